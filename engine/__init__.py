@@ -1,0 +1,1 @@
+"""The training loop, what it asks of environments and agents, and its compiler."""

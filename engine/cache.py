@@ -1,0 +1,70 @@
+"""Where compiled code is kept between starts. A damaged or unwritable cache only costs a recompile."""
+
+import hashlib
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+SEAL = "seal"
+KEPT = 400  # compiled functions, of about 100 kB each
+
+
+@cache
+def _source_digest(module: str) -> bytes:
+    """Of a module, and the compilable code beside it and in the engine, since numba sees no callees."""
+    path = Path(sys.modules[module].__file__ or "")
+    files = sorted({*path.parent.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    sources = [source for file in files if b"compilable" in (source := file.read_bytes()) or file == path]
+    return hashlib.sha256(b"".join(sources)).digest()
+
+
+def folder_for(signature: str, modules: Iterable[str]) -> Path:
+    """The folder for one function with one signature, compiled from these modules as they are now."""
+    digest = hashlib.sha256(f"{signature} {__file__} {sys.version} {platform.machine()}".encode())
+    for module in sorted(set(modules)):
+        digest.update(_source_digest(module))
+    root = Path(os.environ.get("TDLAB_CACHE") or user_cache_path("tdlab", appauthor=False))
+    return root / "compiled" / digest.hexdigest()[:24]
+
+
+def _checksum(folder: Path) -> str:
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != SEAL)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def is_sound(folder: Path) -> bool:
+    """Damaged machine code can crash the process as it loads, so the bytes are checked first."""
+    try:
+        return (folder / SEAL).read_bytes() == _checksum(folder).encode()
+    except OSError:
+        return False
+
+
+def seal(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / SEAL).write_text(_checksum(folder))
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """A draft that becomes `folder` in one step, so that two copies of tdlab never mix their files."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(dir=folder.parent))
+    try:
+        yield draft
+        seal(draft)
+        with suppress(OSError):
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+            for stale in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-KEPT]:
+                shutil.rmtree(stale, ignore_errors=True)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

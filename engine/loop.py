@@ -1,0 +1,97 @@
+"""The one training loop. Stepping, playing, seeking, testing and studies are all calls of `train`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.compilable import compilable
+from engine.dials import EPSILON, GAMMA, Dials
+from engine.log import History, Log
+from engine.protocols import FIRST_ENDING, GOING_ON, TIMED_OUT, Agent, Env, Transition
+from engine.record import ON, Record
+
+STEPS, EPISODES, AGE, STATE = range(4)
+
+
+@compilable
+class Cursor(NamedTuple):
+    """Where a run stands, so that the loop can stop and go on anywhere."""
+
+    place: Ints  # steps and episodes finished; steps into this episode, 0 between episodes; the state
+    earned: Floats  # this episode's reward so far
+    endings: Ints  # how many episodes ended each way
+    max_steps: int
+
+
+def make_cursor(endings: int, max_steps: int) -> Cursor:
+    return Cursor(np.zeros(4, np.int64), np.zeros(1), np.zeros(endings, np.int64), max_steps)
+
+
+def train(
+    env: Env,
+    agent: Agent,
+    dials: Dials,
+    cursor: Cursor,
+    record: Record,
+    log: Log,
+    history: History,
+    until_step: int,
+    until_episode: int,
+    known: int,
+) -> bool:
+    """Go on until either count is reached. The record then holds the last step.
+
+    The first `known` episodes are being replayed: they are checked against the log instead of
+    written to it, and the result is False as soon as one differs.
+    """
+    steps, episodes = int(cursor.place[STEPS]), int(cursor.place[EPISODES])
+    age, state, earned = int(cursor.place[AGE]), int(cursor.place[STATE]), float(cursor.earned[0])
+    counts_steps, sample = dials.counts_steps(), 0
+    record.flags[ON] = 0
+    while steps < until_step and episodes < until_episode:
+        if age == 0:
+            state, earned = env.reset(), 0.0
+        # Recording is for steps that may be the last, and the one before, which may choose its action.
+        record_from = 0 if episodes + 1 == until_episode else until_step - 2
+        ending = GOING_ON
+        while ending == GOING_ON and steps < until_step:
+            recording = steps >= record_from
+            if recording:
+                record.begin(env.observation)
+            action = agent.policy.act(agent.q, state)
+            next_state, reward, ending = env.step(state, action)
+            steps, age, earned = steps + 1, age + 1, earned + reward
+            if age == cursor.max_steps and ending == GOING_ON:
+                ending = TIMED_OUT
+            terminated, truncated = ending >= FIRST_ENDING, ending == TIMED_OUT
+            step = Transition(state, action, reward, next_state, terminated, truncated, dials.now[GAMMA])
+            if recording:
+                record.note_move(step, age, ending)
+            agent.q.visits[state, action] += 1
+            agent.learn(step)
+            state = next_state
+            if counts_steps and ending == GOING_ON:
+                dials.turn(steps, True)
+        if ending == GOING_ON:
+            break
+
+        if episodes >= known:
+            log.reward[episodes], log.end_step[episodes] = earned, steps
+            log.ending[episodes], log.epsilon[episodes] = ending, dials.now[EPSILON]
+            while sample < len(history.after) and history.after[sample] <= episodes + 1:
+                if history.after[sample] == episodes + 1:
+                    history.keep(sample, agent.q)
+                sample += 1
+        elif log.reward[episodes] != earned or log.end_step[episodes] != steps:
+            return False
+        episodes, age = episodes + 1, 0
+        cursor.endings[ending] += 1
+        agent.policy.release()
+        dials.turn(episodes, False)
+        if counts_steps:
+            dials.turn(steps, True)
+
+    cursor.place[STEPS], cursor.place[EPISODES] = steps, episodes
+    cursor.place[AGE], cursor.place[STATE], cursor.earned[0] = age, state, earned
+    return True

@@ -1,0 +1,83 @@
+"""What the latest step did, written by the code that did it. `engine.step` reads it back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Ints
+from engine.compilable import compilable, compilable_function
+from engine.protocols import Transition
+
+MOST_UPDATES = 4096  # a step's further updates are counted but not listed
+
+# Why an action was taken.
+EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE = range(8)
+# What an update came from.
+DIRECT, TRACE, PLANNED, AVERAGED = range(4)
+
+UPDATE = np.dtype(
+    # `layer` is 0 for the table that is shown. `source` is the next action whose value was used, or -1.
+    [(name, np.int64) for name in ("state", "action", "kind", "layer", "source")]
+    + [
+        (name, np.float64)
+        for name in ("alpha", "trace", "reward", "discount", "future", "target", "old", "new")
+    ]
+)
+STEP = np.dtype(
+    [
+        (name, np.int64)
+        for name in ("age", "state", "action", "next_state", "next_action", "ending", "committed")
+    ]
+    + [("reward", np.float64), ("gamma", np.float64)]
+)
+ON, UPDATES = range(2)
+TAKEN, LATEST = range(2)  # an agent that commits has chosen again by the end of its step
+WHY, DIAL, CHANCES = range(3)
+
+
+@compilable_function
+def copy_into(target: Array, source: Array) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@compilable
+class Record(NamedTuple):
+    flags: Ints  # whether steps are being recorded, and how many updates this one has made
+    facts: Array  # one STEP
+    choice: Floats  # rows TAKEN and LATEST: why, ε, then each action's chance
+    before: Floats  # the environment's observation
+    updates: Array
+
+    def is_on(self) -> bool:
+        return bool(self.flags[ON] != 0)
+
+    def begin(self, observation: Floats) -> None:
+        self.flags[ON], self.flags[UPDATES] = 1, 0
+        self.facts[0]["next_action"] = -1
+        copy_into(self.before, observation)
+
+    def note_move(self, step: Transition, age: int, ending: int) -> None:
+        facts = self.facts[0]
+        facts["age"], facts["ending"] = age, ending
+        facts["state"], facts["action"], facts["next_state"] = step.state, step.action, step.next_state
+        facts["reward"], facts["gamma"] = step.reward, step.gamma
+
+    def add_update(self, state: int, action: int, layer: int, old: float, new: float) -> None:
+        """List a changed cell. The caller may then fill in more of `last_update`."""
+        self.flags[UPDATES] += 1
+        update = self.last_update()
+        update["state"], update["action"], update["layer"] = state, action, layer
+        update["kind"], update["source"], update["trace"] = DIRECT, -1, 1.0
+        update["reward"], update["discount"] = self.facts[0]["reward"], self.facts[0]["gamma"]
+        update["alpha"] = update["future"] = update["target"] = 0.0
+        update["old"], update["new"] = old, new
+
+    def last_update(self) -> np.void:
+        return self.updates[min(self.flags[UPDATES], len(self.updates)) - 1]
+
+
+def make_record(actions: int, observed: int) -> Record:
+    updates = np.zeros(MOST_UPDATES + 1, UPDATE)  # the last row takes whatever overflows
+    choice = np.zeros((2, CHANCES + actions))
+    return Record(np.zeros(2, np.int64), np.zeros(1, STEP), choice, np.zeros(observed), updates)

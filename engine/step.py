@@ -1,0 +1,60 @@
+"""A finished step as plain, immutable data, for whatever explains or draws it."""
+
+from dataclasses import dataclass
+
+from engine.arrays import Array, Floats
+from engine.protocols import FIRST_ENDING, TIMED_OUT
+from engine.record import CHANCES, DIAL, MOST_UPDATES, TAKEN, UPDATES, WHY, Record
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    age: int  # 1 for an episode's first step
+    state: int
+    action: int
+    why: int
+    committed: bool  # the action was chosen during the step before
+    epsilon: float  # or the temperature, when the action was chosen
+    chances: Floats  # of each action, when it was chosen
+    reward: float
+    next_state: int
+    next_action: int  # -1 unless the agent committed to one
+    ending: int
+    gamma: float
+    before: Floats  # the environment's observation
+    after: Floats
+    updates: Array  # rows of record.UPDATE, in order
+    update_count: int  # more than are listed, if the list overflowed
+
+    @property
+    def terminated(self) -> bool:
+        return self.ending >= FIRST_ENDING
+
+    @property
+    def truncated(self) -> bool:
+        return self.ending == TIMED_OUT
+
+    def undo(self, q: Floats) -> Floats:
+        """The table as it was before this step, from the table after it."""
+        earlier, shown = q.copy(), self.updates[self.updates["layer"] == 0][::-1]
+        earlier[shown["state"], shown["action"]] = shown["old"]  # a cell's first update is written last
+        return earlier
+
+
+def listed_updates(record: Record) -> Array:
+    return record.updates[: min(record.flags[UPDATES], MOST_UPDATES)].copy()
+
+
+def read_step(record: Record, observation: Floats) -> Step:
+    facts = dict(zip(record.facts.dtype.names or (), record.facts[0].item(), strict=True))
+    choice = record.choice[TAKEN]
+    return Step(
+        **facts | {"committed": bool(facts["committed"])},
+        why=int(choice[WHY]),
+        epsilon=float(choice[DIAL]),
+        chances=choice[CHANCES:].copy(),
+        before=record.before.copy(),
+        after=observation.copy(),
+        updates=listed_updates(record),
+        update_count=int(record.flags[UPDATES]),
+    )
