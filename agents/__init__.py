@@ -1,0 +1,1 @@
+"""Learning algorithms, one to a file, with exploration and exact planning."""

@@ -1,0 +1,83 @@
+"""Dyna's model of the environment: what each action has led to, and how often.
+
+Where the environment is certain, this is the textbook's model of the last outcome. On ice, a single
+remembered outcome would be rehearsed as if it were certain, so several are kept and drawn by their counts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Ints
+from engine.compilable import compilable
+from engine.protocols import Transition
+from engine.stream import Stream
+
+OUTCOMES = 4  # a further one replaces the rarest
+OUTCOME = np.dtype([("times", np.int64), ("reward", np.float64), ("successor", np.int64)])
+ENDED = -1  # the successor of a true ending
+STATES, STEPS = range(2)
+
+
+@compilable
+class Experience(NamedTuple):
+    outcomes: Array  # [state, action, outcome]
+    last_tried: Ints  # the step, from 1, at which each action was last taken; 0 for never
+    states: Ints  # those acted in so far
+    totals: Ints
+
+    def remember(self, step: Transition) -> None:
+        if self.tried_actions(step.state) == 0:
+            self.states[self.totals[STATES]] = step.state
+            self.totals[STATES] += 1
+        self.totals[STEPS] += 1
+        self.last_tried[step.state, step.action] = self.totals[STEPS]
+        successor = ENDED if step.terminated else step.next_state
+        known, slot = self.outcomes[step.state, step.action], 0
+        for k in range(OUTCOMES):
+            if known[k]["times"] > 0 and known[k]["successor"] == successor:
+                slot = k
+                break
+            if known[k]["times"] < known[slot]["times"]:
+                slot = k
+        outcome = known[slot]
+        if outcome["successor"] != successor:
+            outcome["times"], outcome["reward"], outcome["successor"] = 0, 0.0, successor
+        outcome["times"] += 1
+        outcome["reward"] += (step.reward - outcome["reward"]) / outcome["times"]
+
+    def tried_actions(self, state: int) -> int:
+        tried = 0
+        for action in range(self.last_tried.shape[1]):
+            tried += int(self.last_tried[state, action] > 0)
+        return tried
+
+    def some_state(self, rng: Stream) -> int:
+        return int(self.states[int(rng.random() * self.totals[STATES])])
+
+    def some_tried_action(self, state: int, rng: Stream) -> int:
+        skip, action = int(rng.random() * self.tried_actions(state)), -1
+        while skip >= 0:
+            action += 1
+            skip -= int(self.last_tried[state, action] > 0)
+        return action
+
+    def imagine(self, state: int, action: int, rng: Stream) -> tuple[float, int]:
+        """A reward and a successor. An action that was never tried is imagined to do nothing."""
+        known, total = self.outcomes[state, action], 0
+        for k in range(OUTCOMES):
+            total += int(known[k]["times"])
+        skip = int(rng.random() * total)
+        for k in range(OUTCOMES):
+            skip -= int(known[k]["times"])
+            if skip < 0:
+                return float(known[k]["reward"]), int(known[k]["successor"])
+        return 0.0, state
+
+    def steps_since(self, state: int, action: int) -> int:
+        return int(self.totals[STEPS] - self.last_tried[state, action])
+
+
+def make_experience(states: int, actions: int) -> Experience:
+    outcomes, tried = np.zeros((states, actions, OUTCOMES), OUTCOME), np.zeros((states, actions), np.int64)
+    return Experience(outcomes, tried, np.zeros(states, np.int64), np.zeros(2, np.int64))

@@ -1,0 +1,115 @@
+"""How an agent chooses its actions: ε-greedy, softmax or upper confidence bounds. Ties go by chance."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.table import Table
+from engine import record as why
+from engine.arrays import Ints
+from engine.compilable import compilable
+from engine.dials import EPSILON
+from engine.record import CHANCES, DIAL, LATEST, TAKEN, WHY, Record, copy_into
+from engine.stream import Stream
+
+EPSILON_GREEDY, SOFTMAX, UCB = range(3)
+# Acting at random is ε-greedy with ε held at 1.
+STRATEGIES = {"epsilon-greedy": EPSILON_GREEDY, "random": EPSILON_GREEDY, "softmax": SOFTMAX, "ucb": UCB}
+NONE = -1
+
+
+@compilable
+class Policy(NamedTuple):
+    strategy: int
+    confidence: float
+    rng: Stream
+    promised: Ints  # the action committed to, or NONE
+    record: Record
+
+    def act(self, q: Table, state: int) -> int:
+        action = int(self.promised[0])
+        committed = action != NONE
+        if committed:
+            self.release()
+        else:
+            action = self.choose(q, state)
+        if self.record.is_on():
+            self.record.facts[0]["committed"] = committed
+            copy_into(self.record.choice[TAKEN], self.record.choice[LATEST])
+        return action
+
+    def commit(self, q: Table, state: int) -> int:
+        """Choose the next action now, and promise to take it."""
+        self.promised[0] = action = self.choose(q, state)
+        if self.record.is_on():
+            self.record.facts[0]["next_action"] = action
+        return action
+
+    def release(self) -> None:
+        self.promised[0] = NONE
+
+    def force(self, action: int) -> None:
+        choice = self.record.choice[LATEST]
+        choice[:] = 0.0
+        choice[WHY] = why.DRIVEN if self.promised[0] in (NONE, action) else why.OVERRIDDEN
+        choice[CHANCES + action] = 1.0
+        self.promised[0] = action
+
+    def choose(self, q: Table, state: int) -> int:
+        draw, epsilon = self.rng.random(), float(q.dials.now[EPSILON])
+        if self.strategy != EPSILON_GREEDY:
+            self.weigh(q, state)
+            chances, action = self.record.choice[LATEST, CHANCES:], 0
+            while action + 1 < q.choices[state] and draw >= chances[action]:
+                draw, action = draw - chances[action], action + 1
+            reason = why.SOFTMAX if self.strategy == SOFTMAX else why.UCB
+        elif draw < epsilon:  # where the draw falls within its range is as good as a second draw
+            action, reason = int(draw / epsilon * q.choices[state]), why.EXPLORED
+        else:
+            action, reason = q.best_action(state, (draw - epsilon) / (1.0 - epsilon)), why.EXPLOITED
+        if self.record.is_on():
+            if self.strategy == EPSILON_GREEDY:
+                self.weigh(q, state)
+            if reason == why.EXPLOITED and q.best_action(state, 0.0) != q.best_action(state, 0.999999):
+                reason = why.TIE
+            self.record.choice[LATEST, WHY], self.record.choice[LATEST, DIAL] = reason, epsilon
+        return action
+
+    def weigh(self, q: Table, state: int) -> None:
+        """Work out each action's chance of being chosen, into the record's latest choice."""
+        chances, count = self.record.choice[LATEST, CHANCES:], int(q.choices[state])
+        dial, tries = float(q.dials.now[EPSILON]), 0
+        if self.strategy == UCB:
+            for action in range(count):
+                tries += int(q.visits[state, action])
+        best, total = -math.inf, 0.0
+        for action in range(count):
+            score = q.value(state, action)
+            if self.strategy == UCB:
+                tried = int(q.visits[state, action])
+                score += self.confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
+            chances[action] = score
+            best = score if score > best else best
+        for action in range(count):
+            if self.strategy == SOFTMAX:
+                chances[action] = math.exp((chances[action] - best) / dial)
+            else:
+                chances[action] = 1.0 if chances[action] == best else 0.0
+            total += chances[action]
+        spread = dial if self.strategy == EPSILON_GREEDY else 0.0
+        floor, scale = spread / count, (1.0 - spread) / max(total, 1.0)
+        for action in range(len(chances)):
+            chances[action] = floor + scale * chances[action] if action < count else 0.0
+
+    def expected_value(self, q: Table, state: int) -> float:
+        """The state's action values, averaged by their chances of being chosen."""
+        self.weigh(q, state)
+        chances, total = self.record.choice[LATEST, CHANCES:], 0.0
+        for action in range(q.choices[state]):
+            total += chances[action] * q.value(state, action)
+        return total
+
+
+def make_policy(strategy: str, confidence: float, rng: Stream, record: Record) -> Policy:
+    return Policy(STRATEGIES[strategy], float(confidence), rng, np.full(1, NONE, np.int64), record)

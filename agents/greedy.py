@@ -1,0 +1,33 @@
+"""The agent of a test: it learns nothing, and notes how far each observed variable went."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Kit
+from agents.exploration import Policy
+from agents.table import Table
+from engine.arrays import Array, Floats
+from engine.compilable import compilable
+from engine.protocols import Transition
+
+
+@compilable
+class Greedy(NamedTuple):
+    q: Table
+    policy: Policy
+    observation: Floats
+    lowest: Floats
+    highest: Floats
+    reached: Array  # whether each state was met
+
+    def learn(self, step: Transition) -> None:
+        self.reached[step.state] = self.reached[step.next_state] = True
+        for i in range(len(self.observation)):
+            self.lowest[i] = min(self.lowest[i], self.observation[i])
+            self.highest[i] = max(self.highest[i], self.observation[i])
+
+
+def make_greedy(kit: Kit) -> Greedy:
+    lowest, highest = (np.full(len(kit.observation), bound) for bound in (np.inf, -np.inf))
+    return Greedy(kit.q, kit.policy, kit.observation, lowest, highest, np.zeros(len(kit.q.values), np.bool_))

@@ -1,0 +1,90 @@
+"""The Q-table: a value for each action in each state."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.compilable import compilable
+from engine.dials import ALPHA, ONE_OVER_N, Dials
+from engine.record import AVERAGED, TRACE, Record
+
+
+@compilable
+class Table(NamedTuple):
+    values: Floats
+    visits: Ints  # how often each action was taken
+    updated: Ints  # how often each cell was updated, counted only while α is 1/n
+    choices: Ints  # a state has only its first so many actions
+    dials: Dials
+    record: Record
+    layer: int  # 0 for the table that is shown
+
+    def value(self, state: int, action: int) -> float:
+        return float(self.values[state, action])
+
+    def best_value(self, state: int) -> float:
+        best = self.value(state, 0)
+        for action in range(1, self.choices[state]):
+            value = self.value(state, action)
+            best = value if value > best else best
+        return best
+
+    def best_action(self, state: int, draw: float) -> int:
+        """An action of the best value. `draw`, from 0 to 1, picks among ties."""
+        best, ties, choice = self.best_value(state), 0, 0
+        for action in range(self.choices[state]):
+            is_best = self.value(state, action) == best
+            ties, choice = ties + is_best, action if is_best else choice
+        if ties > 1:
+            skip = int(draw * ties)
+            for action in range(self.choices[state]):
+                if self.value(state, action) == best:
+                    if skip == 0:
+                        return action
+                    skip -= 1
+        return choice
+
+    def step_size(self, state: int, action: int) -> float:
+        alpha = float(self.dials.now[ALPHA])
+        return 1.0 / max(1, int(self.updated[state, action])) if alpha == ONE_OVER_N else alpha
+
+    def move_towards(self, state: int, action: int, target: float, future: float) -> None:
+        """Q ← Q + α · (target − Q). `future` is the value that the target was built on, for the record."""
+        if self.dials.now[ALPHA] == ONE_OVER_N:
+            self.updated[state, action] += 1
+        alpha, old = self.step_size(state, action), self.value(state, action)
+        self.values[state, action] = new = old + alpha * (target - old)
+        if self.record.is_on():
+            self.record.add_update(state, action, self.layer, old, new)
+            update = self.record.last_update()
+            update["alpha"], update["target"], update["future"] = alpha, target, future
+
+    def share_error(self, state: int, action: int, td_error: float, trace: float) -> None:
+        """Q ← Q + α · δ · trace: an earlier cell's share of this step's error."""
+        alpha, old = self.step_size(state, action), self.value(state, action)
+        self.values[state, action] = new = old + alpha * td_error * trace
+        if self.record.is_on():
+            self.record.add_update(state, action, self.layer, old, new)
+            update = self.record.last_update()
+            update["kind"], update["alpha"], update["trace"] = TRACE, alpha, trace
+
+    def show_mean(self, state: int, action: int, first: float, second: float) -> None:
+        """Set a cell to the mean of two others."""
+        old = self.value(state, action)
+        self.values[state, action] = new = (first + second) / 2
+        if self.record.is_on():
+            self.record.add_update(state, action, self.layer, old, new)
+            self.record.last_update()["kind"] = AVERAGED
+
+    def note_target(self, kind: int, reward: float, discount: float, source: int) -> None:
+        """Tell the record that the last target was reward + discount · future, other than the step's own."""
+        if self.record.is_on():
+            update = self.record.last_update()
+            update["kind"], update["source"] = kind, source
+            update["reward"], update["discount"] = reward, discount
+
+
+def make_table(values: Floats, choices: Ints, dials: Dials, record: Record) -> Table:
+    visits, updated = np.zeros(values.shape, np.int64), np.zeros(values.shape, np.int64)
+    return Table(np.array(values, np.float64, order="C"), visits, updated, choices, dials, record, 0)

@@ -1,0 +1,1 @@
+"""Environments: their dynamics and their descriptions. Nothing here draws."""

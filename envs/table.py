@@ -1,0 +1,70 @@
+"""Any environment whose dynamics are a table. It draws numbers exactly as Gymnasium's toy_text does."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Ints, constant
+from engine.compilable import compilable
+from engine.model import Model, make_model
+from engine.protocols import GOING_ON
+from engine.stream import Stream
+
+# One row holds all that a step reads. A draw under `below` picks the outcome.
+OUTCOME = np.dtype(
+    [("below", "f8"), ("reward", "f8"), ("noise", "f8"), ("successor", "u4"), ("ending", "u4")]
+)
+
+
+@compilable
+class TableEnv(NamedTuple):
+    starts: Ints
+    start_below: Floats
+    outcomes: Array  # [state, action, outcome]
+    rng: Stream
+    observation: Floats  # which of its action's outcomes the last step had
+
+    def reset(self) -> int:
+        draw, low, high = self.rng.random(), 0, len(self.starts) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if self.start_below[middle] <= draw else (low, middle)
+        return int(self.starts[low])
+
+    def step(self, state: int, action: int) -> tuple[int, float, int]:
+        draw, which = self.rng.random(), 0
+        for k in range(self.outcomes.shape[2] - 1):
+            which += int(self.outcomes[state, action, k]["below"] <= draw)
+        self.observation[0] = which
+        outcome = self.outcomes[state, action, which]
+        reward = float(outcome["reward"])
+        if outcome["noise"] > 0.0:
+            reward += float(outcome["noise"]) * self.rng.normal()
+        return int(outcome["successor"]), reward, int(outcome["ending"])
+
+
+def make_table_env(model: Model, rng: Stream, noise: Floats | float = 0.0) -> TableEnv:
+    outcomes = np.empty(model.chance.shape, OUTCOME)
+    below = model.chance.cumsum(axis=2)
+    outcomes["below"] = np.where(below == below[..., -1:], np.inf, below)  # the sum may fall short of 1
+    outcomes["reward"], outcomes["noise"] = model.reward, noise
+    outcomes["successor"], outcomes["ending"] = model.successor, model.ending
+    starts = np.flatnonzero(model.start).astype(np.int64)
+    return TableEnv(
+        constant(starts), constant(model.start[starts].cumsum()), constant(outcomes), rng, np.zeros(1)
+    )
+
+
+def gymnasium_model(env: Any, ending_of: Callable[[Array], Array | int]) -> Model:
+    """From a toy_text environment's own `P`. `ending_of` numbers the true endings by their successors."""
+    source = env.unwrapped
+    lists = [outcomes for row in source.P.values() for outcomes in row.values()]
+    width = max(map(len, lists))
+    flat = [
+        x for outcomes in lists for row in (*outcomes, *[(0, 0, 0, 0)] * (width - len(outcomes))) for x in row
+    ]
+    table = np.array(flat, np.float64).reshape(len(source.P), -1, width, 4)
+    chance, successor, reward, ended = np.moveaxis(table, 3, 0)
+    ending = np.where(ended, ending_of(successor.astype(np.int64)), GOING_ON)
+    return make_model(source.initial_state_distrib, chance, successor, reward, ending)
