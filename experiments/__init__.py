@@ -1,0 +1,1 @@
+"""Settings, runs, evaluation, studies and files. Nothing here needs a display."""

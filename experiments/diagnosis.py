@@ -1,0 +1,130 @@
+"""Plain words on why a run is not doing well, from its own counts. Each speaks only when it applies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agents.planning import Tick, no_tick, reachable
+from engine.dials import EPSILON, GAMMA
+from experiments.evaluation import Judge, Outlook
+from experiments.run import Run
+from experiments.wording import number, percent, plural
+
+PATIENCE = 100  # episodes before a lack of something means anything
+HOPELESS = 0.001  # a best chance of the goal below this
+HIGH_EPSILON = 0.25
+RECENT = 2000  # episodes at most that count as recent
+DIVERGED = 5  # times the most that the rewards seen could add up to
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    text: str
+
+
+def out_of_reach(judge: Judge, tick: Tick = no_tick) -> Finding | None:
+    description, chance = judge.description, judge.goal_chance(tick)
+    if chance is None or chance >= HOPELESS:
+        return None
+    model, limit = description.model, plural(description.max_steps, "step")
+    assert model is not None
+    if not ((model.ending == description.goal) & (model.chance > 0))[reachable(model)].any():
+        return Finding("unreachable", "The goal cannot be reached: no path leads to it. Change the map.")
+    if chance == 0:
+        return Finding("unreachable", f"The goal cannot be reached within {limit}. Raise the step limit.")
+    odds = f"perfect play gets there within {limit} with chance {number(chance, 2)}"
+    text = f"The goal is nearly out of reach: {odds}."
+    return Finding("unreachable", f"{text} Raise the step limit, remove holes or slip less.")
+
+
+def _no_reward(run: Run) -> Finding | None:
+    goal, episodes = run.description.goal, plural(run.episodes, "episode")
+    if goal is not None and run.machine.cursor.endings[goal]:
+        return None
+    advice = "Explore for longer, or start the values high."
+    if not run.branch.log.reward[: run.episodes].any():
+        return Finding(
+            "no-reward", f"No reward was seen in {episodes}, so there is nothing to learn from. {advice}"
+        )
+    if goal is not None:
+        return Finding(
+            "no-reward", f"The goal was never reached in {episodes}, so no value leads to it. {advice}"
+        )
+    return None
+
+
+def _high_epsilon(run: Run, outlook: Outlook) -> Finding | None:
+    epsilon = run.machine.dials.now[EPSILON]
+    if run.experiment.exploration.strategy not in ("epsilon-greedy", "random") or epsilon < HIGH_EPSILON:
+        return None
+    recent = run.branch.log.reward[
+        run.episodes - min(RECENT, max(run.episodes // 10, min(run.episodes, 50))) : run.episodes
+    ]
+    noise = 3 * recent.std() / np.sqrt(len(recent))
+    if outlook.reward - recent.mean() <= max(noise, 0.2 * abs(outlook.reward)):
+        return None
+    return Finding(
+        "high-epsilon",
+        f"ε is still {number(epsilon, 2)}, so training reward ({number(recent.mean(), 2)}) understates "
+        f"what was learned: the greedy policy scores {number(outlook.reward, 2)}.",
+    )
+
+
+def _circles(run: Run, outlook: Outlook) -> Finding | None:
+    if run.description.goal is None or outlook.timed_out <= 0.5:
+        return None
+    text = f"The greedy policy circles: {percent(outlook.timed_out)} of its episodes run out of time."
+    advice = (
+        "With γ = 1 a detour costs nothing: lower γ."
+        if run.machine.dials.now[GAMMA] == 1 and run.q.min() >= 0
+        else "Train for longer."
+    )
+    return Finding("circles", f"{text} {advice}")
+
+
+def _unvisited(run: Run) -> Finding | None:
+    if all(variable.edges is None for variable in run.description.variables):
+        return None
+    visited, states = int(run.machine.q.visits.any(axis=1).sum()), len(run.q)
+    if 2 * visited >= states:
+        return None
+    text = f"Most bins were never visited: only {visited:,} of {states:,} states."
+    return Finding("unvisited", f"{text} Fewer bins, or edges where the agent really goes, learn faster.")
+
+
+def _diverging(run: Run) -> Finding | None:
+    largest, gamma = float(np.abs(run.q).max()), run.machine.dials.now[GAMMA]
+    model, rewards = run.description.model, run.branch.log.reward[: run.episodes]
+    earned = max(rewards.max(), -rewards.min(), 0.0 if model is None else np.abs(model.reward).max())
+    bound = max(earned / (1 - gamma) if gamma < 1 else earned, np.abs(run.branch.history.values[0]).max())
+    if largest <= DIVERGED * bound:
+        return None
+    what = (
+        f"the largest is {number(largest)}, far beyond any reward seen"
+        if np.isfinite(largest)
+        else "some are no longer numbers"
+    )
+    advice = (
+        "With γ = 1, an episode that never truly ends adds up for ever: lower γ."
+        if gamma == 1
+        else "Check the update rule, α and any bonus."
+    )
+    return Finding("diverging", f"The values are diverging: {what}. {advice}")
+
+
+def diagnose(run: Run, judge: Judge, outlook: Outlook, tick: Tick = no_tick) -> list[Finding]:
+    """Of the run where it stands. `outlook` is its table's."""
+    if hopeless := out_of_reach(judge, tick):
+        return [hopeless]
+    if run.episodes and (diverging := _diverging(run)):
+        return [diverging]
+    if run.episodes < min(PATIENCE, run.experiment.episodes):
+        return []
+    if no_reward := _no_reward(run):
+        return [no_reward]
+    return [
+        finding
+        for finding in (_circles(run, outlook), _high_epsilon(run, outlook), _unvisited(run))
+        if finding
+    ]

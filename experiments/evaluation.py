@@ -1,0 +1,120 @@
+"""How good a table is when played greedily, and how good any policy can be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agents import planning
+from agents.greedy import Greedy, make_greedy
+from agents.planning import Solution, Tick, no_tick
+from engine.arrays import Array, Floats, Ints, constant
+from engine.log import make_history, make_log
+from engine.protocols import TIMED_OUT
+from engine.stream import streams
+from envs.description import Description
+from experiments.machine import NEVER, Engine, Machine
+from experiments.reading import description_of
+from experiments.settings import Experiment, ExplorationSettings
+
+# Why greedy episodes are played. Each purpose has random streams of its own.
+SCORE, SAMPLE, TEST = range(3)
+ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
+
+
+@dataclass(frozen=True, eq=False)
+class Rollouts:
+    rewards: Floats
+    lengths: Ints
+    endings: Array
+    extremes: dict[str, tuple[float, float]]  # of each variable, in the environment's own unit
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What to expect of one greedy episode."""
+
+    reward: float
+    timed_out: float  # the chance of it
+
+
+class Judge:
+    """Evaluates tables on one seed's environment. It never touches a run."""
+
+    def __init__(self, experiment: Experiment, engine: Engine = "auto", patient: bool = True) -> None:
+        self.experiment, self.engine, self.patient = experiment, engine, patient
+        self.description: Description = description_of(experiment.env).drawn(streams(experiment.seed).builder)
+        self._solutions: dict[float, Solution] = {}
+        self._best: dict[str, float] = {}
+
+    @cached_property
+    def _player(self) -> Machine:
+        return self.greedy_machine()
+
+    def greedy_machine(self, q: Floats | None = None) -> Machine:
+        """A machine that plays greedily and learns nothing."""
+        greedy = self.experiment.model_copy(update={"exploration": ExplorationSettings(epsilon=0.0)})
+        return Machine(greedy, self.engine, self.patient, q, make_greedy)
+
+    def play(self, q: Floats, episodes: int, *purpose: int, tick: Tick = no_tick) -> Rollouts:
+        machine, log = self._player, make_log(episodes)
+        agent, history = machine.agent, make_history(np.zeros(0, np.int64), q.shape)
+        assert isinstance(agent, Greedy)
+        machine.cursor.place[:], agent.lowest[:], agent.highest[:], agent.reached[:] = (
+            0,
+            np.inf,
+            -np.inf,
+            False,
+        )
+        machine.q.values[:] = q
+        machine.reseed(self.experiment.seed, *purpose)
+        while machine.episodes < episodes:
+            tick()
+            fast = machine.loop.compiles and machine.loop.prepare(log, history)
+            machine.loop(log, history, machine.steps + (100_000 if fast else 200), NEVER)
+        return Rollouts(log.reward, np.diff(log.end_step, prepend=0), log.ending, self._extremes(agent))
+
+    def _extremes(self, agent: Greedy) -> dict[str, tuple[float, float]]:
+        variables = self.description.variables
+        if self.description.binned:
+            bounds = list(zip(agent.lowest.tolist(), agent.highest.tolist(), strict=True))
+        else:
+            places = np.unravel_index(np.flatnonzero(agent.reached), self.description.shape)
+            bounds = [(int(place.min()), int(place.max())) for place in places]
+        return {variable.name: bound for variable, bound in zip(variables, bounds, strict=True)}
+
+    def outlook(self, q: Floats, sample: int | None = None, tick: Tick = no_tick) -> Outlook:
+        """Exact where the model is known. Else a mean of rollouts: fewer for a curve's `sample` episode."""
+        if self.description.model is not None:
+            return Outlook(
+                *planning.greedy_outlook(self.description.model, q, self.description.max_steps, tick)
+            )
+        purpose = (SCORE,) if sample is None else (SAMPLE, sample)
+        played = self.play(q, ROLLOUTS[purpose[0]][self._only_on_gymnasium], *purpose, tick=tick)
+        return Outlook(float(played.rewards.mean()), float(np.mean(played.endings == TIMED_OUT)))
+
+    @cached_property
+    def _only_on_gymnasium(self) -> bool:
+        return self.description.own_env(streams(0).env) is None
+
+    def best_reward(self, tick: Tick = no_tick) -> float | None:
+        """The most that any policy can expect within the step limit, if the model is known."""
+        model = self.description.model
+        if model is not None and "reward" not in self._best:
+            self._best["reward"] = planning.best_score(model, self.description.max_steps, tick)
+        return self._best.get("reward")
+
+    def goal_chance(self, tick: Tick = no_tick) -> float | None:
+        """The best chance of reaching the goal within the step limit, if there is one and a model."""
+        model, goal = self.description.model, self.description.goal
+        if model is not None and goal is not None and "goal" not in self._best:
+            pays = constant((model.ending == goal).astype(np.float64))
+            self._best["goal"] = planning.best_score(
+                model._replace(reward=pays), self.description.max_steps, tick
+            )
+        return self._best.get("goal")
+
+    def solution(self, gamma: float, tick: Tick = no_tick) -> Solution | None:
+        if self.description.model is not None and gamma not in self._solutions:
+            self._solutions = {gamma: planning.solve(self.description.model, gamma, tick)}
+        return self._solutions.get(gamma)

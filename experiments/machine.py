@@ -1,0 +1,212 @@
+"""One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from agents.algorithm import Kit
+from agents.exploration import make_policy
+from agents.registry import ALGORITHMS
+from agents.table import make_table
+from engine.arrays import Array, Floats, changing_arrays
+from engine.compiler import compiled, compiled_later
+from engine.dials import make_dials
+from engine.log import History, Log
+from engine.loop import AGE, EPISODES, STATE, STEPS, make_cursor, train
+from engine.protocols import Agent, Env, Foreign
+from engine.record import make_record
+from engine.step import Step, listed_updates, read_step
+from engine.stream import Stream, streams
+from envs.adapter import GymnasiumEnv
+from envs.description import Description
+from experiments.reading import description_of
+from experiments.settings import Experiment, course
+
+Engine = Literal["auto", "python", "gymnasium"]
+NEVER = 2**62  # a step or episode that no run reaches
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """Everything that changes, at one step."""
+
+    arrays: dict[str, Array]
+    updates: Array | None  # the last step's, without which it cannot be shown
+
+    @property
+    def steps(self) -> int:
+        return int(self.arrays["cursor.place"][STEPS])
+
+    @property
+    def episodes(self) -> int:
+        return int(self.arrays["cursor.place"][EPISODES])
+
+    @property
+    def size(self) -> int:
+        return sum(array.nbytes + 200 for array in self.arrays.values())  # with each array's own overhead
+
+    def matches(self, other: "Checkpoint") -> bool:
+        """Left out are the record, whose stale parts depend on how the run was cut into calls, and
+        what one kind of environment keeps but another does not.
+        """
+        names = [name for name in self.arrays if not name.startswith(("record.", "env."))] + ["env.rng.words"]
+        return all(self.arrays[name].tobytes() == other.arrays[name].tobytes() for name in names)
+
+
+def make_env(description: Description, rng: Stream, engine: Engine) -> Env:
+    own = None if engine == "gymnasium" and description.in_gymnasium else description.own_env(rng)
+    return description.real_env(rng) if own is None else own
+
+
+class Loop:
+    """Calls the loop on fixed parts: compiled if they allow it and the compiler is done, else interpreted."""
+
+    def __init__(self, parts: tuple[Any, ...], engine: Engine, patient: bool) -> None:
+        self.parts, self.patient = parts, patient
+        self.compiles = engine == "auto" and not any(isinstance(part, Foreign) for part in parts)
+        self._compiling: Future[Callable[..., Any]] | None = None
+        self._compiled: Callable[..., Any] | None = None
+
+    def prepare(self, log: Log, history: History) -> bool:
+        """Start the compiler, and if `patient` wait for it. True once calls run at their full speed."""
+        if self.compiles and self._compiled is None:
+            arguments = *self.parts, log, history, 0, 0, 0
+            if self.patient:
+                self._compiled = compiled(train, *arguments)
+            else:
+                self._compiling = self._compiling or compiled_later(train, *arguments)
+                self._compiled = self._compiling.result() if self._compiling.done() else None
+        return self._compiled is not None or not self.compiles
+
+    def __call__(
+        self, log: Log, history: History, until_step: int, until_episode: int, known: int = 0
+    ) -> bool:
+        # Compiled code does not check its indices.
+        counts = int(until_step), min(int(until_episode), len(log.reward)), int(known)
+        self.prepare(log, history)
+        if self._compiled is not None:
+            return bool(self._compiled(*self.parts, log, history, *counts))
+        with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
+            return train(*self.parts, log, history, *counts)  # type: ignore[call-arg]
+
+
+class Machine:
+    def __init__(
+        self,
+        experiment: Experiment,
+        engine: Engine = "auto",
+        patient: bool = True,
+        table: Floats | None = None,
+        make_agent: Callable[[Kit], Agent] | None = None,
+    ) -> None:
+        """`table` holds the values to start from, and `make_agent` replaces the experiment's algorithm."""
+        settings = experiment.with_rates()
+        agent, exploration, self.streams = settings.agent, settings.exploration, streams(settings.seed)
+        self.description = description = description_of(settings.env).drawn(self.streams.builder)
+        self.env = make_env(description, self.streams.env, engine)
+        dial = (
+            getattr(exploration, exploration.dial)
+            if exploration.dial
+            else float(exploration.strategy == "random")
+        )
+        self.dials = make_dials(course(agent.alpha), agent.gamma, course(dial))
+        self.cursor = make_cursor(max(description.endings) + 1, description.max_steps)
+        self.record = make_record(len(description.actions), description.observed)
+        values = np.full(description.table_shape, float(agent.initial_value)) if table is None else table
+        self.q = make_table(values, description.choices, self.dials, self.record)
+        policy = make_policy(exploration.strategy, exploration.confidence, self.streams.agent, self.record)
+        kit = Kit(self.q, policy, description.max_steps, self.env.observation, agent.model_dump())
+        self.agent = (make_agent or ALGORITHMS[agent.algorithm].build)(kit)
+
+        parts = {
+            "cursor": self.cursor,
+            "dials": self.dials,
+            "record": self.record,
+            "env": self.env,
+            "agent": self.agent,
+        }
+        self.arrays = changing_arrays(parts)
+        del self.arrays["record.updates"]
+        self._foreign = [part for part in (self.env, self.agent) if isinstance(part, Foreign)]
+        self.loop = Loop((self.env, self.agent, self.dials, self.cursor, self.record), engine, patient)
+
+    @property
+    def engine(self) -> str:
+        return (
+            "gymnasium" if isinstance(self.env, Foreign) else "compiled" if self.loop.compiles else "python"
+        )
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether other people's code runs in the loop."""
+        return bool(self._foreign)
+
+    @property
+    def steps(self) -> int:
+        return int(self.cursor.place[STEPS])
+
+    @property
+    def episodes(self) -> int:
+        """Finished so far."""
+        return int(self.cursor.place[EPISODES])
+
+    @property
+    def age(self) -> int:
+        """Steps into the episode; 0 between episodes."""
+        return int(self.cursor.place[AGE])
+
+    def reseed(self, seed: int, *purpose: int) -> None:
+        """Draw from other streams from now on. Call it between episodes."""
+        for part in self._foreign:
+            part.store()
+        for mine, fresh in zip(self.streams, streams(seed, *purpose), strict=True):
+            mine.words[:] = fresh.words
+        for part in self._foreign:
+            part.resume()
+
+    def last_step(self) -> Step | None:
+        return read_step(self.record, self.env.observation) if self.steps else None
+
+    def checkpoint(self, with_updates: bool = True) -> Checkpoint:
+        for part in self._foreign:
+            part.store()
+        arrays = {name: array.copy() for name, array in self.arrays.items()}
+        return Checkpoint(arrays, listed_updates(self.record) if with_updates else None)
+
+    def restore(self, checkpoint: Checkpoint) -> bool:
+        """False if the state can be looked at, but the agent needs a replay from the start to go on."""
+        for name, array in checkpoint.arrays.items():
+            self.arrays[name][...] = array
+        if checkpoint.updates is not None:
+            self.record.updates[: len(checkpoint.updates)] = checkpoint.updates
+        return all([part.resume() for part in self._foreign])  # noqa: C419 - every part must resume
+
+    @contextmanager
+    def _peeking(self) -> Iterator[int]:
+        """Begin the next episode, and take that back afterwards."""
+        if isinstance(self.env, Foreign):
+            self.env.store()
+        arrays = [(array, array.copy()) for array in changing_arrays({"env": self.env}).values()]
+        try:
+            yield self.env.reset()
+        finally:
+            for array, saved in arrays:
+                array[...] = saved
+            if isinstance(self.env, Foreign):
+                self.env.resume()
+
+    def upcoming(self) -> tuple[int, Floats]:
+        """The state and observation in which the next step will act. Looking changes nothing."""
+        with nullcontext(int(self.cursor.place[STATE])) if self.age else self._peeking() as state:
+            return state, self.env.observation.copy()
+
+    def picture(self, upcoming: bool = False) -> Array | None:
+        """Gymnasium's own frame, of an environment for which tdlab has no scene."""
+        if not isinstance(self.env, GymnasiumEnv) or not self.description.renders:
+            return None
+        with self._peeking() if upcoming and not self.age else nullcontext():
+            return self.env.picture()

@@ -1,0 +1,267 @@
+"""A run: one seed of an experiment, which can go forward, go back, and branch.
+
+Its state at any step is a pure function of the experiment and of the events before that step.
+"""
+
+import time
+
+from agents.planning import Tick, no_tick
+from engine import limits
+from engine.arrays import Floats, Ints
+from engine.dials import DIALS
+from engine.errors import InputError
+from engine.log import make_history, make_log
+from engine.protocols import Foreign
+from experiments.branch import SAMPLES, Branch, Event, sample_episodes
+from experiments.machine import NEVER, Checkpoint, Engine, Machine
+from experiments.reading import resolve
+from experiments.settings import Experiment
+from experiments.student import agent_maker, read_source
+from experiments.validation import validate
+
+CHECKPOINT_BYTES = 240_000_000  # over all branches
+MOST_BRANCHES = 12
+SLICE = 0.004  # seconds for one call of the loop, which cannot be interrupted
+SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
+NO_REWIND = (
+    "This run cannot be rewound here: replaying it gives another result, as it can with another release, "
+    "processor or source of chance. Its result is kept."
+)
+
+
+class Run:
+    def __init__(
+        self,
+        experiment: Experiment,
+        engine: Engine = "auto",
+        patient: bool = True,
+        table: Floats | None = None,
+        source: str | None = None,
+    ) -> None:
+        """Unless `patient`, it runs interpreted until the compiler is done.
+
+        `table` holds the values to start from. `source` is a student's agent, if not its file's text now.
+        """
+        self.experiment, self.resolved = experiment, resolve(experiment)
+        self.source = source if source is not None else read_source(experiment)
+        self.machine = Machine(experiment, engine, patient, table, agent_maker(experiment, self.source))
+        self.description = self.machine.description
+        self.engine, self.patient, self.rewindable = engine, patient, True
+        self.seconds = 0.0  # spent in the loop on new steps
+        history = make_history(self._spread(experiment.episodes), self.description.table_shape)
+        history.values[0] = self.machine.q.values
+        start = self.machine.checkpoint()
+        self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
+        self.branches = [self.branch]
+        self._stride = 16  # steps in one call of the loop
+        self._unsaved = 0.0  # seconds of computing since the last checkpoint
+        self._needs_replay = False
+        self.is_at_full_speed()
+
+    def _spread(self, episodes: int) -> Ints:
+        slow = self.description.model is None and self.description.own_env(self.machine.streams.env) is None
+        return sample_episodes(episodes, self.machine.q.values.size, SLOW_SAMPLES if slow else SAMPLES)
+
+    def is_at_full_speed(self) -> bool:
+        """False while the compiler is still at work."""
+        return self.machine.loop.prepare(self.branch.log, self.branch.history)
+
+    @property
+    def steps(self) -> int:
+        return self.machine.steps
+
+    @property
+    def episodes(self) -> int:
+        return self.machine.episodes
+
+    @property
+    def finished(self) -> bool:
+        return self.episodes >= self.experiment.episodes
+
+    @property
+    def q(self) -> Floats:
+        """The live table. Copy it to keep it."""
+        return self.machine.q.values
+
+    def advance(
+        self, steps: int = NEVER, episodes: int = NEVER, seconds: float = float("inf"), tick: Tick = no_tick
+    ) -> None:
+        """Go on by so many steps, episodes or seconds, whichever comes first, or to the end of the run."""
+        until_step, until_episode = (
+            self.steps + steps,
+            min(self.episodes + episodes, self.experiment.episodes),
+        )
+        deadline = time.perf_counter() + seconds
+        if self._needs_replay and not self.finished:
+            self._replay_to(self.steps, tick)
+        while self.steps < until_step and self.episodes < until_episode:
+            self._run_slice(until_step, until_episode)
+            if time.perf_counter() >= deadline:
+                break
+            tick()
+
+    def _run_slice(self, until_step: int, until_episode: int) -> None:
+        machine, branch, start = self.machine, self.branch, self.steps
+        replaying = start < branch.steps
+        stop = min(
+            until_step, start + self._stride, branch.next_event(start), branch.steps if replaying else NEVER
+        )
+        fallback = machine.checkpoint() if machine.can_fail else None
+        for event in branch.events_at(start):
+            if event.kind == "action":
+                machine.agent.policy.force(int(event.value))
+        self.is_at_full_speed()
+        began = time.perf_counter()
+        try:
+            same = machine.loop(branch.log, branch.history, stop, until_episode, branch.episodes)
+        except BaseException:
+            if fallback is not None:
+                self._restore(fallback)
+            raise
+        spent = time.perf_counter() - began
+        self._turn_dials()
+        if replaying and (
+            not same or (self.steps == branch.steps and not machine.checkpoint().matches(branch.tip))
+        ):
+            self.rewindable = False
+            self._restore(branch.tip)
+            self._needs_replay = False
+            raise InputError(NO_REWIND)
+        if not replaying:
+            branch.steps, branch.episodes = self.steps, self.episodes
+            self.seconds += spent
+        if self.steps - start == self._stride or spent > 2 * SLICE:
+            self._stride = max(1, min(self._stride * 4, int((self.steps - start) * SLICE / max(spent, 1e-7))))
+        self._consider_checkpoint(start, spent)
+
+    def _consider_checkpoint(self, start: int, spent: float) -> None:
+        if self.branch.checkpoint_before(self.steps + 1).steps > start or isinstance(
+            self.machine.agent, Foreign
+        ):
+            self._unsaved = 0.0
+            return
+        self._unsaved += spent
+        copying = self.branch.checkpoints[0].size / 2e9  # seconds
+        if self._unsaved >= max(self.branch.gap, 20 * copying):
+            self._unsaved = 0.0
+            self.branch.keep(
+                self.machine.checkpoint(with_updates=False), CHECKPOINT_BYTES // len(self.branches)
+            )
+
+    def _turn_dials(self) -> None:
+        for event in self.branch.events_at(self.steps):
+            if event.kind != "action":
+                self.machine.dials.hold(DIALS[event.kind], event.value)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self._needs_replay, self._unsaved = not self.machine.restore(checkpoint), 0.0
+        self._turn_dials()
+
+    def settle(self) -> None:
+        """Bring the branch's tip up to date. Do so before leaving it."""
+        if self.steps == self.branch.steps:
+            self.branch.tip = self.machine.checkpoint()
+
+    def _replay_to(self, steps: int, tick: Tick) -> None:
+        """If `tick` cancels, the run is back where it was."""
+        self.settle()
+        here, checkpoint = self.machine.checkpoint(), self.branch.checkpoint_before(steps)
+        if self._needs_replay or not checkpoint.steps <= self.steps <= steps:
+            self._restore(checkpoint)
+        try:
+            while self.steps < steps:
+                self._run_slice(steps, NEVER)
+                if self.steps < steps:
+                    tick()
+        except BaseException:
+            if self.rewindable:
+                self._restore(here)
+            raise
+
+    def seek(self, steps: int, tick: Tick = no_tick) -> None:
+        """Go to where so many steps were finished, as far as this branch has been computed."""
+        steps = max(0, min(steps, self.branch.steps))
+        if steps == self.steps:
+            return
+        if steps == self.branch.steps:
+            self._restore(self.branch.tip)
+        elif not self.rewindable:
+            raise InputError(NO_REWIND)
+        else:
+            self._replay_to(steps, tick)
+
+    def switch(self, index: int, tick: Tick = no_tick) -> None:
+        """Go to another branch: to the end of the same episode if it got that far, else to its tip."""
+        self.settle()
+        episodes, age = self.episodes, self.machine.age
+        self.stand_on(self.branches[index], self.branches[index].tip)
+        if self.rewindable and episodes <= self.episodes:
+            self.seek(self.branch.start_of(episodes) + age, tick)
+
+    def stand_on(self, branch: Branch, checkpoint: Checkpoint) -> None:
+        self.branch = branch
+        self._restore(checkpoint)
+
+    def fork(self, name: str = "") -> None:
+        """Start a branch here. The one left keeps its future."""
+        if len(self.branches) >= MOST_BRANCHES:
+            raise InputError(f"A run holds up to {MOST_BRANCHES} branches. Delete one first.")
+        self.settle()
+        name = f"{name or 'Branch'} from episode {min(self.episodes + 1, self.experiment.episodes):,}"
+        self.branch = self.branch.forked(name, self.machine.checkpoint())
+        self.branches.append(self.branch)
+        for branch in self.branches:
+            branch.thin(CHECKPOINT_BYTES // len(self.branches))
+
+    def delete_branch(self, index: int) -> None:
+        if len(self.branches) == 1:
+            raise InputError("This is the run's only branch.")
+        doomed = self.branches.pop(index)
+        if doomed is self.branch:
+            self.stand_on(self.branches[0], self.branches[0].tip)
+
+    def _add_event(self, event: Event, name: str) -> None:
+        if self.steps < self.branch.steps:
+            self.fork(name)
+        self.branch.events = [old for old in self.branch.events if old[:2] != event[:2]] + [event]
+        self._turn_dials()
+
+    def change(self, dial: str, value: float) -> None:
+        """Hold α, γ or ε at a value from here on. In the past, this starts a branch."""
+        exploration = self.experiment.exploration
+        section, key = (exploration, exploration.dial) if dial == "epsilon" else (self.experiment.agent, dial)
+        if key is None:
+            raise InputError(
+                f"the {exploration.strategy} strategy has no ε to change.", "exploration.epsilon"
+            )
+        validate(
+            type(section),
+            section.model_dump() | {key: value},
+            "exploration" if dial == "epsilon" else "agent",
+        )
+        symbol = "τ" if key == "temperature" else SYMBOLS[dial]
+        self._add_event(Event(self.steps, dial, float(value)), f"{symbol} = {value:g}")  # type: ignore[arg-type]
+
+    def drive(self, action: int, tick: Tick = no_tick) -> None:
+        """Take one step with this action, and learn from it. In the past, this starts a branch."""
+        if self.finished:
+            raise InputError("Training is finished. Go back in time, or add episodes, to drive.")
+        if not 0 <= action < self.description.choices[self.machine.upcoming()[0]]:
+            raise InputError("That action does not exist in this state.")
+        self._add_event(Event(self.steps, "action", action), "Driven")
+        self.advance(steps=1, tick=tick)
+
+    def extend(self, episodes: int) -> None:
+        """Allow so many episodes in all. Schedules keep their pace."""
+        if episodes < self.experiment.episodes:
+            raise InputError(
+                f"this run already has {self.experiment.episodes:,}; it can only get more.", "episodes"
+            )
+        if episodes > limits.EPISODES:
+            raise InputError(f"must be at most {limits.EPISODES:,}, not {episodes:,}.", "episodes")
+        if episodes > self.experiment.episodes:
+            self.experiment = self.experiment.with_rates().model_copy(update={"episodes": episodes})
+            self.resolved = self.resolved.model_copy(update={"episodes": episodes})
+            for branch in self.branches:
+                branch.extend(episodes, self._spread(episodes))

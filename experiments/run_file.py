@@ -1,0 +1,189 @@
+"""Saves a run with its results, and opens it again where it was left. docs/formats.md gives the layout."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from agents.planning import Tick, no_tick
+from engine.arrays import Array
+from engine.errors import InputError
+from engine.log import Log, make_history, make_log
+from engine.loop import AGE
+from engine.protocols import Foreign
+from engine.record import MOST_UPDATES
+from experiments.archive import Archive, read_archive, write_archive
+from experiments.branch import Branch, Event
+from experiments.machine import Checkpoint, Engine
+from experiments.reading import check, require_trust
+from experiments.run import MOST_BRANCHES, Run
+from experiments.settings import Experiment
+from experiments.soundness import check_state
+from experiments.validation import validate
+
+CACHE_VERSION = 1  # checkpoints of another version are dropped, and rebuilt by replay
+CACHE_BYTES = 32_000_000
+
+
+class _SavedBranch(BaseModel):
+    name: str
+    fork: int = Field(ge=0)
+    events: list[tuple[int, Literal["alpha", "gamma", "epsilon", "action"], float]]
+    scores: list[float]
+    bookmarks: dict[int, str]
+
+
+class _SavedRun(BaseModel):
+    experiment: dict[str, Any]  # fully resolved
+    as_written: dict[str, Any]  # the same with `over` as the user left them, for the form
+    source: str | None  # of a student's agent
+    on_gymnasium: bool
+    rewindable: bool
+    branch: int = Field(ge=0)
+    branches: list[_SavedBranch] = Field(min_length=1, max_length=MOST_BRANCHES)
+    cache_version: int
+
+
+def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
+    return {
+        f"{folder}/{name}": a
+        for name, a in (checkpoint.arrays | {"updates": checkpoint.updates}).items()
+        if a is not None
+    }
+
+
+def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, Array]:
+    arrays = {
+        f"{folder}/log/{name}": column[: branch.episodes] for name, column in branch.log._asdict().items()
+    }
+    arrays[f"{folder}/history/after"] = branch.history.after
+    arrays[f"{folder}/history/values"] = branch.history.values[: branch.samples]
+    arrays[f"{folder}/history/visits"] = branch.history.visits[: branch.samples]
+    later, room = branch.checkpoints[1:], cache_bytes // branch.tip.size
+    if later and room:
+        kept = later[:: -(-len(later) // room)]
+        arrays |= {
+            f"{folder}/cache/{name}": np.stack([c.arrays[name] for c in kept]) for name in kept[0].arrays
+        }
+    return arrays | _state_arrays(f"{folder}/tip", branch.tip)
+
+
+def save_run(run: Run, path: Path, tick: Tick = no_tick) -> None:
+    run.settle()
+    arrays = _state_arrays("start", run.branch.checkpoints[0])
+    if run.steps != run.branch.steps:
+        arrays |= _state_arrays("here", run.machine.checkpoint())
+    for index, branch in enumerate(run.branches):
+        arrays |= _branch_arrays(f"branches/{index}", branch, CACHE_BYTES // len(run.branches))
+    saved = _SavedRun(
+        experiment=run.resolved.to_dict(),
+        as_written=run.experiment.to_dict(),
+        source=run.source,
+        on_gymnasium=isinstance(run.machine.env, Foreign),
+        rewindable=run.rewindable,
+        branch=run.branches.index(run.branch),
+        branches=[_SavedBranch.model_validate(branch, from_attributes=True) for branch in run.branches],
+        cache_version=CACHE_VERSION,
+    )
+    write_archive(path, "run", saved.model_dump(), arrays, tick)
+
+
+def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_env: bool) -> Checkpoint:
+    if other_env:  # between episodes, an environment's only state is its random stream
+        fresh = run.branch.checkpoints[0].arrays
+        arrays = {n: fresh[n] if n.startswith("env.") and n != "env.rng.words" else arrays[n] for n in fresh}
+    arrays = {name: arrays[name] for name in run.machine.arrays}
+    check_state(arrays, run.machine, run.experiment.episodes)
+    if updates is not None:
+        states, actions = run.description.table_shape
+        cells = np.stack([updates["state"], updates["action"]], axis=1)
+        if len(updates) > MOST_UPDATES or np.any((cells < 0) | (cells >= [states, actions])):
+            raise ValueError("it lists an update outside the table")
+    return Checkpoint(arrays, updates)
+
+
+def _read_state(archive: Archive, folder: str, run: Run, other_env: bool) -> Checkpoint:
+    arrays = {name: archive.array(f"{folder}/{name}") for name in archive.names(folder) if name != "updates"}
+    return _checked(run, arrays, archive.array(f"{folder}/updates", run.machine.record.updates), other_env)
+
+
+def _read_cache(archive: Archive, folder: str, run: Run) -> list[Checkpoint]:
+    stacks = {name: archive.array(f"{folder}/{name}") for name in archive.names(folder)}
+    count = len(stacks["cursor.place"]) if stacks else 0
+    return [
+        _checked(run, {name: stack[i] for name, stack in stacks.items()}, None, False) for i in range(count)
+    ]
+
+
+def _read_branch(
+    archive: Archive, folder: str, saved: _SavedBranch, run: Run, start: Checkpoint, other_env: bool
+) -> Branch:
+    tip, log = _read_state(archive, f"{folder}/tip", run, other_env), make_log(run.experiment.episodes)
+    for name, column in zip(Log._fields, log, strict=True):
+        column[: tip.episodes] = archive.array(f"{folder}/log/{name}", column)
+    after = archive.array(f"{folder}/history/after", run.branch.history.after)
+    if (
+        not 0 < len(after) <= 2 * len(run.branch.history.after) + 200
+        or after[0]
+        or np.any(np.diff(after) <= 0)
+    ):
+        raise ValueError("its samples are out of order")
+    branch = Branch(saved.name, log, make_history(after, run.q.shape), tip, [start], saved.fork)
+    branch.steps, branch.episodes = tip.steps, tip.episodes
+    for name, column in ("values", branch.history.values), ("visits", branch.history.visits):
+        column[: branch.samples] = archive.array(f"{folder}/history/{name}", column)
+    branch.events = sorted((Event(*event) for event in saved.events), key=lambda event: event.steps)
+    for event in branch.events:
+        top = (
+            len(run.description.actions) - 1
+            if event.kind == "action"
+            else 1e300
+            if event.kind == "epsilon"
+            else 1
+        )
+        if not 0 <= event.value <= top:
+            raise ValueError(f"it sets {event.kind} to {event.value}")
+    branch.scores, branch.bookmarks = saved.scores[: branch.samples], saved.bookmarks
+    return branch
+
+
+def _as_written(saved: _SavedRun, resolved: Experiment) -> Experiment:
+    """The settings in the user's own terms, such as `over`, as long as they still mean the same."""
+    with suppress(InputError):
+        written = validate(Experiment, saved.as_written).model_copy(update={"env": resolved.env})
+        if written.with_rates() == resolved:
+            return written
+    return resolved
+
+
+def open_run(path: Path, trust: bool = False, engine: Engine = "auto", patient: bool = True) -> Run:
+    with read_archive(path, "run") as archive:
+        saved = _SavedRun.model_validate(archive.manifest)
+        require_trust(saved.experiment, path, trust)
+        if isinstance(saved.experiment["env"].get("map"), str):
+            raise ValueError("its map is not in it")
+        experiment = check(saved.experiment)
+        if (experiment.agent.file is None) != (saved.source is None):
+            raise ValueError("it does not hold the agent that it names")
+        folders = [f"branches/{index}" for index in range(len(saved.branches))]
+        states = [f"{folder}/tip" for folder in folders] + (["here"] if archive.names("here") else [])
+        # In mid-episode, only the kind of environment that was saved can go on.
+        if any(archive.array(f"{state}/cursor.place")[AGE] for state in states):
+            engine = "gymnasium" if saved.on_gymnasium else "auto" if engine == "gymnasium" else engine
+        run = Run(experiment, engine, patient, source=saved.source)
+        run.experiment = _as_written(saved, experiment)
+        other_env = isinstance(run.machine.env, Foreign) != saved.on_gymnasium
+        start, branches = _read_state(archive, "start", run, other_env), []
+        for folder, facts in zip(folders, saved.branches, strict=True):
+            branches.append(_read_branch(archive, folder, facts, run, start, other_env))
+            if saved.cache_version == CACHE_VERSION and not other_env:
+                branches[-1].checkpoints += _read_cache(archive, f"{folder}/cache", run)
+        branch = branches[saved.branch]
+        here = _read_state(archive, "here", run, other_env) if "here" in states else branch.tip
+        if here.steps > branch.steps or here.episodes > branch.episodes:
+            raise ValueError("it was left beyond its own end")
+        run.branches, run.rewindable = branches, saved.rewindable
+        run.stand_on(branch, here)
+    return run

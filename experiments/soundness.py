@@ -1,0 +1,67 @@
+"""Checks a state that was read from a file. Compiled code trusts its indices, so no bad one may get in."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from agents.experience import ENDED
+from engine.arrays import Array
+from engine.dials import CONSTANT, EPSILON, EXPONENTIAL, ONE_OVER_N, SHAPE
+from engine.loop import AGE, EPISODES, STATE, STEPS
+from engine.record import CHANCES
+from envs import blackjack
+from experiments.machine import Machine
+
+
+def _within(values: Array, low: float | Array, high: float | Array) -> bool:
+    return bool(np.all((values >= low) & (values <= high)))
+
+
+def _checks(state: Mapping[str, Array], machine: Machine, episodes: int) -> Iterator[bool]:
+    states, actions = machine.description.table_shape
+    limit, place, facts = machine.description.max_steps, state["cursor.place"], state["record.facts"]
+    yield (
+        _within(place, 0, np.array([2**61, episodes, limit - 1, states - 1]))
+        and place[STEPS] >= place[EPISODES]
+    )
+    yield _within(state["dials.courses"][:, SHAPE], CONSTANT, EXPONENTIAL)
+    yield _within(state["dials.courses"], ONE_OVER_N, 1e300) and _within(
+        state["dials.courses"][EPSILON], 0, 1e300
+    )
+    yield _within(state["dials.now"], np.array([ONE_OVER_N, 0, 0]), 1e300)
+    yield _within(facts["state"], 0, states - 1) and _within(facts["next_state"], 0, states - 1)
+    yield _within(facts["action"], 0, actions - 1) and _within(facts["next_action"], -1, actions - 1)
+    yield _within(facts["ending"], 0, max(machine.description.endings))
+    yield _within(state["record.choice"][:, 0], 0, 7) and state["record.choice"].shape[1] == CHANCES + actions
+    yield _within(state["agent.policy.promised"], -1, machine.description.choices[place[STATE]] - 1)
+    for name, array in state.items():
+        owner, _, field = name.rpartition(".")
+        if field == "cells":
+            yield _within(array, 0, np.array([states - 1, actions - 1]))
+        elif field == "span":  # Monte Carlo's holds the whole episode, and n-step's fewer than n steps
+            yield _within(array, 0, len(state[f"{owner}.cells"]) - 1) and array[1] <= place[AGE]
+        elif field == "live":
+            listed = state[f"{owner}.cells"][: max(0, array[0])]
+            yield _within(array, 0, min(place[AGE], len(state[f"{owner}.cells"])))
+            yield len(np.unique(listed, axis=0)) == len(listed) and _within(state[f"{owner}.strength"], 0, 1)
+        elif field == "totals":
+            tried, known = state[f"{owner}.last_tried"], state[f"{owner}.outcomes"]
+            listed = state[f"{owner}.states"][: max(0, array[0])]
+            yield array[1] >= 0 and np.array_equal(np.sort(listed), np.flatnonzero((tried > 0).any(axis=1)))
+            yield array[0] == len(listed) and _within(known["successor"], ENDED, states - 1)
+    if isinstance(machine.env, blackjack.BlackjackEnv) and "env.observation" in state:
+        player, dealer = state["env.observation"].reshape(2, -1)
+        yield _within(state["env.observation"], 0, 31)
+        yield not place[AGE] or all(
+            hand[blackjack.HELD] <= hand[blackjack.SUM] <= 21 for hand in (player, dealer)
+        )
+    elif not machine.can_fail and "env.observation" in state:
+        yield _within(state["env.observation"], -1e6, 1e6)
+
+
+def check_state(state: Mapping[str, Array], machine: Machine, episodes: int) -> None:
+    for name, array in state.items():
+        if array.shape != machine.arrays[name].shape or array.dtype != machine.arrays[name].dtype:
+            raise ValueError(f"{name} has the wrong shape or type")
+    if not all(_checks(state, machine, episodes)):
+        raise ValueError("it holds a state that no run can be in")

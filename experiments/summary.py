@@ -1,0 +1,62 @@
+"""A run's results in a few numbers, and its curve of greedy scores."""
+
+import time
+from dataclasses import dataclass
+
+from agents.planning import Tick, no_tick
+from experiments.branch import Branch
+from experiments.diagnosis import Finding, diagnose
+from experiments.evaluation import Judge
+from experiments.run import Run
+
+
+@dataclass(frozen=True)
+class Summary:
+    episodes: int
+    steps: int
+    seconds: float
+    engine: str
+    mean_reward: float | None  # None before the first episode ends
+    final_reward: float | None  # of the last tenth
+    greedy_reward: float
+    optimal_reward: float | None
+    outcomes: dict[str, int]
+    diagnosis: list[Finding]
+
+
+def final_episodes(episodes: int) -> slice:
+    return slice(episodes - max(1, episodes // 10), episodes)
+
+
+def outcomes(run: Run) -> dict[str, int]:
+    return {name: int(run.machine.cursor.endings[ending]) for ending, name in run.description.endings.items()}
+
+
+def summarise(run: Run, judge: Judge, tick: Tick = no_tick) -> Summary:
+    rewards, outlook = run.branch.log.reward[: run.episodes], judge.outlook(run.q, tick=tick)
+    means = [
+        float(part.mean()) if run.episodes else None
+        for part in (rewards, rewards[final_episodes(run.episodes)])
+    ]
+    return Summary(
+        run.episodes,
+        run.steps,
+        run.seconds,
+        run.machine.engine,
+        means[0],
+        means[1],
+        outlook.reward,
+        judge.best_reward(tick),
+        outcomes(run),
+        diagnose(run, judge, outlook, tick),
+    )
+
+
+def score_samples(branch: Branch, judge: Judge, seconds: float = float("inf"), tick: Tick = no_tick) -> bool:
+    """Give the kept tables their greedy scores, for about so long. True once all have one."""
+    deadline = time.perf_counter() + seconds
+    while len(branch.scores) < branch.samples and time.perf_counter() < deadline:
+        sample = len(branch.scores)
+        episode = int(branch.history.after[sample])
+        branch.scores.append(judge.outlook(branch.history.values[sample], episode, tick).reward)
+    return len(branch.scores) == branch.samples
