@@ -1,0 +1,62 @@
+"""`tdlab solve`"""
+
+from cli.options import ExperimentName, Json, Settings, Trust
+from cli.output import print_json, print_table
+from engine.errors import InputError
+
+LISTED_STATES = 64
+
+
+def solve(
+    source: ExperimentName, settings: Settings = None, as_json: Json = False, trust: Trust = False
+) -> None:
+    """Work out the exact optimum, where the environment's model is known."""
+    import numpy as np
+
+    from agents.planning import reachable
+    from experiments.diagnosis import out_of_reach
+    from experiments.evaluation import Judge
+    from experiments.reading import load
+    from experiments.wording import number, plural
+
+    experiment = load(source, settings or [], trust)
+    judge, gamma = Judge(experiment), experiment.agent.gamma
+    description, solution, best = judge.description, judge.solution(gamma), judge.best_reward()
+    if description.model is None or solution is None or best is None:
+        raise InputError(
+            f"{experiment.env.id} has no known model with these settings, so it cannot be solved."
+        )
+    notes = [finding.text] if (finding := out_of_reach(judge)) else []
+    if not solution.settled:
+        notes.append(f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ.")
+    if as_json:
+        q = [
+            row[:count] + [None] * (len(row) - count)
+            for row, count in zip(solution.q.tolist(), description.choices.tolist(), strict=True)
+        ]
+        print_json({"optimal_reward": best, "values": solution.values.tolist(), "q": q, "notes": notes})
+        return
+    ideal = judge.outlook(solution.best.astype(np.float64)).reward
+    limit = plural(description.max_steps, "step")
+    rows = [
+        (f"Best possible within {limit}", number(best, 6)),
+        (f"Greedy on the exact values, γ = {gamma:g}", number(ideal, 6)),
+    ]
+    print_table(rows, experiment.title or experiment.env.id)
+    if number(best, 6) != number(ideal, 6):
+        print("  The best possible counts the steps that are left and discounts nothing, unlike a Q-table.")
+    states = np.flatnonzero(reachable(description.model)[: len(solution.values)]).tolist()
+    table = [
+        (
+            description.state_name(state),
+            number(solution.values[state], 6),
+            ", ".join(description.action_name(state, int(a)) for a in np.flatnonzero(solution.best[state])),
+        )
+        for state in states[:LISTED_STATES]
+    ]
+    print()
+    print_table([("", "value", "best actions"), *table])
+    if len(states) > LISTED_STATES:
+        print(f"  … and {len(states) - LISTED_STATES:,} more states, which --json gives.")
+    for note in notes:
+        print(f"\n{note}")

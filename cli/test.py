@@ -1,0 +1,44 @@
+"""`tdlab test`"""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import ExperimentOrRun, Json, Settings, Trust
+from cli.output import print_json, print_table
+from engine import limits
+from engine.errors import InputError
+
+
+def test(
+    source: ExperimentOrRun,
+    episodes: Annotated[int, typer.Option(min=1, max=limits.EPISODES, help="How many to play.")] = 100,
+    settings: Settings = None,
+    as_json: Json = False,
+    trust: Trust = False,
+) -> None:
+    """Play greedily without learning, and give a verdict. The exit status is 1 if the pass mark is missed."""
+    from engine.dials import GAMMA
+    from experiments.archive import is_archive
+    from experiments.evaluation import Judge
+    from experiments.run_file import open_run
+    from experiments.verdict import give_verdict
+
+    with redirect_stdout(sys.stderr):
+        if not is_archive(source):
+            raise InputError(f"{source} is not a saved run. Train with --save first, or give a --table.")
+        if settings:
+            raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
+        run = open_run(Path(source), trust, patient=False)
+        run.seek(run.branch.steps)
+        verdict = give_verdict(Judge(run.experiment), run.q, float(run.machine.dials.now[GAMMA]), episodes)
+    if as_json:
+        print_json(asdict(verdict))
+    else:
+        print_table([[line] for line in verdict.details], f"{verdict.word}. {verdict.reason}")
+    if verdict.passed is False:
+        raise typer.Exit(1)

@@ -1,0 +1,161 @@
+"""`tdlab train`"""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from cli.options import ExperimentOrRun, Json, Settings, Trust
+from cli.output import INTERRUPTED, patient_interrupt, print_json, print_table, progress_bar
+from engine.errors import InputError
+
+if TYPE_CHECKING:
+    from experiments.run import Run
+    from experiments.summary import Summary
+
+LIVE = {"agent.alpha": "alpha", "agent.gamma": "gamma", "exploration.epsilon": "epsilon"}
+
+
+def train(
+    source: ExperimentOrRun,
+    settings: Settings = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Save the run to this .tdlab file.")
+    ] = None,
+    engine: Annotated[
+        Literal["auto", "python", "gymnasium"],
+        typer.Option(help="Compiled, interpreted, or on real Gymnasium."),
+    ] = "auto",
+    agent: Annotated[Path | None, typer.Option(metavar="FILE.py", help="Train a student's agent.")] = None,
+    show: Annotated[Literal["text"] | None, typer.Option(help="Draw each step in the terminal.")] = None,
+    delay: Annotated[
+        float, typer.Option(min=0, max=60, metavar="S", help="Seconds a step with --show.")
+    ] = 0.2,
+    as_json: Json = False,
+    trust: Trust = False,
+) -> None:
+    """Train an agent, or go on with a saved run, and print a summary."""
+    from experiments.archive import check_name, is_archive
+    from experiments.evaluation import Judge
+    from experiments.reading import apply_settings, check, override, read_draft
+    from experiments.run import Run
+    from experiments.run_file import save_run
+    from experiments.summary import score_samples, summarise
+
+    if save:
+        check_name(save)
+    # Whatever a student's agent or an environment prints must not end up in the JSON.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        if is_archive(source):
+            if agent:
+                raise InputError("a saved run keeps its own agent, so --agent cannot be given.")
+            run, episodes = _reopen(Path(source), settings or [], trust, engine)
+        else:
+            draft = apply_settings(read_draft(source, trust), settings or [])
+            run = Run(check(override(draft, "agent.file", str(agent.absolute())) if agent else draft), engine)
+            episodes = run.experiment.episodes
+        judge = Judge(run.experiment)
+        try:
+            with patient_interrupt() as interrupted:
+                if show:
+                    _show(run, episodes, delay, interrupted)
+                else:
+                    _race(run, episodes, interrupted)
+        finally:
+            if save and run.steps:  # also when the agent or the environment has failed
+                if run.episodes == episodes:
+                    score_samples(run.branch, judge)
+                save_run(run, save)
+        if interrupted():
+            saved = f" Saved to {save}." if save and run.steps else ""
+            print(f"Stopped after {run.episodes:,} episodes.{saved}", file=sys.stderr)
+            raise typer.Exit(INTERRUPTED)
+        summary = summarise(run, judge)
+    if as_json:
+        print_json(asdict(summary))
+    else:
+        _print_summary(run, summary, save)
+
+
+def _reopen(
+    path: Path, settings: list[str], trust: bool, engine: Literal["auto", "python", "gymnasium"]
+) -> tuple["Run", int]:
+    """The run at its end with the settings applied, and the number of episodes to reach."""
+    from experiments.reading import parse_setting
+    from experiments.run_file import open_run
+
+    run = open_run(path, trust, engine)
+    run.seek(run.branch.steps)
+    episodes = run.experiment.episodes
+    live = LIVE | (
+        {"exploration.temperature": "epsilon"} if run.experiment.exploration.dial == "temperature" else {}
+    )
+    for key, value in map(parse_setting, settings):
+        if key not in ("episodes", *live):
+            raise InputError(f"a saved run takes only episodes, {', '.join(live)}.", key)
+        if type(value) not in ((int,) if key == "episodes" else (int, float)):
+            raise InputError(f"must be a {'whole ' * (key == 'episodes')}number here, not {value!r}.", key)
+        if key != "episodes":
+            run.change(live[key], value)
+        elif value < run.episodes:
+            raise InputError(f"this run has already trained for {run.episodes:,}, more than {value:,}.", key)
+        else:
+            episodes = value
+    run.extend(max(episodes, run.experiment.episodes))
+    return run, episodes
+
+
+def _race(run: "Run", episodes: int, interrupted: Callable[[], bool]) -> None:
+    with progress_bar("Training", episodes) as report:
+        while run.episodes < episodes and not interrupted():
+            run.advance(episodes=episodes - run.episodes, seconds=0.05)
+            report(run.episodes)
+
+
+def _show(run: "Run", episodes: int, delay: float, interrupted: Callable[[], bool]) -> None:
+    from experiments.explanation import plain_text
+    from experiments.moment import camera_for
+
+    camera, clear = camera_for(run), "\x1b[H\x1b[J" if sys.stdout.isatty() else "\n"
+    while run.episodes < episodes and not interrupted():
+        episode = run.episodes + 1
+        run.advance(steps=1)
+        moment = camera.take()
+        assert moment.step and moment.explanation
+        told = moment.explanation
+        lines = [plain_text(line) for line in (told.choose, told.move, told.rule, told.numbers)]
+        picture = run.description.as_text(moment.state, moment.observation)
+        heading = f"{clear}Episode {episode:,}, step {moment.step.age:,}"
+        print(heading, picture, *filter(None, [*lines, told.remark]), sep="\n", flush=True)
+        time.sleep(delay * (3 if moment.step.ending else 1))
+
+
+def _print_summary(run: "Run", summary: "Summary", saved: Path | None) -> None:
+    from experiments.wording import number, plural
+
+    took = f"{plural(summary.steps, 'step')} in {number(summary.seconds, 2)} s ({summary.engine})"
+    exact = "exact" if run.description.model else "from test episodes"
+    rows = [
+        ("Trained", f"{plural(summary.episodes, run.description.episode_word)}, {took}"),
+        ("Endings", " · ".join(f"{name} {count:,}" for name, count in summary.outcomes.items())),
+    ]
+    if summary.mean_reward is not None and summary.final_reward is not None:
+        rows += [
+            (
+                "Training reward",
+                f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}",
+            )
+        ]
+    rows += [("Greedy policy", f"{number(summary.greedy_reward)} ({exact})")]
+    if summary.optimal_reward is not None:
+        rows += [("Best possible", number(summary.optimal_reward))]
+    print_table(
+        [*rows, *([("Saved to", str(saved))] if saved else [])], run.experiment.title or run.experiment.env.id
+    )
+    for finding in summary.diagnosis:
+        print(f"\n{finding.text}")

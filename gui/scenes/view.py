@@ -1,0 +1,39 @@
+"""What a scene is asked to draw."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agents.planning import Solution
+from engine.arrays import Floats
+from experiments.moment import Moment
+from gui.scenes.palette import LIGHT, Palette
+
+Phase = Literal["choose", "move", "learn"]
+OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
+DEFAULT_OVERLAYS = frozenset({"values", "policy"})
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The phases reveal one finished step, `moment.step`.
+
+    choose  the agent is still in `step.state`, and its action is marked
+    move    it goes to `step.next_state`; a slip shows both directions, and the reward appears
+    learn   the updated cell and its sources are outlined, and every changed cell flashes
+    None    no step is being told: time is flying by, or nothing has happened yet
+    """
+
+    moment: Moment
+    phase: Phase | None = None
+    progress: float = 1.0  # through the phase's animation
+    overlays: frozenset[str] = DEFAULT_OVERLAYS
+    palette: Palette = LIGHT
+    solution: Solution | None = None  # for the optimum overlay
+    selected: int | None = None  # the state that the user clicked
+    show_agent: bool = True  # not while planning
+    scale: float = 1.0  # pixel density times text zoom: the least size of lines and text
+
+    @property
+    def q(self) -> Floats:
+        """The table to show, which changes only when the agent learns."""
+        return self.moment.q_before if self.phase in ("choose", "move") else self.moment.q
