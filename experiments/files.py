@@ -3,7 +3,7 @@
 import os
 import secrets
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,14 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: there is no folder {path.parent}.")
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"cannot write {path}: the folder is read-only.")
+
+
+def check_format(path: Path, formats: Sequence[str]) -> str:
+    """The extension of a file to be written, which must be one of these."""
+    if path.suffix.lower() not in formats:
+        raise InputError(f"cannot write {path}: its name should end in {' or '.join(formats)}.")
+    check_writable(path)
+    return path.suffix.lower()
 
 
 @contextmanager

@@ -1,0 +1,80 @@
+"""Any widget as a picture for slides and papers: a PNG at double density, or a vector SVG."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QRegion
+from PyQt6.QtSvg import QSvgGenerator
+from PyQt6.QtWidgets import QApplication, QWidget
+
+from experiments.files import check_format, replacing
+from gui.theme import FONT, theme
+
+FORMATS = ".png", ".svg"
+DENSITY = 2
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@cache  # which also keeps it alive: Qt crashes if the application goes before its widgets
+def ensure_application() -> QApplication:
+    """The running application, or else a themed one that needs no display."""
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        application = QApplication(["tdlab"])
+    if not application.property("dressed"):
+        theme.apply()
+    return application
+
+
+def _paint(widget: QWidget, painter: QPainter) -> None:
+    painter.fillRect(widget.rect(), QColor(theme.palette.panel))
+    widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+
+def _lay_out(widget: QWidget) -> None:
+    """A widget that was never shown has no layout yet, and pyqtgraph sizes its axes only as it paints."""
+    for _ in range(3):
+        widget.grab()
+        for kind in QEvent.Type.LayoutRequest, QEvent.Type.MetaCall:
+            for part in widget, *widget.findChildren(QWidget):
+                QCoreApplication.sendPostedEvents(part, kind)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+
+
+def png_of(widget: QWidget) -> bytes:
+    _lay_out(widget)
+    image = QImage(widget.size() * DENSITY, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(DENSITY)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        _paint(widget, painter)
+    buffer = QBuffer()
+    image.convertToFormat(QImage.Format.Format_RGB32).save(buffer, "PNG")
+    return buffer.data().data()
+
+
+def svg_of(widget: QWidget) -> str:
+    """Lines stay lines and text stays text. pyqtgraph's own exporter fails on this Qt."""
+    _lay_out(widget)
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
+    generator.setOutputDevice(buffer)
+    generator.setResolution(widget.logicalDpiX())
+    generator.setSize(widget.size())
+    generator.setViewBox(widget.rect())
+    generator.setTitle(widget.accessibleName())
+    with QPainter(generator) as painter:
+        _paint(widget, painter)
+    text = _NOT_XML.sub(" ", buffer.data().data().decode())
+    # Verdana has DejaVu's widths, and is on the systems that lack it.
+    return text.replace(f'font-family="{FONT}"', f'font-family="{FONT}, Verdana, sans-serif"')
+
+
+def save_figure(widget: QWidget, path: Path) -> None:
+    """At the widget's present size. The format follows the extension."""
+    vector = check_format(path, FORMATS) == ".svg"
+    with replacing(path) as draft:
+        draft.write_bytes(svg_of(widget).encode() if vector else png_of(widget))
