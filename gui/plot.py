@@ -20,7 +20,7 @@ def pen(colour: str, width: float = 2, style: Qt.PenStyle = SOLID) -> Any:
 class Plot(QWidget):
     """The title and key stand above the plot, where they hide no curve. Update items in place."""
 
-    def __init__(self, title: str = "") -> None:
+    def __init__(self, title: str = "", bottom: Any = None) -> None:
         super().__init__()
         self.title = QLabel(title)
         self.title.setTextFormat(Qt.TextFormat.PlainText)
@@ -29,7 +29,7 @@ class Plot(QWidget):
         self.key.setTextFormat(Qt.TextFormat.RichText)
         self.key.setWordWrap(True)
         self.key.hide()
-        self.view = pg.PlotWidget(enableMenu=False)
+        self.view = pg.PlotWidget(enableMenu=False, axisItems={"bottom": bottom} if bottom else None)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setMinimumSize(120, 60)
         self.item = self.view.getPlotItem()

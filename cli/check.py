@@ -1,0 +1,33 @@
+"""`tdlab check`"""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from cli.options import Json
+from cli.output import print_json, printable
+
+
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE.py", help="A student's agent.")],
+    algorithm: Annotated[
+        Literal["q-learning", "sarsa", "expected-sarsa"], typer.Option("--as", help="What it should be.")
+    ] = "q-learning",
+    as_json: Json = False,
+) -> None:
+    """Find the first wrong update of a student's agent. The exit status is 1 if there is one."""
+    from experiments.check import check_agent
+    from experiments.files import read_text
+
+    with redirect_stdout(sys.stderr):
+        result = check_agent(file.name, read_text(file), algorithm)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        print(printable(result.report(algorithm)))
+    if not result.passed:
+        raise typer.Exit(1)
