@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 import typer
 
+from cli import check, solve, test, train, window
 from cli import list as list_command
-from cli import solve, test, train, window
 from engine.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -17,6 +17,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
     "test": test.test,
     "solve": solve.solve,
+    "check": check.check,
 }
 
 app = typer.Typer(

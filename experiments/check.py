@@ -212,8 +212,7 @@ def _situation(case: _Case, next_action: int) -> str:
     step = case.step
     ending = ", a true ending" if step.terminated else ", at the time limit" if step.truncated else ""
     values = ", ".join(f"{value:.6g}" for value in case.before[step.next_state])
-    return (
-        f"State {step.state}, action {step.action}, reward {step.reward:g}, next state {step.next_state}{ending}. "
-        f"α = {case.alpha:g}, γ = {step.gamma:g}.\n"
-        f"Before: q[{step.state}, {step.action}] = {case.old:.6g}, q[{step.next_state}] = [{values}], next action {next_action}."
-    )
+    move = f"State {step.state}, action {step.action}, reward {step.reward:g}, next state {step.next_state}"
+    table = f"q[{step.state}, {step.action}] = {case.old:.6g}, q[{step.next_state}] = [{values}]"
+    dials = f"α = {case.alpha:g}, γ = {step.gamma:g}, next action {next_action}"
+    return f"{move}{ending}.\nBefore: {table}, {dials}."

@@ -146,6 +146,11 @@ class Machine:
         return bool(self._foreign)
 
     @property
+    def remembers(self) -> bool:
+        """Whether the agent keeps more than its arrays, so that checkpoints are of no use."""
+        return getattr(self.agent, "remembers", False)
+
+    @property
     def steps(self) -> int:
         return int(self.cursor.place[STEPS])
 

@@ -11,7 +11,6 @@ from engine.arrays import Floats, Ints
 from engine.dials import DIALS
 from engine.errors import InputError
 from engine.log import make_history, make_log
-from engine.protocols import Foreign
 from experiments.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.machine import NEVER, Checkpoint, Engine, Machine
 from experiments.reading import resolve
@@ -136,9 +135,7 @@ class Run:
         self._consider_checkpoint(start, spent)
 
     def _consider_checkpoint(self, start: int, spent: float) -> None:
-        if self.branch.checkpoint_before(self.steps + 1).steps > start or isinstance(
-            self.machine.agent, Foreign
-        ):
+        if self.branch.checkpoint_before(self.steps + 1).steps > start or self.machine.remembers:
             self._unsaved = 0.0
             return
         self._unsaved += spent
@@ -213,6 +210,17 @@ class Run:
         self.branches.append(self.branch)
         for branch in self.branches:
             branch.thin(CHECKPOINT_BYTES // len(self.branches))
+
+    def drop_future(self) -> None:
+        """Forget what this branch has computed beyond here."""
+        branch = self.branch
+        branch.steps, branch.episodes = self.steps, self.episodes
+        branch.checkpoints = [c for c in branch.checkpoints if c.steps <= self.steps]
+        branch.events = [
+            e for e in branch.events if e.steps < self.steps or (e.steps == self.steps and e.kind != "action")
+        ]
+        branch.scores = branch.scores[: branch.samples]
+        branch.bookmarks = {at: name for at, name in branch.bookmarks.items() if at <= self.steps}
 
     def delete_branch(self, index: int) -> None:
         if len(self.branches) == 1:

@@ -70,7 +70,8 @@ def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, A
     return arrays | _state_arrays(f"{folder}/tip", branch.tip)
 
 
-def save_run(run: Run, path: Path, tick: Tick = no_tick) -> None:
+def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The manifest and arrays. Going on with the run changes neither, so another thread may write them."""
     run.settle()
     arrays = _state_arrays("start", run.branch.checkpoints[0])
     if run.steps != run.branch.steps:
@@ -87,7 +88,11 @@ def save_run(run: Run, path: Path, tick: Tick = no_tick) -> None:
         branches=[_SavedBranch.model_validate(branch, from_attributes=True) for branch in run.branches],
         cache_version=CACHE_VERSION,
     )
-    write_archive(path, "run", saved.model_dump(), arrays, tick)
+    return saved.model_dump(), arrays
+
+
+def save_run(run: Run, path: Path, tick: Tick = no_tick) -> None:
+    write_archive(path, "run", *pack_run(run), tick)
 
 
 def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_env: bool) -> Checkpoint:
