@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import typer
 
-from cli import check, solve, test, train, window
+from cli import check, compare, solve, test, train, window
 from cli import list as list_command
 from engine.errors import InputError
 
@@ -17,6 +17,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train.train,
     "test": test.test,
     "solve": solve.solve,
+    "compare": compare.compare,
     "check": check.check,
 }
 

@@ -17,7 +17,7 @@ from typing import Any
 import assets
 from engine.errors import InputError, suggest
 from envs.description import Description, Request
-from envs.maps import check_map, read_map
+from envs.maps import MAP_BYTES, check_map, read_map
 from envs.registry import describe, entry_for
 from experiments.files import read_text, read_toml
 from experiments.settings import EnvSettings, Experiment
@@ -25,7 +25,7 @@ from experiments.validation import validate
 
 Draft = dict[str, Any]
 DEFAULT_PRESET = "frozen-lake"
-_SECTIONS = {"", "env", "agent", "exploration", "env.options", "env.bins"}  # merged key by key
+SECTIONS = {"", "env", "agent", "exploration", "env.options", "env.bins"}  # merged key by key
 
 
 @cache
@@ -87,7 +87,7 @@ def merge(base: Draft, top: Draft, section: str = "") -> Draft:
         inner = f"{section}.{key}".strip(".")
         if section == "env.bins" and key.endswith(("_deg", "_rad")):  # either unit replaces the other
             merged = {k: v for k, v in merged.items() if k in top or k[:-4] != key[:-4]}
-        if inner in _SECTIONS and isinstance(value, dict) and isinstance(merged.get(key), dict):
+        if inner in SECTIONS and isinstance(value, dict) and isinstance(merged.get(key), dict):
             merged[key] = merge(merged[key], value, inner)
         else:
             merged[key] = deepcopy(value)
@@ -97,7 +97,7 @@ def merge(base: Draft, top: Draft, section: str = "") -> Draft:
 def override(draft: Draft, key: str, value: Any) -> Draft:
     """The draft with one dotted key set. A key inside a schedule changes just that part of it."""
     *sections, last = key.split(".")
-    if ".".join(sections) in _SECTIONS:
+    if ".".join(sections) in SECTIONS:
         for part in reversed([*sections, last]):
             value = {part: value}
         return merge(draft, value)
@@ -153,7 +153,7 @@ def _env_settings(draft: Draft) -> EnvSettings:
             if theirs in options and (ours != "map" or "FrozenLake" in str(section.get("id"))):
                 section[ours] = options.pop(theirs)
         if isinstance(text := section.get("map"), str):
-            section["map"] = read_map(text if "\n" in text else read_text(Path(text)))
+            section["map"] = read_map(text if "\n" in text else read_text(Path(text), MAP_BYTES))
     env = validate(EnvSettings, section, "env")
     kind = entry_for(env.id).kind
     if kind.options_model:

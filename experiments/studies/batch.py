@@ -1,0 +1,147 @@
+"""Runs one variant on a batch of seeds. This is all that a worker does, wherever it is."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents import planning
+from agents.planning import Tick, no_tick
+from engine.arrays import Floats, Ints
+from engine.compiler import compiled
+from engine.errors import InputError
+from engine.log import make_history, make_log
+from envs.description import Description
+from experiments.evaluation import Judge
+from experiments.machine import Machine, make_env
+from experiments.student import agent_maker
+from experiments.studies.intervals import Moments, moments_of
+from experiments.studies.jobs import Job
+from experiments.studies.measures import COLUMN, SCORES
+from experiments.studies.reduction import FROM_LOG, find_truth, optimal_shares, reduce_log, value_errors
+from experiments.studies.workers import Stopped
+from experiments.summary import final_episodes
+
+SLICE = 0.01  # seconds for one call of the loop, which cannot be interrupted
+_AGAINST_TRUTH = {"optimal": (optimal_shares, "final_optimal"), "error": (value_errors, "final_error")}
+
+
+class Failure(NamedTuple):
+    seed: int
+    message: str
+
+
+class Batch(NamedTuple):
+    seeds: Ints  # those that finished
+    scores: Floats  # a row for each of them
+    curves: dict[str, Moments]
+    failures: list[Failure]
+
+
+def failed_batch(seeds: range, message: str) -> Batch:
+    failures = [Failure(seed, message) for seed in seeds]
+    return Batch(np.zeros(0, np.int64), np.zeros((0, len(SCORES))), {}, failures)
+
+
+class Bench:
+    """One machine, log and history, used for seed after seed: making them costs more than a short run."""
+
+    def __init__(self, job: Job, rows: int, tick: Tick) -> None:
+        self.job, self.tick, self.experiment = job, tick, job.variant.experiment
+        self.scores = np.full((rows, len(SCORES)), np.nan)
+        self._logged = np.zeros((rows, len(FROM_LOG), len(job.after["steps"])))
+        self.curves = {
+            name: self._logged[:, FROM_LOG.index(name)] if name in FROM_LOG else np.zeros((rows, len(after)))
+            for name, after in job.after.items()
+        }
+        kept = {name: after for name, after in job.after.items() if name not in FROM_LOG}
+        self._kept = reduce(np.union1d, kept.values(), np.zeros(0, np.int64))
+        self._samples = {name: np.searchsorted(self._kept, after) for name, after in kept.items()}
+        self._log = make_log(self.experiment.episodes)
+        self._final_from = final_episodes(self.experiment.episodes).start
+        self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
+        self._machine: Machine | None = None
+        self._stride = 256
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if function not in self._kernels:
+            self._kernels[function] = compiled(function, *arguments)
+        return self._kernels[function](*arguments)
+
+    def _set_up(self, seed: int) -> tuple[Machine, Description]:
+        machine = self._machine
+        if machine is None or machine.can_fail:
+            experiment = self.job.variant.on(seed)
+            machine = Machine(experiment, make_agent=agent_maker(experiment, self.job.variant.source))
+            self._machine, self._start = machine, machine.checkpoint(with_updates=False)
+            self._history = make_history(self._kept, machine.description.table_shape)
+        else:
+            machine.restore(self._start)
+            machine.reseed(seed)
+            if self.job.drawn:
+                drawn = machine.description.drawn(machine.streams.builder)
+                machine.loop.parts = make_env(drawn, machine.streams.env, "auto"), *machine.loop.parts[1:]
+                return machine, drawn
+        return machine, machine.description
+
+    def _train(self, machine: Machine) -> None:
+        episodes = self.experiment.episodes
+        while machine.episodes < episodes:
+            self.tick()
+            began, stop = time.perf_counter(), machine.steps + self._stride
+            machine.loop(self._log, self._history, stop, episodes)
+            if machine.steps == stop:
+                quick = time.perf_counter() - began < SLICE
+                self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
+
+    def _greedy_scorer(self, description: Description, seed: int) -> Callable[[Floats, int | None], float]:
+        if (model := description.model) is not None:  # spares a judge, which draws the environment again
+            return lambda q, _: planning.greedy_outlook(model, q, description.max_steps, self.tick)[0]
+        judge = Judge(self.job.variant.on(seed))
+        return lambda q, episode: judge.outlook(q, episode, self.tick).reward
+
+    def _hold_against_truth(self, description: Description, row: int) -> None:
+        truth = self.job.truth
+        if truth and description.model and self.job.drawn:
+            truth = find_truth(description.model, self.experiment.agent.gamma, self.tick, truth.met)
+        for name, (kernel, score) in _AGAINST_TRUTH.items():
+            if truth and name in self.curves:
+                self.scores[row, COLUMN[score]] = self._call(
+                    kernel,
+                    self._history,
+                    self._samples[name],
+                    truth,
+                    self._final_from,
+                    self.curves[name][row],
+                )
+
+    def run(self, seed: int, row: int) -> None:
+        machine, description = self._set_up(seed)
+        self._train(machine)
+        scores, greedy = self.scores[row], self._greedy_scorer(description, seed)
+        scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._call(
+            reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
+        )
+        scores[COLUMN["mean_length"]] = machine.steps / machine.episodes
+        scores[COLUMN["greedy_reward"]] = greedy(machine.q.values, None)
+        for point, sample in enumerate(self._samples.get("greedy", ())):
+            self.curves["greedy"][row, point] = greedy(self._history.values[sample], int(self._kept[sample]))
+        self._hold_against_truth(description, row)
+
+
+def run_batch(job: Job, seeds: range, tick: Tick = no_tick) -> Batch:
+    """If `tick` stops it, the batch holds the runs that were finished by then."""
+    bench, failures = Bench(job, len(seeds), tick), []
+    finished: list[int] = []
+    with suppress(Stopped):
+        for seed in seeds:
+            try:
+                bench.run(seed, len(finished))
+                finished.append(seed)
+            except InputError as error:
+                failures.append(Failure(seed, str(error)))
+    curves = {name: moments_of(rows[: len(finished)]) for name, rows in bench.curves.items()}
+    return Batch(np.array(finished, np.int64), bench.scores[: len(finished)], curves, failures)

@@ -1,0 +1,55 @@
+"""The workers of a Dask scheduler. Dask itself runs a task again when its worker is lost."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from engine.errors import InputError
+from experiments.studies.workers import Crashed, R
+
+PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
+
+
+class ClusterWorkers:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                '--cluster needs Dask. Install tdlab with its extra: "tdlab[cluster]".'
+            ) from None
+        self._address = address
+        try:
+            self._client = Client(address, timeout=PATIENCE, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"no Dask scheduler answers at {address}: {error}.") from None
+        try:
+            self._client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            self._client.close()
+            raise InputError(f"the Dask scheduler at {address} has no workers.") from None
+        self.ahead = max(32, 4 * sum(self._client.nthreads().values()))
+
+    def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
+        from distributed import KilledWorker
+
+        future: Future[R] = Future()
+
+        def fetch(task: Any) -> None:
+            try:
+                future.set_result(task.result())
+            except KilledWorker:
+                future.set_exception(Crashed("it ended every worker that tried to run it."))
+            except BaseException as error:  # a cancelled task raises outside Exception
+                advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
+                cause = f"{type(error).__name__}: {error}"
+                future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
+
+        try:
+            self._client.submit(function, *arguments, pure=False).add_done_callback(fetch)
+        except Exception as error:  # Dask has no narrower one for a closed connection
+            raise InputError(f"the cluster at {self._address} was lost: {error}") from None
+        return future
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,83 @@
+"""Cuts a study into batches of seeds. The study alone decides how, never the workers or the clock."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from agents.planning import Tick
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.stream import streams
+from experiments.branch import sample_episodes
+from experiments.reading import description_of, resolve
+from experiments.studies.reduction import FROM_LOG, Truth, find_truth
+from experiments.studies.study import Study, Variant, blame
+
+POINTS = 500  # of a curve
+GREEDY_POINTS = 50  # each costs an evaluation
+KEPT_VALUES = 1_000_000  # in all the tables behind a curve, unless that leaves fewer than ten
+BATCH_EPISODES = 100_000  # enough to outweigh setting a batch up
+BATCH_SEEDS = 250
+LEAST_BATCHES = 16  # so that a small study still spreads over the workers
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """All that a worker anywhere needs to run one variant on any seed."""
+
+    variant: Variant
+    after: dict[str, Ints]  # for each curve, the episodes at which it has a point
+    truth: Truth | None
+    drawn: bool  # each seed has an environment of its own, and so a truth of its own
+    compiles: bool
+    batch_size: int
+
+
+def is_compiled(variant: Variant) -> bool:
+    description = description_of(variant.experiment.env)
+    return variant.source is None and description.own_env(streams(0).env) is not None
+
+
+def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: Tick) -> Job:
+    experiment = variant.experiment.model_copy(update={"env": resolve(variant.experiment).env})
+    description, episodes = description_of(experiment.env), experiment.episodes
+    size, truth = description.table_shape[0] * description.table_shape[1], None
+    logged = sample_episodes(episodes, 1, POINTS)[1:]
+    after = {name: logged for name in FROM_LOG if name in (*study.measures, "steps")}
+    if "greedy" in study.measures:
+        after["greedy"] = sample_episodes(episodes, size, GREEDY_POINTS)[1:]
+    exact = [name for name in ("optimal", "error") if name in study.measures]
+    if exact and description.model is not None:
+        problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
+        if problem not in truths:
+            truths[problem] = find_truth(description.model, experiment.agent.gamma, tick)
+        if truth := truths[problem]:
+            kept = sample_episodes(episodes, size, min(POINTS, max(10, KEPT_VALUES // size)))[1:]
+            after |= dict.fromkeys(exact, kept)
+    drawn, compiles = description.drawn(streams(0).builder) is not description, is_compiled(variant)
+    # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
+    seeds = min(BATCH_SEEDS, BATCH_EPISODES // episodes, study.runs // LEAST_BATCHES) if compiles else 1
+    return Job(replace(variant, experiment=experiment), after, truth, drawn, compiles, max(1, seeds))
+
+
+def make_jobs(study: Study, tick: Tick) -> list[Job]:
+    """This is where environments are first made, so it may take a while, and may refuse."""
+    jobs: list[Job] = []
+    truths: dict[str, Truth | None] = {}
+    for variant in study.variants:
+        tick()
+        try:
+            jobs.append(_job(study, variant, truths, tick))
+        except InputError as error:
+            raise blame(error, variant.name) if len(study.variants) > 1 else error from None
+    return jobs
+
+
+def batches(jobs: Sequence[Job], seeds: range) -> Iterator[tuple[int, range]]:
+    """A variant's number and some seeds. Low seeds come first, so that all curves fill in together."""
+
+    def of(variant: int) -> Iterator[tuple[int, range]]:
+        size = jobs[variant].batch_size
+        return ((variant, seeds[first : first + size]) for first in range(0, len(seeds), size))
+
+    return heapq.merge(*map(of, range(len(jobs))), key=lambda batch: batch[1].start)

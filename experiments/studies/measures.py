@@ -1,0 +1,51 @@
+"""What a study can measure: curves over a run, and scores that sum a run up in one number."""
+
+from typing import NamedTuple
+
+
+class Measure(NamedTuple):
+    title: str
+    help: str
+    is_share: bool = False
+
+
+class Score(NamedTuple):
+    title: str
+    heading: str  # short, for a table's column
+    help: str
+    lower_is_better: bool = False
+    is_share: bool = False
+    needs: str = ""  # the measure without which it is not computed
+
+
+MEASURES = {
+    "reward": Measure("Training reward", "What an episode earned while the agent was still exploring."),
+    "greedy": Measure("Greedy score", "What the table would earn if the agent stopped exploring."),
+    "epsilon": Measure("Exploration ε", "The chance of a random action; with softmax, the temperature."),
+    "length": Measure("Episode length", "How many steps an episode took."),
+    "optimal": Measure("Optimal actions", "How often the agent chose best where the choice mattered.", True),
+    "error": Measure("Value error", "The root mean square distance of the state values from the exact ones."),
+    "episodes": Measure("Episodes finished", "How many episodes fit into so many steps."),
+}
+DEFAULT_MEASURES = ("reward", "greedy", "epsilon", "length")
+STEPS = "steps"  # always kept, since any curve can be drawn against it
+
+SCORES = {
+    "mean_reward": Score("Average reward", "Average reward", "The mean over all training episodes."),
+    "final_reward": Score("Final reward", "Last tenth", "The mean over the last tenth of the episodes."),
+    "greedy_reward": Score("Greedy score", "Greedy", "What the final table earns without exploring."),
+    "mean_length": Score(
+        "Average episode length", "Steps", "The mean steps of an episode; fewer ranks higher.", True
+    ),
+    "final_optimal": Score(
+        "Final share of optimal actions",
+        "Optimal",
+        "The share of optimal actions in the last tenth of the episodes.",
+        is_share=True,
+        needs="optimal",
+    ),
+    "final_error": Score(
+        "Final value error", "Value error", "The value error after the last episode.", True, needs="error"
+    ),
+}
+COLUMN = {name: column for column, name in enumerate(SCORES)}

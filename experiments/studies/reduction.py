@@ -1,0 +1,82 @@
+"""Reduces one run's log and kept tables to a few points for each curve. These run compiled."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agents import planning
+from agents.planning import Tick
+from engine.arrays import Array, Floats, Ints, constant
+from engine.log import History, Log
+from engine.model import Model
+
+FROM_LOG = "reward", "length", "epsilon", "steps"  # the rows that `reduce_log` fills
+
+
+class Truth(NamedTuple):
+    """The exact answer that tables and choices are held against."""
+
+    values: Floats
+    best: Array  # whether each action is optimal
+    choices: Ints
+    met: Ints  # the states in which the agent can have to act
+    mattering: Ints  # those of them that have an action which is not optimal
+
+
+def find_truth(model: Model, gamma: float, tick: Tick, met: Ints | None = None) -> Truth | None:
+    """None where values grow without limit. `met` spares the search for a model that differs only in pay."""
+    solution = planning.solve(model, gamma, tick)
+    if not solution.settled:
+        return None
+    if met is None:
+        met = np.flatnonzero(planning.reachable(model)[: len(solution.values)])
+    mattering = met[solution.best[met].sum(axis=1) < model.choices[met]]
+    return Truth(*map(constant, (solution.values, solution.best, model.choices, met, mattering)))
+
+
+def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[float, float]:
+    """Average the episodes up to each point. Returns the mean reward of all, and of the final ones."""
+    first, steps, total, final = 0, 0, 0.0, 0.0
+    for point in range(len(after)):
+        reward, epsilon, last = 0.0, 0.0, after[point]
+        for episode in range(first, last):
+            reward += log.reward[episode]
+            epsilon += log.epsilon[episode]
+            final += log.reward[episode] if episode >= final_from else 0.0
+        points[0, point] = reward / (last - first)
+        points[1, point] = (log.end_step[last - 1] - steps) / (last - first)
+        points[2, point] = epsilon / (last - first)
+        points[3, point] = steps = log.end_step[last - 1]
+        first, total = last, total + reward
+    return total / first, final / (first - final_from)
+
+
+def optimal_shares(history: History, samples: Ints, truth: Truth, final_from: int, points: Floats) -> float:
+    """The share of optimal choices since the point before. Returns that of the final points together."""
+    made, right, final_made, final_right = 0, 0, 0, 0
+    for point in range(len(samples)):
+        made_now, right_now = 0, 0
+        for state in truth.mattering:
+            for action in range(truth.choices[state]):
+                visits = history.visits[samples[point], state, action]
+                made_now, right_now = made_now + visits, right_now + visits * truth.best[state, action]
+        points[point] = (right_now - right) / (made_now - made) if made_now > made else math.nan
+        if history.after[samples[point]] > final_from:
+            final_made, final_right = final_made + made_now - made, final_right + right_now - right
+        made, right = made_now, right_now
+    return final_right / final_made if final_made else math.nan
+
+
+def value_errors(history: History, samples: Ints, truth: Truth, final_from: int, points: Floats) -> float:
+    """The root mean square error of each state's best value. Returns the last."""
+    for point in range(len(samples)):
+        total = 0.0
+        for state in truth.met:
+            value = -math.inf  # which a table of NaN keeps, so that its error shows
+            for action in range(truth.choices[state]):
+                if history.values[samples[point], state, action] > value:
+                    value = history.values[samples[point], state, action]
+            total += (value - truth.values[state]) ** 2
+        points[point] = math.sqrt(total / len(truth.met))
+    return float(points[len(samples) - 1])

@@ -1,0 +1,119 @@
+"""Saves a study's results, and opens them again. docs/studies.md gives the layout."""
+
+import math
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from engine.arrays import Array
+from experiments.archive import Archive, read_archive, write_archive
+from experiments.reading import require_trust
+from experiments.settings import Experiment
+from experiments.studies.batch import Failure
+from experiments.studies.intervals import Moments
+from experiments.studies.measures import MEASURES, SCORES, STEPS
+from experiments.studies.reading import admit
+from experiments.studies.results import Outcome, Results
+from experiments.studies.study import Axis, Study, Variant, check_size
+
+
+class _SavedVariant(BaseModel):
+    name: str
+    experiment: dict[str, Any]  # with no default left out
+    source: str | None
+    curves: list[str]
+    failures: list[tuple[int, str]]
+    failed: int = Field(ge=0)
+
+
+class _SavedStudy(BaseModel):
+    draft: dict[str, Any]
+    title: str
+    first_seed: int = Field(ge=0, lt=2**63)
+    seeds: int = Field(ge=1)
+    measures: list[str] = Field(min_length=1)
+    against: Literal["episodes", "steps"]
+    score: str
+    axes: list[tuple[str, tuple[str, ...]]]
+    seconds: float = Field(ge=0)
+    variants: list[_SavedVariant] = Field(min_length=1)
+
+
+def save_results(results: Results, path: Path) -> None:
+    study, variants = results.study, []
+    arrays: dict[str, Array] = {}
+    for index, (variant, outcome) in enumerate(zip(study.variants, results.outcomes, strict=True)):
+        arrays[f"variants/{index}/seeds"] = outcome.seeds
+        arrays |= {f"variants/{index}/scores/{name}": outcome.values(name) for name in SCORES}
+        for name, moments in outcome.moments.items():
+            arrays[f"variants/{index}/curves/{name}/after"] = outcome.after[name]
+            arrays[f"variants/{index}/curves/{name}/moments"] = np.stack(moments)
+        variants.append(
+            _SavedVariant(
+                name=variant.name,
+                experiment=variant.experiment.to_dict(),
+                source=variant.source,
+                curves=list(outcome.moments),
+                failures=list(outcome.failures),
+                failed=outcome.failed,
+            )
+        )
+    facts = {"first_seed": study.seeds.start, "seeds": len(study.seeds), "seconds": results.seconds}
+    saved = _SavedStudy.model_validate(vars(study) | facts | {"variants": variants})
+    write_archive(path, "study", saved.model_dump(), arrays)
+
+
+def _read_outcome(archive: Archive, folder: str, saved: _SavedVariant, planned: range) -> Outcome:
+    whole, real = np.zeros(0, np.int64), np.zeros(0)
+    seeds = archive.array(f"{folder}/seeds", whole)
+    if np.any(np.diff(seeds) <= 0) or not all(int(seed) in planned for seed in (*seeds[:1], *seeds[-1:])):
+        raise ValueError("its seeds are not the study's")
+    scores = np.full((len(seeds), len(SCORES)), np.nan)
+    for column, name in enumerate(SCORES):
+        if name in archive.names(f"{folder}/scores"):  # a later release may know more scores than the file
+            scores[:, column] = archive.array(f"{folder}/scores/{name}", real).reshape(len(seeds))
+    after, moments = {}, {}
+    for name in saved.curves:
+        after[name] = points = archive.array(f"{folder}/curves/{name}/after", whole)
+        moments[name] = Moments(*archive.array(f"{folder}/curves/{name}/moments", np.zeros((0, len(points)))))
+        counts = moments[name].seeds
+        if not len(points) or STEPS not in saved.curves or not np.all((counts >= 0) & (counts <= len(seeds))):
+            raise ValueError(f"its {name} curve does not fit its seeds")
+    failures = tuple(Failure(*failure) for failure in saved.failures)
+    return Outcome(after, seeds, scores, moments, failures, saved.failed)
+
+
+def _read_variant(saved: _SavedVariant, path: Path, trust: bool) -> Variant:
+    require_trust(saved.experiment, path, trust)
+    experiment = Experiment.model_validate(saved.experiment)
+    if (experiment.agent.file is None) != (saved.source is None):
+        raise ValueError("it does not hold the agent that it names")
+    return Variant(saved.name, experiment, saved.source)
+
+
+def open_results(path: Path, trust: bool = False) -> Results:
+    with read_archive(path, "study") as archive:
+        saved = _SavedStudy.model_validate(archive.manifest)
+        check_size(len(saved.variants), saved.seeds)
+        axes = tuple(Axis(*axis) for axis in saved.axes)
+        if axes and math.prod(len(axis.labels) for axis in axes) != len(saved.variants):
+            raise ValueError("its sweep does not match its variants")
+        if saved.score not in SCORES or not set(saved.measures) <= MEASURES.keys():
+            raise ValueError("it names a measure that this tdlab does not know")
+        study = Study(
+            admit(saved.draft, path, trust),
+            saved.title,
+            range(saved.first_seed, saved.first_seed + saved.seeds),
+            tuple(saved.measures),
+            saved.against,
+            saved.score,
+            axes,
+            tuple(_read_variant(variant, path, trust) for variant in saved.variants),
+        )
+        outcomes = (
+            _read_outcome(archive, f"variants/{index}", variant, study.seeds)
+            for index, variant in enumerate(saved.variants)
+        )
+        return Results(study, tuple(outcomes), saved.seconds)

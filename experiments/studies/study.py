@@ -1,0 +1,183 @@
+"""A checked study: every variant as a whole experiment. It is made from a draft, and runs nothing."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from engine import limits
+from engine.errors import InputError, suggest
+from experiments.reading import Draft, check, override
+from experiments.settings import Experiment, Section
+from experiments.student import read_source
+from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES
+from experiments.studies.notation import dotted, name_of, short_key, short_value
+from experiments.validation import dotted_keys, fields_of, validate
+
+MOST_VARIANTS = 1024
+
+
+class StudySettings(Section):
+    """What a study adds to an experiment."""
+
+    seeds: int = Field(100, ge=1, title="Seeds", description="How many times each variant is run.")
+    measures: list[str] = Field(list(DEFAULT_MEASURES), min_length=1, description="The curves to compute.")
+    against: Literal["episodes", "steps"] = Field("episodes", description="What the curves run along.")
+    score: str = Field("mean_reward", description="The number by which variants are ranked.")
+    vary: dict[str, Any] = Field({}, description="Settings, each with a list of values to try.")
+    variant: list[dict[str, Any]] = Field([], description="Each a name, and the settings that it changes.")
+
+
+STUDY_KEYS = tuple(fields_of(StudySettings))
+
+
+class Axis(NamedTuple):
+    """One direction of a sweep. The variants count through the axes, the last fastest."""
+
+    title: str
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    experiment: Experiment
+    source: str | None = None  # of a student's agent
+
+    def on(self, seed: int) -> Experiment:
+        return self.experiment.model_copy(update={"seed": seed})
+
+    def draft(self, seed: int) -> Draft:
+        """The experiment that repeats one of this variant's runs, step for step."""
+        return self.on(seed).to_dict() | {"title": f"{self.name[:170]}, seed {seed}"}
+
+
+@dataclass(frozen=True)
+class Study:
+    draft: Draft  # as it was written
+    title: str
+    seeds: range
+    measures: tuple[str, ...]
+    against: str
+    score: str
+    axes: tuple[Axis, ...]  # empty unless a setting is varied
+    variants: tuple[Variant, ...]
+
+    @property
+    def runs(self) -> int:
+        return len(self.seeds) * len(self.variants)
+
+
+class _Choice(NamedTuple):
+    label: str
+    name: str
+    changes: Draft  # by dotted key
+
+
+def base_of(draft: Draft) -> Draft:
+    """The experiment that the variants change."""
+    return {key: value for key, value in draft.items() if key not in STUDY_KEYS}
+
+
+def settings_of(draft: Draft) -> StudySettings:
+    settings = validate(StudySettings, {key: draft[key] for key in STUDY_KEYS if key in draft})
+    for key, names, known in ("measures", settings.measures, MEASURES), ("score", [settings.score], SCORES):
+        if unknown := [name for name in names if name not in known]:
+            raise InputError(f"there is no {unknown[0]}. {suggest(unknown[0], known)}", key)
+    return settings
+
+
+def sweeps(vary: Draft, section: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each varied key and its values, whether TOML gave the key dotted or nested."""
+    for key, values in vary.items():
+        if isinstance(values, dict):
+            yield from sweeps(values, f"{section}{key}.")
+        elif not isinstance(values, list) or not values:
+            raise InputError("give a list of values to try, such as 0.1, 0.3, 0.5.", f"vary.{section}{key}")
+        else:
+            yield section + key, values
+
+
+def changes_of(variant: Draft) -> Draft:
+    return {key: value for key, value in dotted(variant) if key != "name"}
+
+
+def _written(variant: Draft) -> _Choice:
+    changes = changes_of(variant)
+    spelled = ", ".join(name_of(key, short_value(key, value)) for key, value in changes.items())
+    name = variant.get("name", spelled or "Unchanged")
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"must be some text, not {name!r}.", "variant.name")
+    return _Choice(name, name, changes)
+
+
+def _swept(key: str, value: Any) -> _Choice:
+    label = short_value(key, value)
+    return _Choice(label, name_of(key, label), {key: value})
+
+
+def _variant(base: Draft, choices: tuple[_Choice, ...], fallback: str) -> Variant:
+    name, draft = ", ".join(choice.name for choice in choices) or fallback, base
+    try:
+        for key, value in (change for choice in choices for change in choice.changes.items()):
+            if key in ("seed", *STUDY_KEYS):
+                raise InputError("all variants share this, so set it once, above them.", key)
+            draft = override(draft, key, value)
+        experiment = check(draft)
+        return Variant(name, experiment, read_source(experiment))
+    except InputError as error:
+        raise blame(error, name) if choices else error from None
+
+
+def blame(error: InputError, name: str) -> InputError:
+    return InputError(f"{error.message} (In the variant “{name[:80]}”.)", error.key)
+
+
+def _check_keys(draft: Draft) -> None:
+    inner = {key.rpartition(".")[2] for key in dotted_keys(Experiment)}  # an experiment says where these go
+    if unknown := [key for key in draft if key not in (*STUDY_KEYS, *inner)]:
+        known = *STUDY_KEYS, *fields_of(Experiment)
+        raise InputError(f"unknown setting. {suggest(unknown[0], known)}", unknown[0])
+
+
+def check_size(variants: int, seeds: int) -> None:
+    if variants * seeds > limits.STUDY_RUNS:
+        size = f"{variants:,} × {seeds:,} runs"
+        raise InputError(f"{size} is past the limit of {limits.STUDY_RUNS:,} in a study.", "seeds")
+    if variants > MOST_VARIANTS:
+        raise InputError(f"{variants:,} variants are past the limit of {MOST_VARIANTS:,} in a study.")
+
+
+def make_study(draft: Draft) -> Study:
+    _check_keys(draft)
+    settings, base = settings_of(draft), base_of(draft)
+    varied = dict(sweeps(settings.vary))
+    check_size(math.prod(map(len, varied.values())) * max(1, len(settings.variant)), settings.seeds)
+    directions = [("variant", list(map(_written, settings.variant)))] if settings.variant else []
+    directions += [(key, [_swept(key, value) for value in values]) for key, values in varied.items()]
+    for key, choices in directions:
+        ((label, times),) = Counter(choice.label for choice in choices).most_common(1)
+        if times > 1:
+            raise InputError(f"“{label[:80]}” is there twice, so the two could not be told apart.", key)
+    fallback = str(base.get("title") or "Unchanged")
+    grid = product(*(choices for _, choices in directions))
+    variants = tuple(_variant(base, choices, fallback) for choices in grid)
+    first = variants[0].experiment
+    last_seed = first.seed + settings.seeds - 1
+    validate(Experiment, first.to_dict() | {"seed": last_seed})
+    needed = filter(None, [SCORES[settings.score].needs])
+    axes = (Axis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions)
+    return Study(
+        draft,
+        str(base.get("title") or first.env.id),
+        range(first.seed, last_seed + 1),
+        tuple(dict.fromkeys([*settings.measures, *needed])),
+        settings.against,
+        settings.score,
+        tuple(axes) if varied else (),
+        variants,
+    )
