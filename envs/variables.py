@@ -39,6 +39,14 @@ class Variable:
         """Its names under [env.bins]; the first is in the unit that people see."""
         return (f"{self.name}_deg", f"{self.name}_rad") if self.is_angle else (self.name,)
 
+    @property
+    def shown_range(self) -> tuple[float, float]:
+        """Finite, and wide enough that the outer bins can be seen."""
+        edges = self.edges or (0.0,)
+        margin = (edges[-1] - edges[0]) / max(1, len(edges) - 1) or 1.0
+        low = self.low if -1e30 < self.low < edges[0] else edges[0] - margin
+        return low, self.high if edges[-1] < self.high < 1e30 else edges[-1] + margin
+
     def shown(self, value: float) -> str:
         return f"{value * self.scale:.3g}{self.unit}".replace("-", "−")
 

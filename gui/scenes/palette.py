@@ -1,6 +1,14 @@
 """The colours of the scenes, plots and equation. One colour has one meaning everywhere."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+
+
+@lru_cache(maxsize=1024)
+def mix(first: str, second: str, share: float) -> str:
+    """The colour that is `share` of the way from the first to the second."""
+    ends = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in ends).hex()
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,10 @@ class Palette:
     @property
     def dark(self) -> bool:
         return self.name != "light"
+
+    def pick(self, by_day: str, by_night: str) -> str:
+        """A colour of the scenery, which has no meaning of its own."""
+        return by_night if self.dark else by_day
 
 
 LIGHT = Palette(

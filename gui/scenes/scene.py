@@ -1,21 +1,39 @@
 """What every scene does."""
 
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
+import numpy as np
 import pygame
 
 from envs.description import Description
-from gui.scenes.view import View
+from gui.scenes.painter import Memory
+from gui.scenes.stage import Finder, Stage
+from gui.scenes.view import OVERLAYS, View
 
 
 class Scene(ABC):
+    """A scene keeps its layers between frames, so each thread or panel that draws needs its own."""
+
+    overlays: ClassVar[frozenset[str]] = frozenset(OVERLAYS)  # those that it can show
+
     def __init__(self, description: Description) -> None:
-        self.description = description
+        self.description, self.choices = description, description.choices
+        self._memory: Memory = {}
+        self._targets: list[tuple[pygame.Rect, Finder]] = []
 
-    @abstractmethod
     def draw(self, surface: pygame.Surface, view: View) -> None:
-        """Fill the whole surface, at its real pixel size."""
+        """Fill the whole surface, which has 32 bits a pixel, at its real size."""
+        surface.fill(view.palette.panel)
+        stage = Stage(surface, view, self._memory)
+        with np.errstate(all="ignore"):  # values that diverge are to be seen, not warned of
+            self.paint(stage)
+        self._targets = stage.targets
 
     @abstractmethod
+    def paint(self, stage: Stage) -> None:
+        """Draw on the cleared stage."""
+
     def state_at(self, x: float, y: float) -> int | None:
         """The state drawn at this pixel of the last picture, if any."""
+        return next((find(x, y) for rect, find in self._targets if rect.collidepoint(x, y)), None)

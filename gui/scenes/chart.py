@@ -1,0 +1,206 @@
+"""A map of the states along two variables, with any others held where the agent is. Bins are drawn alike."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pygame
+from pygame import FRect, Rect, Vector2
+
+from engine.arrays import Array, Floats
+from envs.variables import Variable
+from gui.scenes import symbols
+from gui.scenes.marks import mark_selected, mark_step
+from gui.scenes.mosaic import Mosaic, spread
+from gui.scenes.painter import corners, inset
+from gui.scenes.palette import mix
+from gui.scenes.policy import draw_arrows
+from gui.scenes.ramp import pack
+from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
+from gui.scenes.text import fitted
+
+MOST_BINS = 128  # to a side; of more, an even sample is shown
+Locator = Callable[[int], tuple[int, int] | None]
+
+
+def bin_position(variable: Variable, values: Floats | float) -> Array:
+    """From 0 to 1, along bins that are all as wide."""
+    edges = variable.edges
+    if edges is None:
+        return (np.asarray(values) - variable.first + 0.5) / variable.size
+    low, high = variable.shown_range
+    return np.asarray(np.interp(values, [low, *edges, high], np.linspace(0, 1, len(edges) + 2)))
+
+
+class Plane:
+    """The states that differ from `through` only in two variables. The second grows upwards."""
+
+    def __init__(self, variables: Sequence[Variable], across: int, up: int, through: int) -> None:
+        self.shape, self.axes = tuple(variable.size for variable in variables), (across, up)
+        self.across, self.up = variables[across], variables[up]
+        self._held = list(map(int, np.unravel_index(through, self.shape)))
+        self.width, self.height = (min(MOST_BINS, self.shape[axis]) for axis in self.axes)
+        self.states = self.state_at(
+            spread(self.across.size, self.width), spread(self.up.size, self.height)[::-1, None]
+        ).ravel()
+
+    def state_at(self, column: Array | int, row: Array | int) -> Array:
+        places: list[Array | int] = list(self._held)
+        places[self.axes[0]], places[self.axes[1]] = column, row
+        return np.asarray(np.ravel_multi_index(places, self.shape))
+
+    def locate(self, state: int) -> tuple[int, int]:
+        """Its bins across and up, whatever its other variables are."""
+        places = np.unravel_index(state, self.shape)
+        return int(places[self.axes[0]]), int(places[self.axes[1]])
+
+    def find(self, state: int) -> tuple[int, int] | None:
+        place = self.locate(state)
+        return place if self.state_at(*place) == state else None
+
+
+class Chart:
+    """`size` counts the bins across and up; `shown` those of the sheet, whose top row comes first."""
+
+    def __init__(
+        self, sheet: Sheet, rect: Rect, size: tuple[int, int], shown: tuple[int, int], find: Locator
+    ) -> None:
+        self.sheet, self.stage, self.rect = sheet, sheet.stage, rect
+        self.size, self.shown, self.find = size, shown, find
+        self.cell = Vector2(rect.width / shown[0], rect.height / shown[1])
+
+    def colour(self, name: str, colours: Array) -> None:
+        stage, rect, (width, height) = self.stage, self.rect, self.shown
+
+        def build() -> Mosaic:
+            patches = spread(height, rect.height)[:, None] * width + spread(width, rect.width)
+            if min(self.cell) >= 12 * stage.unit:  # joints, which are one more patch
+                joints = (
+                    np.diff(patches, axis=0, prepend=patches[:1]) | np.diff(patches, prepend=patches[:, :1])
+                ) > 0
+                patches[joints] = width * height
+            return Mosaic(patches, stage.unit)
+
+        joints = np.full((1, 2), pack(stage.palette.panel), np.uint32)
+        mosaic = stage.keep(name, (rect.size, self.shown), build)
+        stage.surface.blit(mosaic.coloured(np.concatenate([colours, joints])), rect)
+        pygame.draw.rect(stage.surface, stage.palette.line, rect.inflate(2, 2), 1)
+
+    def centres(self) -> Array:
+        row, column = np.divmod(np.arange(self.shown[0] * self.shown[1]), self.shown[0])
+        return (np.stack([column, row], axis=1) + 0.5) * tuple(self.cell) + self.rect.topleft
+
+    def arrows(self, ways: tuple[str, ...]) -> None:
+        draw_arrows(self.sheet, ways, self.centres(), min(min(self.cell) * 0.8, 20 * self.stage.unit))
+
+    def coarse_arrows(self, ways: tuple[str, ...]) -> None:
+        """Where a cell is too small for an arrow, one for every few cells, so that colour is not the only cue."""
+        stage, size = self.stage, 10 * self.stage.unit
+        across, down = (int(np.ceil(1.4 * size / side)) for side in self.cell)
+        places = np.arange(len(self.sheet.states)).reshape(self.shown[::-1])
+        places = places[down // 2 :: down, across // 2 :: across].ravel()
+        if len(places):
+            sample = Sheet(stage, self.sheet.choices, self.sheet.states[places])
+            draw_arrows(
+                sample, ways, self.centres()[places], min(size * 1.6, max(size, min(self.cell) * 0.7))
+            )
+
+    def square(self, state: int) -> list[Vector2] | None:
+        if (place := self.find(state)) is None:
+            return None
+        width, height, least = (
+            self.rect.width / self.size[0],
+            self.rect.height / self.size[1],
+            8 * self.stage.unit,
+        )
+        centre = self.rect.left + (place[0] + 0.5) * width, self.rect.bottom - (place[1] + 0.5) * height
+        return corners(FRect(0, 0, max(width, least), max(height, least)).move_to(center=centre))
+
+    def point(self, across: Array, up: Array) -> Array:
+        """The pixels of positions from 0 to 1."""
+        return np.stack(
+            [self.rect.left + across * self.rect.width, self.rect.bottom - up * self.rect.height], -1
+        )
+
+    def mark(self) -> None:
+        stage = self.stage
+        badge = max(6 * stage.unit, min(min(self.cell) * 0.5, 13 * stage.unit))
+        mark_step(stage, lambda state, action: self.square(state), 2.4 * stage.unit, badge)
+        if stage.view.selected is not None and (points := self.square(stage.view.selected)):
+            mark_selected(stage, points, 2 * stage.unit)
+
+    def on_click(self, state_of: Callable[[int, int], Array | int]) -> None:
+        rect, (width, height) = self.rect, self.size
+
+        def find(x: float, y: float) -> int:
+            column, row = (
+                int((x - rect.left) / rect.width * width),
+                int((y - rect.top) / rect.height * height),
+            )
+            return int(state_of(min(max(column, 0), width - 1), height - 1 - min(max(row, 0), height - 1)))
+
+        self.stage.targets.append((rect, find))
+
+
+def _ticks(variable: Variable, room: float, gap: float) -> list[tuple[float, str]]:
+    """Positions from 0 to 1 with their labels: edges of bins, or a discrete variable's values."""
+    stride = int(np.ceil(gap * variable.size / room))
+    if variable.edges is None:
+        return [((i + 0.5) / variable.size, str(i + variable.first)) for i in range(0, variable.size, stride)]
+    middle = (len(variable.edges) - 1) // 2
+    return [
+        (
+            (i + 1) / variable.size,
+            f"{round(variable.edges[i] * variable.scale, 9) + 0.0:.3g}".replace("-", "–"),
+        )
+        for i in range(middle % stride, len(variable.edges), stride)
+    ]
+
+
+def _title(variable: Variable) -> str:
+    return f"{variable.label} ({variable.unit.strip()})" if variable.unit else variable.label
+
+
+def plane_margins(stage: Stage, area: Rect, left: bool = True) -> Rect:
+    """The part of an area that its axes leave to the map."""
+    return inset(area, 52 * stage.unit * left, 0, 1, 31 * stage.unit)
+
+
+def draw_plane(sheet: Sheet, plane: Plane, rect: Rect, name: str, colours: Array, left: bool = True) -> Chart:
+    """The coloured map with its axes, which lie outside `rect`."""
+    stage, unit = sheet.stage, sheet.stage.unit
+    chart = Chart(sheet, rect, (plane.across.size, plane.up.size), (plane.width, plane.height), plane.find)
+    chart.colour(name, colours)
+    chart.on_click(plane.state_at)
+    few = plane.across.size <= 8
+    for share, label in _ticks(plane.across, rect.width, (24 if few else 52) * unit):
+        stage.note(label, (rect.left + share * rect.width, rect.bottom + unit), "midtop")
+    stage.note(_title(plane.across), (rect.centerx, rect.bottom + 15 * unit), "midtop", rect.width)
+    if left:
+        reach = rect.left - 14 * unit
+        for share, label in _ticks(plane.up, rect.height, 24 * unit):
+            at = rect.left - 2 * unit, rect.bottom - share * rect.height
+            reach = min(reach, stage.note(label, at, "midright", 38 * unit).left)
+        title = fitted(_title(plane.up), stage.small, stage.palette.muted, False, rect.height)
+        stage.put(pygame.transform.rotate(title, 90), (reach, rect.centery), "midright")
+    return chart
+
+
+def draw_path(chart: Chart, plane: Plane, continuous: bool = True) -> None:
+    """The agent on the map, and with the trail its way there: by its observations, or else by its bins."""
+    stage = chart.stage
+    if not stage.view.show_agent:
+        return
+    shown = stage.reached if stage.shows("trail") else slice(0)
+    if continuous and stage.moment.path is not None:
+        seen = np.vstack([stage.moment.path[shown], stage.observation])
+        across, up = (
+            bin_position(v, seen[:, axis])
+            for v, axis in zip((plane.across, plane.up), plane.axes, strict=True)
+        )
+    else:
+        places = np.unravel_index([*stage.moment.trail[shown], stage.state], plane.shape)
+        across, up = ((places[axis] + 0.5) / plane.shape[axis] for axis in plane.axes)
+    points = np.nan_to_num(chart.point(across, up)).tolist()
+    stage.line(mix(stage.palette.panel, stage.palette.agent, 0.85), points, 2 * stage.unit)
+    stage.put(symbols.agent(13 * stage.unit, stage.palette, (0, 0)), points[-1])

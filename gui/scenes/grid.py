@@ -1,0 +1,87 @@
+"""The lake, the cliff, the windy grid, the maze and any painted map."""
+
+import math
+
+import numpy as np
+from pygame import Vector2
+
+from engine.step import Step
+from envs.grid import GridDescription
+from envs.maps import FLOOR, HOLE, START
+from gui.scenes import legend, symbols
+from gui.scenes.board import Board, colour_board, draw_trail, shows_tints, write_board
+from gui.scenes.marks import mark_reward, mark_selected, mark_step
+from gui.scenes.moves import draw_move, glide
+from gui.scenes.scene import Scene
+from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
+from gui.scenes.terrain import Terrain
+
+FALLEN = 0.55  # the share of a step by which the agent is over the cliff
+
+
+class GridScene(Scene):
+    description: GridDescription
+
+    def __init__(self, description: GridDescription) -> None:
+        super().__init__(description)
+        self.terrain = Terrain(description.rows, description.icy, description.wind, description.prizes)
+        self.floors = np.flatnonzero(np.isin(description.cells, [START, FLOOR]))
+
+    def paint(self, stage: Stage) -> None:
+        area, below = legend.make_room(stage)
+        board, ways, least = self.terrain.fit(stage, area), self.description.actions, 10 * stage.unit
+        sheet = Sheet(stage, self.choices, self.floors, self.terrain.icy)
+        below.top = min(below.top, self.terrain.draw_bank(stage, board).bottom + round(8 * stage.unit))
+        colour_board(sheet, board, ways, self.floors)
+        self.terrain.draw_cells(stage, board, seams=bool(sheet.measures))
+        if stage.shows("trail") and stage.view.show_agent:
+            draw_trail(stage, board, list(stage.moment.trail[stage.reached]))
+        width = board.line_width(stage.unit)
+        badge = max(6 * stage.unit, min(board.cell * 0.26, 17 * stage.unit))
+        mark_step(stage, lambda state, action: board.triangle(state, ways[action], least), width, badge)
+        write_board(sheet, board, ways, self.floors)
+        if stage.view.selected is not None:
+            mark_selected(stage, board.square(stage.view.selected, least * 1.5), width)
+        if stage.view.show_agent:
+            self._draw_agent(stage, board)
+        tints = legend.tint_entries(sheet, ways) if shows_tints(sheet, board) else []
+        legend.draw_legend(sheet, below, *tints)
+        stage.targets.append((board.rect, board.cell_at))
+
+    def _draw_agent(self, stage: Stage, board: Board) -> None:
+        step, size = (
+            stage.step,
+            max(14 * stage.unit, min(board.cell * 0.62, board.cell * 0.16 + 20 * stage.unit)),
+        )
+        at, gaze, shrink = board.centre(stage.moment.state), (0, 0), 1.0
+        if step is not None:
+            chosen = self.description.actions[step.action]
+            real, landing = (
+                self.description.actions[self.description.real_action(step)],
+                self.description.landing(step),
+            )
+            gaze = symbols.HEADINGS[chosen if stage.phase == "choose" else real]
+            draw_move(stage, board, step.state, chosen, real)
+            if landing == step.next_state:
+                at = glide(stage, board, step.state, landing, real)
+            else:
+                at, shrink = self._fall(stage, board, step, landing)
+        if self.description.cells.flat[stage.moment.state] == HOLE:
+            shrink = 1 - 0.25 * stage.travelled**4
+        stage.put(symbols.agent(size * round(shrink * 12) / 12, stage.palette, gaze), at)
+        if step is not None:
+            offset = max(board.cell * 0.42, size * 0.9)
+            spot = board.centre(self.description.landing(step)) + Vector2(offset, -offset)
+            mark_reward(stage, spot, min(max(stage.small, board.cell * 0.15), stage.normal * 1.3))
+
+    @staticmethod
+    def _fall(stage: Stage, board: Board, step: Step, cliff: int) -> tuple[Vector2, float]:
+        """Over the edge, dwindling, and then in an arc back to the start."""
+        start, edge, home = map(board.centre, (step.state, cliff, step.next_state))
+        if stage.travelled <= FALLEN:
+            share = stage.travelled / FALLEN
+            return start.lerp(edge, share), 1 - 0.6 * share**3
+        share = (stage.travelled - FALLEN) / (1 - FALLEN)
+        stage.text("✕", edge, max(board.cell * 0.5, stage.normal), stage.palette.agent, True)
+        return edge.lerp(home, share) - (0, board.cell * 0.6 * math.sin(share * math.pi)), 0.4 + 0.6 * share

@@ -1,0 +1,84 @@
+"""A line under the table that says what its colours and badges mean."""
+
+import numpy as np
+import pygame
+from pygame import Rect
+
+from engine.record import PLANNED, TRACE
+from gui.scenes import symbols
+from gui.scenes.mosaic import swatch
+from gui.scenes.painter import inset
+from gui.scenes.ramp import STEPS, pack
+from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
+from gui.scenes.text import counted, fitted, short
+
+TITLES = {"values": "value", "visits": "visits", "optimum": "off by"}
+Entry = list[pygame.Surface]
+
+
+def make_room(stage: Stage) -> tuple[Rect, Rect]:
+    """The stage's area above the legend, and the legend's."""
+    height = 18 * stage.unit
+    return inset(stage.area, bottom=height + 2 * stage.unit), inset(
+        stage.area, top=stage.area.height - height + 3
+    )
+
+
+def words(stage: Stage, text: str) -> pygame.Surface:
+    return fitted(text, stage.small, stage.palette.muted, False, np.inf)
+
+
+def patch(stage: Stage, ground: str, stripe: str = "") -> pygame.Surface:
+    side = max(2, round(13 * stage.unit))
+    picture = swatch((side, side), pack(ground), pack(stripe or ground), stage.unit)
+    pygame.draw.rect(picture, stage.palette.line, picture.get_rect(), 1)
+    return picture
+
+
+def scale_entry(sheet: Sheet) -> list[Entry]:
+    stage = sheet.stage
+    if not sheet.measures:
+        return []
+    bar = pygame.image.frombytes(sheet.ramp[STEPS:].tobytes(), (STEPS + 1, 1), "BGRA")
+    bar = pygame.transform.scale(bar, (max(1, 64 * stage.unit), max(1, 11 * stage.unit)))
+    low, high = map(counted if sheet.measure == "visits" else short, sheet.span)
+    return [[words(stage, f"{TITLES[sheet.measure]}  {low}"), bar, words(stage, high)]]
+
+
+def sign_entries(sheet: Sheet, arrows: bool = True) -> list[Entry]:
+    """What else can be seen just now, the most fleeting first."""
+    stage, palette, size = sheet.stage, sheet.stage.palette, 14 * sheet.stage.unit
+    entries = []
+    if stage.step is not None and stage.phase == "learn":
+        for kind, badge, name in (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned"):
+            if kind in stage.step.updates["kind"]:
+                entries.append([badge(size, palette), words(stage, name)])
+    if stage.shows("optimum") and arrows:
+        count = np.count_nonzero(sheet.wrong.any(axis=0))
+        for look, name in (symbols.WRONG, f"{count:,} wrong"), (symbols.MISSED, "best"):
+            entries.append([symbols.arrows(size, palette, ("right",), (look,), 0.0), words(stage, name)])
+    if sheet.measures and (sheet.exists & ~sheet.tried).any():
+        entries.append([patch(stage, *sheet.blank), words(stage, "never tried")])
+    return entries
+
+
+def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:
+    """Centred, and without the last ones if they do not fit."""
+    near, far = round(3 * stage.unit), round(12 * stage.unit)
+    widths = np.cumsum([sum(part.width + near for part in entry) + far for entry in entries]) - far - near
+    count = int(np.count_nonzero(widths <= rect.width))
+    x = rect.centerx - widths[count - 1] / 2 if count else 0
+    for entry in entries[:count]:
+        for part in entry:
+            x = stage.put(part, (x, rect.centery), "midleft").right + near
+        x += far
+
+
+def draw_legend(sheet: Sheet, rect: Rect, *more: Entry) -> None:
+    draw_entries(sheet.stage, rect, [*scale_entry(sheet), *more, *sign_entries(sheet)])
+
+
+def tint_entries(sheet: Sheet, names: tuple[str, ...]) -> list[Entry]:
+    tints = zip(sheet.action_tints, names[:8], strict=False)
+    return [[patch(sheet.stage, tint), words(sheet.stage, name)] for tint, name in tints]

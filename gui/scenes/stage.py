@@ -1,0 +1,57 @@
+"""A painter that knows what is to be shown, and notes where each state is drawn."""
+
+from collections.abc import Callable
+
+import pygame
+
+from engine.arrays import Floats
+from engine.step import Step
+from gui.scenes.painter import Memory, Painter
+from gui.scenes.view import View
+
+Finder = Callable[[float, float], int | None]
+
+
+class Stage(Painter):
+    def __init__(self, surface: pygame.Surface, view: View, memory: Memory) -> None:
+        super().__init__(surface, view.palette, view.scale, memory)
+        self.view, self.moment = view, view.moment
+        self.step: Step | None = view.moment.step if view.phase and view.show_agent else None
+        self.phase = view.phase if self.step else None
+        self.progress = min(max(view.progress, 0.0), 1.0)
+        self.targets: list[tuple[pygame.Rect, Finder]] = []
+
+    def shows(self, overlay: str) -> bool:
+        return overlay in self.view.overlays and (overlay != "optimum" or self.view.solution is not None)
+
+    def clickable(self, rect: pygame.Rect, state: int) -> None:
+        self.targets.append((rect, lambda x, y: state))
+
+    @property
+    def travelled(self) -> float:
+        """The share of the step's way that lies behind the agent, with a soft start and stop."""
+        if self.phase == "move":
+            return self.progress**2 * (3 - 2 * self.progress)
+        return 0.0 if self.phase == "choose" else 1.0
+
+    @property
+    def state(self) -> int:
+        """The one that the agent is nearest to."""
+        return self.step.state if self.step and self.travelled < 0.5 else self.moment.state
+
+    @property
+    def observation(self) -> Floats:
+        if self.step is None:
+            return self.moment.observation
+        return self.step.before + (self.step.after - self.step.before) * self.travelled
+
+    @property
+    def reached(self) -> slice:
+        """The part of the moment's trail and path that the agent has been through."""
+        return slice(None if self.travelled == 1 else -1)
+
+    @property
+    def ended(self) -> bool:
+        """Whether the picture is of a true ending."""
+        step = self.moment.step
+        return step is not None and step.terminated and self.travelled == 1 and self.view.show_agent
