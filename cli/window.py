@@ -1,10 +1,12 @@
 """`tdlab [EXPERIMENT | RUN | STUDY]`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cli.options import Settings, Trust
+from engine.errors import InputError, suggest
 
 
 def window(
@@ -16,4 +18,26 @@ def window(
     trust: Trust = False,
 ) -> None:
     """Open the window. The word `window` may be left out."""
-    raise NotImplementedError
+    from gui.preflight import obstacle
+
+    _check_source(source, settings or [], trust)
+    if reason := obstacle():
+        raise InputError(reason)
+    from gui.launch import launch
+
+    launch(source, settings or [], trust or str(source).lower().endswith(".py"))
+
+
+def _check_source(source: str | None, settings: list[str], trust: bool) -> None:
+    """What was mistyped is said in the terminal. What is wrong inside a file is said in the window."""
+    from cli.app import COMMANDS
+    from experiments.reading import DEFAULT_PRESET, load, shipped
+
+    names = [name for kind in ("presets", "studies", "lessons") for name in shipped(kind)]
+    if source and source not in names and not Path(source).exists():
+        advice = "" if Path(source).suffix else f" {suggest(source, [*COMMANDS, *names])}"
+        raise InputError(f"there is no command, preset or file {source}.{advice}")
+    if settings:
+        if source and source not in shipped("presets") and not source.lower().endswith(".toml"):
+            raise InputError(f"--set goes with an experiment, and {source} is not one.")
+        load(source or DEFAULT_PRESET, settings, trust)

@@ -155,6 +155,7 @@ def check_agent(name: str, source: str, algorithm: str) -> Checked:
     rng = np.random.default_rng(0)
     # Values of both signs, none of them zero, so that a mistake cannot hide.
     table = rng.permutation(np.arange(STATES * ACTIONS) * 0.13 - 4.05).reshape(STATES, ACTIONS)
+    table[table.argmax(axis=1) == 0] = table[table.argmax(axis=1) == 0, ::-1]  # or argmax would look like 0
     experiment = check_draft({"env": {"id": "FrozenLake-v1"}, "agent": {"algorithm": algorithm}})
     reference = Machine(experiment, "python", table=table)
     try:

@@ -21,6 +21,7 @@ from experiments.validation import validate
 CHECKPOINT_BYTES = 240_000_000  # over all branches
 MOST_BRANCHES = 12
 SLICE = 0.004  # seconds for one call of the loop, which cannot be interrupted
+LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
 NO_REWIND = (
@@ -154,6 +155,21 @@ class Run:
     def _restore(self, checkpoint: Checkpoint) -> None:
         self._needs_replay, self._unsaved = not self.machine.restore(checkpoint), 0.0
         self._turn_dials()
+
+    def steps_left(self) -> int | None:
+        """Of this episode, if nobody interferes. None where only playing it can tell."""
+        if self.episodes < self.branch.episodes:
+            return self.branch.start_of(self.episodes + 1) - self.steps
+        if self.machine.can_fail or self.finished:
+            return None
+        here, branch = self.machine.checkpoint(), self.branch
+        # What this writes to the log lies beyond the branch's end, and is written again when it is reached.
+        self.machine.loop(
+            branch.log, branch.history, self.steps + LOOK_AHEAD, self.episodes + 1, branch.episodes
+        )
+        left = None if self.machine.age else self.steps - here.steps
+        self.machine.restore(here)
+        return left
 
     def settle(self) -> None:
         """Bring the branch's tip up to date. Do so before leaving it."""

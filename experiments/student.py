@@ -113,7 +113,8 @@ class StudentAgent:
         self._call(exec, self._code, names, patience=5 * PATIENCE)  # imports can be slow
         if not callable(names.get("learn")):
             raise StudentError(f"{self.name} needs a function learn(q, step).")
-        self._learn, self._act = names["learn"], names.get("act")
+        self._learn: Any = names["learn"]
+        self._act: Any = names.get("act")
         self.policy.own_rule = self._own_action if self.may_act and callable(self._act) else None
 
     def _call(self, function: Callable[..., Any], *arguments: Any, patience: float = PATIENCE) -> Any:

@@ -1,11 +1,12 @@
 """A pyqtgraph plot in the window's theme, set up to stay quick."""
 
 import html
+import math
 from typing import Any
 
 import pyqtgraph as pg
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QGridLayout, QLabel, QWidget
+from PyQt6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from gui.theme import theme
 
@@ -17,10 +18,40 @@ def pen(colour: str, width: float = 2, style: Qt.PenStyle = SOLID) -> Any:
     return pg.mkPen(colour, width=width * theme.zoom, style=style)
 
 
+def _unbroken(label: str) -> str:
+    return html.escape(label).replace(" ", "&nbsp;") if len(label) < 34 else html.escape(label)
+
+
+class Axis(pg.AxisItem):
+    """Round ticks, as many as have room for their labels."""
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        room = theme.pixels(26 if self.orientation == "left" else 62)
+        least = abs(high - low) / max(2.0, min(7.0, size / room))
+        if not 0 < least < math.inf:
+            return []
+        unit = 10.0 ** math.floor(math.log10(least))
+        return [(next(step * unit for step in (1, 2, 5, 10) if step * unit >= least), 0)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return list(super().tickStrings(values, scale, spacing))
+        big = next(
+            (
+                (unit, mark)
+                for unit, mark in ((1e6, "M"), (1e3, "k"))
+                if spacing >= unit * (0.2 if mark == "M" else 5)
+            ),
+            None,
+        )
+        texts = [f"{v / big[0]:g}{big[1]}" if big and v else f"{round(v, 12) + 0.0:,.8g}" for v in values]
+        return [text.replace("-", "−") for text in texts]
+
+
 class Plot(QWidget):
     """The title and key stand above the plot, where they hide no curve. Update items in place."""
 
-    def __init__(self, title: str = "", bottom: Any = None) -> None:
+    def __init__(self, title: str = "") -> None:
         super().__init__()
         self.title = QLabel(title)
         self.title.setTextFormat(Qt.TextFormat.PlainText)
@@ -29,18 +60,23 @@ class Plot(QWidget):
         self.key.setTextFormat(Qt.TextFormat.RichText)
         self.key.setWordWrap(True)
         self.key.hide()
-        self.view = pg.PlotWidget(enableMenu=False, axisItems={"bottom": bottom} if bottom else None)
+        self.view = pg.PlotWidget(
+            enableMenu=False, axisItems={side: Axis(side) for side in ("left", "bottom")}
+        )
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setMinimumSize(120, 60)
+        self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.item = self.view.getPlotItem()
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(0, 6, 14, 0)
+        self.item.layout.setContentsMargins(0, 8, 18, 0)
         layout = QGridLayout(self)
         layout.setContentsMargins(8, 6, 4, 2)
         layout.setSpacing(1)
         for row, widget in enumerate((self.title, self.key, self.view)):
-            layout.addWidget(widget, row, 0)
+            layout.addWidget(widget, row, 0, 1, 2 if row else 1)
+        layout.setColumnStretch(0, 1)
+        self._grid = layout
         layout.setRowStretch(2, 1)
         self.setAccessibleName(title)
         self._dress()
@@ -53,10 +89,13 @@ class Plot(QWidget):
             axis = self.item.getAxis(side)
             axis.setPen(pg.mkPen(theme.palette.line))
             axis.setTextPen(pg.mkPen(theme.palette.muted))
-            axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4)
+            axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
         self.item.getAxis("left").setGrid(140)
+
+    def add_beside_title(self, widget: QWidget) -> None:
+        self._grid.addWidget(widget, 0, 1)
 
     def add_curve(self) -> Any:
         curve = pg.PlotCurveItem(antialias=True, connect="finite")
@@ -67,10 +106,10 @@ class Plot(QWidget):
     def set_key(self, entries: list[tuple[str, str, Qt.PenStyle]]) -> None:
         """Each entry is a label, which stays plain text, with its curve's colour and line style."""
         spans = [
-            f'<span style="color:{colour}">{_SWATCHES.get(style, "━") * 2}</span> {html.escape(label)}'
+            f'<span style="color:{colour}">{_SWATCHES.get(style, "━") * 2}</span> {_unbroken(label)}'
             for label, colour, style in entries
         ]
-        text = " &nbsp; ".join(f'<span style="white-space:pre">{span}</span>' for span in spans)
+        text = " &nbsp; ".join(span.replace("> ", ">&nbsp;") for span in spans)
         if text != self.key.text():
             self.key.setText(text)
             self.key.setVisible(bool(entries))

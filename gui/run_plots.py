@@ -26,20 +26,13 @@ def episodes_shown(curves: Curves) -> int:
     return min(curves.total, next(10**power for power in range(1, 9) if 10**power >= done))
 
 
-class _Episodes(pg.AxisItem):
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [
-            f"{v / 1e6:g}M" if spacing >= 2e5 and v else f"{v:,.0f}" if v == int(v) else "" for v in values
-        ]
-
-
 class EpisodePlot(Plot):
     """A plot over the run's episodes, with a line where the run stands. A click asks to go there."""
 
     episode_clicked = pyqtSignal(int)
 
     def __init__(self, title: str) -> None:
-        super().__init__(title, bottom=_Episodes("bottom"))
+        super().__init__(title)
         self.item.disableAutoRange()
         self._lines: list[Any] = []
         self._range: tuple[float, ...] = ()

@@ -1,0 +1,243 @@
+"""Opens whatever the user brings, by dialog, drop, paste or command line, and saves runs and studies."""
+
+from collections.abc import Callable, Iterable
+from functools import partial, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PyQt6.QtCore import QMimeData, Qt, QTimer
+from PyQt6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from engine.errors import InputError
+from envs.maps import CLIFF, WALL, read_map
+from envs.registry import entry_for
+from experiments.archive import SUFFIX, is_archive, kind_of
+from experiments.files import read_text
+from experiments.reading import Untrusted, apply_settings, check, override, read_draft, shipped
+from gui.playback.player import Player
+from gui.toolbar import COMPARE, LESSONS, WATCH
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+TABLE_SUFFIXES = (".npy", ".csv", ".tsv", ".json", ".pkl", ".pickle")
+ANY_FILE = (
+    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;Saved "
+    "runs and studies (*.tdlab);;"
+    "Experiments, studies and lessons (*.toml);;Agents (*.py);;Maps (*.txt);;Q-tables (*.npy *.csv "
+    "*.txt *.json *.pkl);;All files (*)"
+)
+SNIFFED = 200_000  # bytes; a map is no larger
+
+
+def reporting(method: Callable[..., Any]) -> Callable[..., None]:
+    """For a method of something with a `window`: bad input becomes a message there."""
+
+    @wraps(method)
+    def call(self: Any, *arguments: Any, **options: Any) -> None:
+        try:
+            method(self, *arguments, **options)
+        except InputError as error:
+            self.window.complain(error)
+
+    return call
+
+
+def _looks_like_map(path: Path) -> bool:
+    """A table is mostly digits, and a map mostly letters."""
+    if (
+        path.suffix.lower() in (".npy", ".pkl", ".pickle")
+        or not path.is_file()
+        or path.stat().st_size > SNIFFED
+    ):
+        return False
+    text = read_text(path)
+    return sum(map(str.isdigit, text)) < sum(map(text.upper().count, "SFHG"))
+
+
+class Documents:
+    def __init__(self, window: "Window") -> None:
+        self.window = window
+
+    def _folder(self) -> Path:
+        return Path(self.window.preferences.get("folder", str(Path.home())))
+
+    def ask_open(self, title: str, kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(self.window, title, str(self._folder()), kinds)
+        if name:
+            self.window.preferences.set("folder", str(Path(name).parent))
+        return Path(name) if name else None
+
+    def ask_save(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
+        """`kinds` names each extension. A name typed without one gets the chosen kind's."""
+        filters = {f"{label} (*{suffix})": suffix for suffix, label in kinds.items()}
+        proposal = self._folder() / f"{stem}{next(iter(kinds))}"
+        name, chosen = QFileDialog.getSaveFileName(self.window, title, str(proposal), ";;".join(filters))
+        if not name:
+            return None
+        path = Path(name)
+        self.window.preferences.set("folder", str(path.parent))
+        if path.suffix.lower() in kinds:
+            return path
+        path = path.with_name(path.name + filters.get(chosen, proposal.suffix))
+        return (
+            path
+            if not path.exists() or self.confirm("Replace it?", f"{path.name} already exists.", "Replace")
+            else None
+        )
+
+    def confirm(self, title: str, text: str, yes: str) -> bool:
+        box = QMessageBox(
+            QMessageBox.Icon.Question, title, text, QMessageBox.StandardButton.Cancel, self.window
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        agreed = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
+        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+        box.exec()
+        box.deleteLater()
+        return box.clickedButton() is agreed
+
+    def stem(self) -> str:
+        """A file name for the run in view."""
+        opened = self.window.controls.tab.opened if self.window.controls.tab else None
+        title = (opened.experiment.title or opened.experiment.env.id) if opened else "study"
+        return (
+            "-".join("".join(c if c.isalnum() else " " for c in title.lower().replace("×", "x")).split())[:60]
+            or "run"
+        )
+
+    def choose_and_open(self) -> None:
+        if path := self.ask_open("Open", ANY_FILE):
+            self.open(path)
+
+    def receive(self, data: QMimeData) -> None:
+        """Later, since a dialog must not open while the drop is still going on."""
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        QTimer.singleShot(0, partial(self.open, paths[0]) if paths else partial(self.use_map, data.text()))
+
+    def paste(self) -> None:
+        if (clipboard := QApplication.clipboard()) and (data := clipboard.mimeData()):
+            self.receive(data)
+
+    @reporting
+    def open(
+        self, source: str | Path, trust: bool = False, settings: Iterable[str] = (), is_copy: bool = False
+    ) -> None:
+        """`source` is a file, or the name of a preset, study or lesson."""
+        try:
+            self._open(source, trust, settings, is_copy)
+        except Untrusted as refusal:
+            text = (
+                f"{refusal.message.partition(' If you')[0]}\n\nSuch code can do whatever you can on "
+                "this computer. Run it only if you trust whoever wrote it."
+            )
+            if not self.confirm("Run its code?", text, "Run the code"):
+                return
+            self._open(source, True, settings, is_copy)
+        if Path(source).is_file() and not is_copy:
+            self.window.preferences.remember(Path(source))
+
+    def _open(self, source: str | Path, trust: bool, settings: Iterable[str], is_copy: bool) -> None:
+        window, path, suffix = self.window, Path(source), Path(source).suffix.lower()
+        if is_archive(path):
+            tab = COMPARE if kind_of(path) == "study" else WATCH
+        elif suffix == ".toml" or (not suffix and not path.is_file()):
+            tab = self._tab_for(source)
+        else:
+            self._open_part(path, trust)
+            return
+        if tab == COMPARE:
+            window.compare.open(source, trust)
+        elif tab == LESSONS:
+            window.lessons.open(source, trust)
+        elif is_archive(path):
+            window.watch.open_run(path, trust, is_copy)
+        else:
+            window.watch.start(apply_settings(read_draft(source, trust), settings))
+        window.show_tab(tab)
+
+    @staticmethod
+    def _tab_for(source: str | Path) -> int:
+        if str(source) in shipped("presets"):
+            return WATCH
+        from experiments.files import read_toml
+        from experiments.studies.reading import is_study
+
+        if named := [
+            tab for kind, tab in (("studies", COMPARE), ("lessons", LESSONS)) if str(source) in shipped(kind)
+        ]:
+            return named[0]
+        content = read_toml(Path(source)) if Path(source).suffix else {}
+        return LESSONS if "page" in content else COMPARE if is_study(content) else WATCH
+
+    def _open_part(self, path: Path, trust: bool) -> None:
+        """An agent, a map or a table, for the experiment in the Watch tab."""
+        if path.suffix.lower() == ".py":
+            if not trust:
+                raise Untrusted(f"{path.name} is Python code, which would run as the agent.")
+            self.window.agent_file.use(path)
+        elif _looks_like_map(path):
+            self.use_map(read_text(path))
+        elif path.suffix.lower() in (*TABLE_SUFFIXES, ".txt"):
+            self.import_table(path)
+        else:
+            raise InputError(
+                f"tdlab cannot open {path.name}. It opens runs, experiments, agents, maps and Q-tables."
+            )
+
+    @reporting
+    def use_map(self, text: str) -> None:
+        rows, draft = read_map(text), self.window.watch.form.draft
+        env = draft.get("env", {})
+        letters = entry_for(env.get("id", "FrozenLake-v1")).kind.letters if env else ""
+        beyond_lakes = any(letter in row for row in rows for letter in (WALL, CLIFF))
+        if not letters or (beyond_lakes and WALL not in letters) or "wind" in str(env).lower():
+            draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
+        draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
+        check(draft)
+        self.window.watch_draft(draft)
+
+    @reporting
+    def import_table(self, path: Path | None = None) -> None:
+        from gui.import_dialog import ImportDialog
+
+        watch = self.window.watch
+        path = path or self.ask_open(
+            "Open a Q-table", "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
+        )
+        if path and watch.description and watch.desk.current:
+            self.window.show_tab(WATCH)
+            dialog = ImportDialog(path, watch.description, self.window)
+            if dialog.exec():
+                watch.start(watch.desk.current.draft, dialog.table())
+            dialog.deleteLater()
+
+    @reporting
+    def save(self, ask: bool = False) -> None:
+        window, tab = self.window, self.window.controls.tab
+        session = tab.desk.current if tab else None
+        if tab is None and not (window.tab == COMPARE and window.compare.has_results):
+            raise InputError("there is nothing to save here yet.")
+        known = session.path if session and not ask else None
+        path = known or self.ask_save("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
+        if path is None:
+            return
+
+        def saved(_: object = None) -> None:
+            if session:
+                session.path = path
+            window.preferences.remember(path)
+            window.strip.say(f"Saved {path}.", "good", topic="done", passing=True)
+
+        if tab:
+            tab.desk.send(Player.save, path, then=saved)
+        else:
+            window.compare.save(path)
+            saved()
+
+    def offer_recovery(self) -> None:
+        if path := self.window.recovery.crashed:
+            text = "tdlab did not close properly last time, but it kept a copy of the run."
+            self.window.watch.notice.say(
+                text, buttons={"Bring it back": partial(self.open, path, is_copy=True)}, topic="recovery"
+            )

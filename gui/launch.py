@@ -1,0 +1,69 @@
+"""Starts the application, and ends it."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Sequence
+from types import TracebackType
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QIcon
+from PyQt6.QtWidgets import QApplication
+
+import assets
+from experiments.reading import DEFAULT_PRESET, apply_settings, read_draft
+from gui.appearance import apply_remembered
+from gui.playback.worker import SWITCH_INTERVAL
+from gui.preferences import Preferences
+from gui.window import Window
+
+
+def make_window(source: str | None = None, settings: Sequence[str] = (), trust: bool = False) -> Window:
+    """It always has a run to show, even if `source` cannot be opened."""
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    apply_remembered(Preferences())
+    window = Window()
+    window.show()
+    window.watch.start(apply_settings(read_draft(DEFAULT_PRESET), () if source else settings))
+    window.documents.offer_recovery()
+    if source:
+        window.watch.desk.when_ready(lambda: window.documents.open(source, trust, settings))
+    return window
+
+
+def _report_faults(window: Window) -> None:
+    """Without a hook, an exception in a slot aborts the process."""
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        details = "".join(traceback.format_exception(kind, error, trace))
+        print(details, file=sys.stderr)
+        window.watch.desk.crashed.emit(details)  # a signal, since this may be any thread
+
+    sys.excepthook = report
+    threading.excepthook = lambda fault: report(
+        fault.exc_type, fault.exc_value or fault.exc_type(), fault.exc_traceback
+    )
+
+
+def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
+    application = QApplication(["tdlab"])
+    application.setApplicationName("tdlab")
+    application.setDesktopFileName("tdlab")
+    application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
+    window = make_window(source, settings, trust)
+    _report_faults(window)
+    gc.freeze()  # a full collection over all that was imported would be a visible stutter
+    for number, status in (signal.SIGINT, 130), (signal.SIGTERM, 0):
+        signal.signal(
+            number,
+            lambda *_, status=status: QTimer.singleShot(
+                0, lambda: (window.close(), application.exit(status))
+            ),
+        )
+    status = application.exec()
+    # The compiler cannot be stopped, and may crash an interpreter that shuts down around it.
+    print(end="", flush=True)
+    os._exit(status)

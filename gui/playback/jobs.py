@@ -1,0 +1,73 @@
+"""Long work on a run, which the window hands to the worker through `Player.apply`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Floats
+from experiments.check import Checked, check_agent
+from experiments.curves import Curves, curves_of
+from experiments.evaluation import Judge
+from experiments.run import Run
+from experiments.summary import score_samples
+from gui.playback.task import Task
+from gui.scenes.palette import Palette
+
+SEEN_PLACES, SEEN_STEPS = 40, 100  # where in the run observations are gathered, and how many at each
+
+
+def check(run: Run, task: Task, algorithm: str) -> Checked:
+    return check_agent(Path(run.experiment.agent.file or "").name, run.source or "", algorithm)
+
+
+def observations(run: Run, task: Task) -> Floats:
+    """Some of what the agent has really seen, replayed from all over the run."""
+    here, seen = run.steps, list[Floats]()
+    starts = np.linspace(0, run.branch.steps, SEEN_PLACES * run.rewindable, endpoint=False, dtype=np.int64)
+    try:
+        for place, start in enumerate(starts.tolist()):
+            task.report(place / SEEN_PLACES)
+            run.seek(max(start, run.steps) if place else 0, task.tick)
+            for _ in range(min(SEEN_STEPS, run.branch.steps - run.steps)):
+                run.advance(1)
+                seen.append(run.machine.env.observation.copy())
+    finally:
+        run.seek(here)
+    return np.array(seen).reshape(-1, run.description.observed)
+
+
+def whole_curves(run: Run, task: Task) -> Curves:
+    judge = Judge(run.experiment)
+    for branch in run.branches:
+        score_samples(branch, judge, tick=task.tick)
+    return curves_of(run, judge)
+
+
+def table(run: Run, task: Task, path: Path) -> None:
+    from experiments.exports import export_table
+
+    export_table(run, path)
+
+
+def log(run: Run, task: Task, path: Path) -> None:
+    from experiments.exports import export_log
+
+    export_log(run, path, task.tick, task.report)
+
+
+def video(
+    run: Run, task: Task, path: Path, episode: int | None, overlays: frozenset[str], palette: Palette
+) -> None:
+    """Of one episode, or without one a time-lapse of training."""
+    from gui.exports.video import export_episode, export_time_lapse
+
+    if episode is None:
+        export_time_lapse(run, path, overlays, palette, task.tick, task.report)
+    else:
+        export_episode(run, path, episode, overlays, palette, task.tick, task.report)
+
+
+def report(run: Run, task: Task, path: Path, plots_svg: str) -> None:
+    from gui.exports.report import export_report
+
+    export_report(run, Judge(run.experiment), path, plots_svg, task.tick)

@@ -1,0 +1,113 @@
+"""What the worker tells the window. All of it is immutable and picklable."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from agents.planning import Solution
+from agents.sweeps import Sweep
+from engine.errors import InputError
+from envs.description import Description
+from experiments.curves import Bookmark, Curves, StateHistory
+from experiments.diagnosis import Finding
+from experiments.moment import Moment
+from experiments.settings import Experiment
+from experiments.verdict import Verdict
+from gui.scenes.view import Phase
+
+
+class Mode(Enum):
+    PAUSED = auto()
+    PLAYING = auto()
+    FINISHING = auto()  # flat out to the end
+
+
+class Subject(Enum):
+    """What the scene shows, and what Step and Play move."""
+
+    TRAINING = auto()
+    TEST = auto()
+    PLAN = auto()
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the run stands, as people count: during a step, and from 1."""
+
+    steps: int
+    episode: int
+    age: int  # the step within the episode; 0 before the run's first
+    finished: int  # episodes
+    computed: int  # episodes that the branch knows
+    total: int
+    outcomes: dict[str, int]
+    dials: tuple[float, ...]  # α, γ, ε
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Each part is missing until it has been worked out."""
+
+    best: float | None = None
+    greedy: float | None = None
+    findings: tuple[Finding, ...] = ()
+    solution: Solution | None = None
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    answered: int  # commands carried out so far
+    mode: Mode
+    subject: Subject
+    moment: Moment
+    phase: Phase | None  # for the scene
+    told: Phase | None  # how far the explanation goes
+    beat: int  # changes when an animation should begin
+    duration: float  # of that animation, in seconds
+    caption: str  # what the time-lapse is doing
+    at_start: bool
+    at_end: bool  # of the subject
+    place: Place
+    curves: Curves
+    bookmarks: tuple[Bookmark, ...]
+    assessment: Assessment
+    history: StateHistory | None
+    sweep: Sweep | None
+    engine: str
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The run is ready, or its settings have changed."""
+
+    experiment: Experiment
+    description: Description
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of a command that is taking a while. It ends with the next frame."""
+
+    label: str
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    ticket: int
+    result: Any
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: InputError
+    fatal: bool = False  # the worker has no run any more
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """A fault of tdlab's own."""
+
+    details: str

@@ -1,0 +1,175 @@
+"""The worker's own loop: take a command, or go on playing, and tell the window what there is to see."""
+
+import queue
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from engine.errors import InputError
+from experiments.archive import write_archive
+from experiments.run import Run
+from experiments.run_file import pack_run
+from gui.playback.messages import Answer, Crashed, Failed, Mode
+from gui.playback.player import Player
+from gui.playback.task import Cancelled, Flag, Task
+
+FRAME_GAP = 1 / 60  # seconds at least between frames
+RACING_GAP = 1 / 25
+POLL = 0.01  # seconds between looks at the assessor and the compiler
+AUTOSAVE_GAP = 2.0  # seconds at least between copies for recovery
+AUTOSAVE_SHARE = 0.02  # of the time that they may take
+
+
+class Command(NamedTuple):
+    """`method` is called with the player first. Without one, the worker ends."""
+
+    method: Callable[..., Any] | None
+    arguments: tuple[Any, ...] = ()
+
+
+class Inbox(Protocol):
+    def get(self, block: bool = True, timeout: float | None = None) -> Command: ...
+
+
+class _Autosaver:
+    """Keeps a recent copy of the run. Another thread writes it, so that Pause never waits for the disk."""
+
+    def __init__(self, run: Run, path: Path | None) -> None:
+        self.run, self.path, self.due = run, path, time.perf_counter() + AUTOSAVE_GAP
+        self._saved, self._writer = self._state(), threading.Thread()
+
+    def _state(self) -> object:
+        return self.run.steps, [(b.steps, len(b.events), tuple(b.bookmarks)) for b in self.run.branches]
+
+    @property
+    def pending(self) -> bool:
+        return self.path is not None and self._state() != self._saved
+
+    def consider(self, closing: bool = False) -> None:
+        if closing and self._writer.is_alive():
+            self._writer.join()
+        if self.pending and (closing or time.perf_counter() > self.due) and not self._writer.is_alive():
+            began, self._saved = time.perf_counter(), self._state()
+            self._writer = threading.Thread(
+                target=self._write, args=(pack_run(self.run), began), name="autosave"
+            )
+            self._writer.start()
+            if closing:
+                self._writer.join()
+
+    def _write(self, packed: Any, began: float) -> None:
+        assert self.path is not None
+        with suppress(InputError, OSError):  # a full disk must not stop the lesson
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_archive(self.path, "run", *packed)
+        self.due = time.perf_counter() + max(AUTOSAVE_GAP, (time.perf_counter() - began) / AUTOSAVE_SHARE)
+
+
+class _Server:
+    def __init__(self, run: Run, send: Callable[[object], None], task: Task, copy: Path | None) -> None:
+        self.player, self.send = Player(run, task), send
+        self.autosaver = _Autosaver(run, copy)
+        self.answered = 0
+        self.work_due: float | None = None
+        self.frame_due, self.shown = 0.0, object()
+
+    def _safely(self, action: Callable[[], Any]) -> Any:
+        try:
+            self.player.task.begin("Working")
+            return action()
+        except Cancelled:
+            pass
+        except InputError as error:
+            self.send(Failed(error))
+        except Exception:
+            self.send(Crashed(traceback.format_exc()))
+        self.player.pause()
+        self.shown = object()
+        return None
+
+    def obey(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+        self.answered += 1
+        ticket, beat, mode = self.answered, self.player.pacer.beat, self.player.mode
+        self._safely(lambda: self.send(Answer(ticket, method(self.player, *arguments))))
+        if self.work_due is None or (beat, mode) != (self.player.pacer.beat, self.player.mode):
+            self.work_due = 0.0
+        self.frame_due = 0.0
+        self._publish()
+
+    def _publish(self) -> bool:
+        """True if there is something new that has to wait for the next frame."""
+        player, now = self.player, time.perf_counter()
+        scores = sum(len(branch.scores) for branch in player.run.branches)
+        state = (
+            self.answered,
+            player.pacer.beat,
+            id(player.assessor.assessment),
+            scores,
+            player.run.is_at_full_speed(),
+        )
+        if state != self.shown and now >= self.frame_due:
+            self._safely(lambda: self.send(player.frame(self.answered)))
+            # A huge table is shown less often, so that copying it stays a small part of the work.
+            gap = RACING_GAP if player.mode is Mode.FINISHING else FRAME_GAP
+            self.frame_due = now + max(
+                0.9 * gap, (time.perf_counter() - now) * (25 if player.mode is Mode.FINISHING else 5)
+            )
+            self.shown = state
+        return state != self.shown
+
+    def turn(self) -> float | None:
+        """Do what is due. Returns how long the worker may then wait for a command."""
+        player = self.player
+        if self.work_due is not None and time.perf_counter() >= self.work_due:
+            began = time.perf_counter()
+            wait = self._safely(player.work)
+            self.work_due = None if wait is None else began + wait
+        racing = player.mode is not Mode.PAUSED and player.pacer.told is None
+        assessing = self._safely(lambda: player.assessor.poll(racing))
+        unsettled = self._publish() or assessing or not player.run.is_at_full_speed()
+        self._safely(self.autosaver.consider)
+        now = time.perf_counter()
+        dues = [
+            self.work_due,
+            now + POLL if unsettled else None,
+            max(self.autosaver.due, now + 0.1) if self.autosaver.pending else None,
+        ]
+        return min((max(0.0, due - now) for due in dues if due is not None), default=None)
+
+
+def serve(
+    make_run: Callable[[], Run], inbox: Inbox, send: Callable[[object], None], cancel: Flag, copy: Path | None
+) -> None:
+    """`copy` is where the run is kept for recovery."""
+    try:
+        server = _Server(make_run(), send, Task(send, cancel), copy)
+    except InputError as error:
+        send(Failed(error, fatal=True))
+        return
+    except Exception:
+        send(Crashed(traceback.format_exc()))
+        send(Failed(InputError("The run could not be made."), fatal=True))
+        return
+    send(server.player.opened())
+    try:
+        while True:
+            wait = server.turn()
+            with suppress(queue.Empty):
+                method, arguments = inbox.get(timeout=wait)
+                if method is None:
+                    server.autosaver.consider(closing=bool(arguments))
+                    return
+                if method is acknowledge_cancel:
+                    cancel.clear()
+                server.obey(method, arguments)
+    finally:
+        server.player.assessor.close()
+
+
+def acknowledge_cancel(player: Player) -> None:
+    """Queued behind whatever a cancel was meant for, so that it cancels nothing later."""
+    player.pause()

@@ -1,0 +1,141 @@
+"""The window's end of a worker: a thread, or a child process for a student's code, which may never stop."""
+
+import multiprocessing
+import os
+import queue
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+from experiments.run import Run
+from gui.playback.messages import Failed, Frame, Progress
+from gui.playback.serving import Command, acknowledge_cancel, serve
+from gui.playback.task import Flag
+
+HEARTBEAT = 0.5  # seconds
+SILENCE = 10.0  # seconds without one, after which the process counts as stuck
+SWITCH_INTERVAL = 0.0005  # so that frames keep coming while another thread interprets or compiles
+
+
+class Worker:
+    def __init__(self, make_run: Callable[[], Run], copy: Path | None) -> None:
+        self.sent = 0  # commands so far
+        self._news: deque[object] = deque()
+        self._latest: deque[Frame | Progress] = deque(maxlen=1)
+        self._inbox: Any
+        self._cancel: Flag
+        self._start(make_run, copy)
+
+    def _start(self, make_run: Callable[[], Run], copy: Path | None) -> None:
+        self._inbox, self._cancel = queue.SimpleQueue(), threading.Event()
+        arguments = make_run, self._inbox, self._receive, self._cancel, copy
+        self._thread = threading.Thread(target=serve, args=arguments, name="worker", daemon=True)
+        self._thread.start()
+
+    def _receive(self, message: object) -> None:
+        """Only the newest frame is kept, so the window can never fall behind."""
+        if isinstance(message, Frame | Progress):
+            self._latest.append(message)
+        else:
+            self._news.append(message)
+
+    def messages(self) -> Iterator[object]:
+        latest = self._latest.pop() if self._latest else None  # first, so that it is no newer than the news
+        while self._news:
+            yield self._news.popleft()
+        if latest is not None:
+            yield latest
+
+    def send(self, method: Callable[..., Any], *arguments: Any) -> int:
+        """Ask for `method(player, *arguments)`. Returns the ticket that its answer will carry."""
+        self._inbox.put(Command(method, arguments))
+        self.sent += 1
+        return self.sent
+
+    def cancel(self) -> None:
+        self._cancel.set()
+        self.send(acknowledge_cancel)
+
+    def close(self, keep_copy: bool = False) -> None:
+        """Ask it to end; with `keep_copy`, after bringing the copy for recovery up to date."""
+        self._cancel.set()
+        self._inbox.put(Command(None, (True,) if keep_copy else ()))
+
+    def join(self, seconds: float) -> bool:
+        self._thread.join(seconds)
+        return not self._thread.is_alive()
+
+
+def _child(
+    make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None, path: list[str]
+) -> None:
+    sys.path[:] = path
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    lock = threading.Lock()
+
+    def send(message: object) -> None:
+        with lock:
+            pipe.send(message)
+
+    def beat() -> None:
+        with suppress(OSError):
+            while True:
+                send(None)
+                time.sleep(HEARTBEAT)
+        os._exit(1)  # the window is gone
+
+    threading.Thread(target=beat, daemon=True).start()
+    serve(make_run, inbox, send, cancel, copy)
+    print(end="", flush=True)
+    os._exit(0)  # without waiting for threads that the student's code started
+
+
+class ProcessWorker(Worker):
+    def _start(self, make_run: Callable[[], Run], copy: Path | None) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._inbox, self._cancel, self._closing = context.Queue(), context.Event(), False
+        self._inbox.cancel_join_thread()
+        ours, theirs = context.Pipe(duplex=False)
+        arguments = make_run, self._inbox, theirs, self._cancel, copy, sys.path
+        self._process = context.Process(target=_child, args=arguments, daemon=True)
+        self._thread = threading.Thread(target=self._listen, args=(ours, theirs), name="worker", daemon=True)
+        self._thread.start()
+
+    def _listen(self, pipe: Any, theirs: Any) -> None:
+        self._process.start()  # here, since starting waits until the child has read its arguments
+        theirs.close()
+        cause, refused = "stopped responding", False
+        try:
+            while pipe.poll(SILENCE):
+                if (message := pipe.recv()) is not None:
+                    refused = isinstance(message, Failed) and message.fatal
+                    self._receive(message)
+        except (EOFError, OSError):
+            cause = "ended its process"
+        self._process.kill()
+        self._process.join()
+        pipe.close()
+        self._inbox.close()
+        if not self._closing and not refused:
+            self._receive(Failed(InputError(f"The agent's code {cause}."), fatal=True))
+
+    def send(self, method: Callable[..., Any], *arguments: Any) -> int:
+        with suppress(ValueError):  # the process has ended, which its last message says
+            super().send(method, *arguments)
+        return self.sent
+
+    def close(self, keep_copy: bool = False) -> None:
+        self._closing = True
+        with suppress(ValueError):
+            super().close(keep_copy)
+
+    def join(self, seconds: float) -> bool:
+        if seconds and not super().join(seconds) and self._process.pid:
+            self._process.kill()
+        return super().join(seconds)

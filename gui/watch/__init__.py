@@ -1,0 +1,1 @@
+"""The Watch tab: one run, its scene, its explanation and its plots."""

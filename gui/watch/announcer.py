@@ -1,0 +1,59 @@
+"""Decides what the tab's two message strips say about a run."""
+
+from functools import partial
+
+from PyQt6.QtCore import QObject
+
+from gui.notice import Notice, Tone
+from gui.playback.messages import Frame, Subject
+from gui.playback.player import Player
+from gui.watch.desk import Desk
+
+LIVE_KEYS = ("agent.alpha", "agent.gamma", "exploration.epsilon", "exploration.temperature")
+TONES: dict[bool | None, Tone] = {True: "good", False: "bad", None: "info"}
+
+
+class Announcer(QObject):
+    def __init__(self, desk: Desk, notice: Notice, diagnosis: Notice) -> None:
+        super().__init__()
+        self.desk, self.notice, self.diagnosis = desk, notice, diagnosis
+        self.edited = ""  # the setting whose change has started the newest run
+        self._aside: object = None
+        desk.set_aside.connect(self._offer_way_back)
+
+    def _offer_way_back(self) -> None:
+        text = "This is a new run."
+        if self.edited in LIVE_KEYS:
+            text += " To change α, γ or ε within a run instead, use the Now fields below."
+        self.edited = ""
+        if not self.notice.text or self.notice.topic in ("new", "done"):
+            self.notice.say(
+                text, buttons={"Bring back the last run": self.desk.bring_back}, topic="new", passing=True
+            )
+
+    def show_frame(self, frame: Frame) -> None:
+        findings = "\n".join(finding.text for finding in frame.assessment.findings)
+        if not findings:
+            self.diagnosis.hide()
+        elif findings != self.diagnosis.text:
+            self.diagnosis.say(findings)
+        verdict = frame.assessment.verdict
+        if self._aside == (frame.subject, verdict):
+            return
+        self._aside = frame.subject, verdict
+        back = {"Back to training": partial(self.desk.send, Player.resume_training)}
+        if frame.subject is Subject.TRAINING:
+            self.notice.withdraw("aside")
+        elif frame.subject is Subject.PLAN:
+            text = (
+                "Planning with the known model, in place of learning. Step or Play makes sweeps; the "
+                "run is untouched."
+            )
+            self.notice.say(text, buttons=back, topic="aside")
+        elif verdict is None:
+            self.notice.say(
+                "Testing: the agent plays greedily and learns nothing.\n", buttons=back, topic="aside"
+            )
+        else:
+            text = f"{verdict.word}. {verdict.reason}\n{' '.join(verdict.details)}"
+            self.notice.say(text, TONES[verdict.passed], back, topic="aside")

@@ -1,0 +1,128 @@
+"""Tells the step under the scene: choose, move, learn. It never changes size, so the scene never jumps."""
+
+from typing import NamedTuple
+
+from PyQt6.QtCore import QPointF, QSize, Qt
+from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QSizePolicy, QWidget
+
+from experiments.explanation import Line, Term, plain_text
+from experiments.wording import number
+from gui.playback.messages import Frame, Mode, Subject
+from gui.theme import theme
+
+MARGIN = 8
+SMALLEST = 0.72  # a line shrinks to this share of its size before it is cut short
+
+
+class Row(NamedTuple):
+    label: str
+    line: Line = ()
+    size: int = 13
+    muted: bool = False
+    now: bool = False
+
+
+def _text(text: str) -> Line:
+    return (Term(text),)
+
+
+def _of_step(frame: Frame) -> list[Row]:
+    told = frame.moment.explanation
+    assert told is not None
+    moved, learned = frame.told != "choose", frame.told == "learn"
+    rule, numbers, remark = told.rule, told.numbers, _text(told.remark)
+    if frame.subject is Subject.TEST:
+        rule, numbers, remark = _text("Nothing: a test plays the table as it is."), (), ()
+    return [
+        Row("1 Choose", told.choose, now=frame.phase == "choose"),
+        Row("", told.chances, 12, muted=True),
+        Row("2 Move", told.move if moved else (), now=frame.phase == "move"),
+        Row("3 Learn", rule if learned else (), now=frame.phase == "learn"),
+        Row("", numbers if learned else (), 18),
+        Row("", remark if learned else (), 12, muted=True),
+    ]
+
+
+def rows_of(frame: Frame | None) -> list[Row]:
+    if frame is None:
+        return []
+    if frame.subject is Subject.PLAN:
+        if frame.sweep is None:
+            return [
+                Row(
+                    "Planning",
+                    _text("Every value starts at 0. Step makes one sweep over all states."),
+                    now=True,
+                )
+            ]
+        sweep = frame.sweep
+        return [
+            Row(f"Sweep {sweep.number}", _text(sweep.remark), now=True),
+            Row("", (Term(sweep.rule, "strong"),), 16),
+            Row("", _text(f"The largest change of a value was {number(sweep.change)}."), 12, muted=True),
+        ]
+    if frame.told is not None:
+        return _of_step(frame)
+    if frame.mode is not Mode.PAUSED:
+        return [Row("", _text("Training, too fast to tell each step. Pause to look at one."), muted=True)]
+    return [
+        Row("1 Choose", _text("The agent picks an action,"), muted=True),
+        Row("2 Move", _text("the environment answers with a reward and a new state,"), muted=True),
+        Row("3 Learn", _text("and the agent corrects its table."), muted=True),
+        Row(""),
+        Row("", (Term("Press Space to play, or Step to go one phase at a time.", "strong"),)),
+    ]
+
+
+class ExplanationPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[Row] = []
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setAccessibleName("Explanation of the step")
+        theme.changed.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, theme.pixels(2 * MARGIN + 112))
+
+    def text(self) -> str:
+        return "\n".join(f"{row.label} {plain_text(row.line)}".strip() for row in self.rows)
+
+    def show_frame(self, frame: Frame) -> None:
+        if (rows := rows_of(frame)) != self.rows:
+            self.rows = rows
+            if frame.mode is Mode.PAUSED:
+                self.setAccessibleDescription(self.text())
+            self.update()
+
+    @staticmethod
+    def _font(term: Term, size: float) -> QFont:
+        return theme.font(size, bold=term.role != "plain")
+
+    def _width(self, line: Line, size: float) -> float:
+        return sum(QFontMetricsF(self._font(term, size)).horizontalAdvance(term.text) for term in line)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        p = theme.palette
+        colours = {"old": p.old, "reward": p.reward, "future": p.future}
+        margin, y = theme.pixels(MARGIN + 4), float(theme.pixels(MARGIN - 4))
+        indent = margin + (theme.pixels(80) if any(row.label for row in self.rows) else 0)
+        room = self.width() - indent - margin
+        with QPainter(self) as painter:
+            for row in self.rows:
+                y += theme.pixels(row.size + 5.5)
+                painter.setFont(theme.font(13, bold=True))
+                painter.setPen(QColor(p.accent if row.now else p.muted))
+                painter.drawText(QPointF(margin, y), row.label)
+                size, x = float(row.size), float(indent)
+                while size > row.size * SMALLEST and self._width(row.line, size) > room:
+                    size -= 1 / theme.zoom
+                for term in row.line:
+                    font = self._font(term, size)
+                    metrics = QFontMetricsF(font)
+                    text = metrics.elidedText(term.text, Qt.TextElideMode.ElideRight, indent + room - x + 1)
+                    painter.setFont(font)
+                    painter.setPen(QColor(colours.get(term.role, p.muted if row.muted else p.ink)))
+                    painter.drawText(QPointF(x, y), text)
+                    x += metrics.horizontalAdvance(term.text)

@@ -1,0 +1,286 @@
+"""The settings form. It holds a draft, and says when the user has made a valid new one."""
+
+from copy import deepcopy
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from agents.registry import ALGORITHMS
+from engine.errors import InputError
+from envs.description import Description
+from envs.registry import ENVIRONMENTS, entry_for
+from experiments.files import read_toml
+from experiments.reading import Draft, check, override, read_draft, shipped
+from experiments.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
+from experiments.validation import fields_of
+from gui.watch.dial_field import DialField
+from gui.watch.fields import UNSET, Choice, ChoiceField, Field, TextField, field_for
+
+SECTIONS: dict[str, Any] = {
+    "": Experiment,
+    "env": EnvSettings,
+    "agent": AgentSettings,
+    "exploration": ExplorationSettings,
+}
+STRATEGIES = {
+    "epsilon-greedy": "ε-greedy",
+    "random": "Random actions",
+    "softmax": "Softmax",
+    "ucb": "Upper confidence bound",
+}
+STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
+OTHER_ENV, OWN_AGENT = "Acrobot-v1", "own"
+KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "exploration.strategy")
+
+
+def declaration(key: str) -> Any:
+    section, _, name = key.rpartition(".")
+    return fields_of(SECTIONS[section])[name]
+
+
+def lookup(draft: Draft, key: str) -> Any:
+    value: Any = draft
+    for part in key.split("."):
+        value = value.get(part) if isinstance(value, dict) else None
+    return value
+
+
+def without(draft: Draft, key: str) -> Draft:
+    draft, (section, _, name) = deepcopy(draft), key.rpartition(".")
+    ((lookup(draft, section) if section else draft) or {}).pop(name, None)
+    return draft
+
+
+class Form(QScrollArea):
+    edited = pyqtSignal(dict, str)  # the draft, and the key that changed; empty for a preset
+    shown = pyqtSignal()
+    editor_wanted = pyqtSignal()
+    agent_wanted = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.draft: Draft = {}
+        self.fields: dict[str, Field] = {}
+        self._options_of: object = None
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(body := QWidget())
+        self._column = self._stack(body)
+        self._column.setContentsMargins(2, 0, 6, 0)
+        self._presets = {name: read_toml(path) for name, path in shipped("presets").items()}
+        titles = {name: preset["title"] for name, preset in self._presets.items()}
+        self.presets = Choice("Preset", "A ready experiment to start from.", titles)
+        self.presets.setPlaceholderText("Presets…")
+        self.presets.activated.connect(lambda: self._offer(read_draft(self.presets.currentData()), ""))
+        self._column.addWidget(self.presets)
+        self._build_sections()
+        self._column.addStretch()
+
+    @staticmethod
+    def _stack(widget: QWidget) -> QVBoxLayout:
+        layout = QVBoxLayout(widget)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        return layout
+
+    def _heading(self, text: str) -> None:
+        label = QLabel(text)
+        label.setProperty("tone", "heading")
+        label.setContentsMargins(0, 6, 0, 0)
+        self._column.addWidget(label)
+
+    def _add(self, field: Field | None, layout: QVBoxLayout | None = None, name: str = "") -> None:
+        if field is not None:
+            self.fields[name or field.key] = field
+            field.changed.connect(partial(self._edit, field))
+            (self._column if layout is None else layout).addWidget(field)
+
+    def _add_plain(self, *keys: str, layout: QVBoxLayout | None = None) -> None:
+        for key in keys:
+            self._add(field_for(key, declaration(key)), layout)
+
+    def _build_sections(self) -> None:
+        self._heading("Environment")
+        titles = {name: entry.title for name, entry in ENVIRONMENTS.items()} | {
+            OTHER_ENV: "Another Gymnasium id…"
+        }
+        self._add(ChoiceField("env.id", declaration("env.id"), titles), name="env")
+        self._add_plain("env.id", "env.options", "env.bins")
+        self._column.addWidget(first := QWidget())
+        self._first_option = self._stack(first)
+        self.editor_button = QPushButton()
+        self.editor_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.editor_button.clicked.connect(self.editor_wanted)
+        self._column.addWidget(self.editor_button)
+
+        self._heading("Agent")
+        titles = {name: algorithm.title for name, algorithm in ALGORITHMS.items()} | {
+            OWN_AGENT: "Your own agent…"
+        }
+        self._algorithms = ChoiceField("agent.algorithm", declaration("agent.algorithm"), titles)
+        for index, algorithm in enumerate(ALGORITHMS.values()):
+            self._algorithms.choice.setItemData(index, algorithm.summary, Qt.ItemDataRole.ToolTipRole)
+        self._add(self._algorithms)
+        self._own_settings = dict.fromkeys(
+            name for algorithm in ALGORITHMS.values() for name in algorithm.settings
+        )
+        self._add_plain(*(f"agent.{name}" for name in self._own_settings))
+        self._add(DialField("agent.alpha", declaration("agent.alpha")))
+        self._add_plain("agent.gamma")
+
+        self._heading("Exploration")
+        self._add(ChoiceField("exploration.strategy", declaration("exploration.strategy"), STRATEGIES))
+        for key in "exploration.epsilon", "exploration.temperature":
+            self._add(DialField(key, declaration(key)))
+        self._add_plain("exploration.confidence")
+
+        self._heading("Run")
+        self._add_plain("episodes", "seed")
+        self.more = QToolButton()
+        self.more.setText("More settings")
+        self.more.setToolTip("Show or fold the settings that are rarely needed.")
+        self.more.setCheckable(True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._column.addWidget(self.more)
+        self._folded = QWidget()
+        self._column.addWidget(self._folded)
+        self._more = self._stack(self._folded)
+        self._add_plain("env.max_steps", "agent.initial_value", "pass_mark", "title", layout=self._more)
+        self.more.toggled.connect(self._fold)
+        self._fold(False)
+
+    def _fold(self, shown: bool) -> None:
+        self._folded.setVisible(shown)
+        self.more.setArrowType(Qt.ArrowType.DownArrow if shown else Qt.ArrowType.RightArrow)
+
+    def _show_options(self, env: EnvSettings) -> None:
+        """The environment's first option is in view, and its others are folded away."""
+        model = entry_for(env.id).kind.options_model
+        if model is not self._options_of:
+            self._options_of = model
+            for key in [key for key in self.fields if key.startswith("env.options.")]:
+                self.fields[key].hide()
+                self.fields.pop(key).deleteLater()
+            for place, (name, info) in enumerate(fields_of(model).items() if model else ()):
+                self._add(field_for(f"env.options.{name}", info), self._more if place else self._first_option)
+            self._order_tabs()
+        for name, value in model(**env.options).model_dump().items() if model else ():
+            if field := self.fields.get(f"env.options.{name}"):
+                field.show_value(value)
+
+    def _order_tabs(self) -> None:
+        """Fields that were made late would otherwise come last."""
+
+        def walk(widget: QWidget) -> list[QWidget]:
+            layout = widget.layout()
+            items = [layout.itemAt(i) for i in range(layout.count())] if layout else []
+            inner = [part for item in items if item and (child := item.widget()) for part in walk(child)]
+            return inner or ([widget] if widget.focusPolicy() != Qt.FocusPolicy.NoFocus else [])
+
+        chain = walk(self.widget() or self)
+        for before, after in pairwise(chain):
+            QWidget.setTabOrder(before, after)
+
+    def show_draft(self, draft: Draft) -> None:
+        """The draft must be valid."""
+        self.draft, experiment = draft, check(draft)
+        whole, kind = experiment.to_dict(), entry_for(experiment.env.id).kind
+        built_in, agent = experiment.env.id in ENVIRONMENTS, experiment.agent
+        self._show_options(experiment.env)
+        for key, field in self.fields.items():
+            field.mark(None)
+            if key != "env" and not key.startswith("env.options."):
+                field.show_value(lookup(whole, key))
+        self.fields["env"].show_value(experiment.env.id if built_in else OTHER_ENV)
+        own = self._algorithms.choice
+        own.setItemText(own.count() - 1, Path(agent.file).name if agent.file else "Your own agent…")
+        own.pick(OWN_AGENT if agent.file else agent.algorithm)
+        self.presets.pick(next((name for name, preset in self._presets.items() if preset == draft), None))
+        shown = dict.fromkeys(("env.id", "env.options", "env.bins"), not built_in)
+        shown |= {
+            f"agent.{n}": not agent.file and n in ALGORITHMS[agent.algorithm].settings
+            for n in self._own_settings
+        }
+        shown |= {
+            f"exploration.{n}": experiment.exploration.strategy == s for n, s in STRATEGY_SETTINGS.items()
+        }
+        for key, visible in shown.items():
+            self.fields[key].setVisible(visible)
+        self.editor_button.setVisible(kind.scene == "grid" or kind.binned)
+        self.editor_button.setText("Edit bins…" if kind.binned else "Edit map…")
+        self.editor_button.setToolTip(
+            "Choose how measurements are cut into states." if kind.binned else "Paint the map."
+        )
+        self.shown.emit()
+
+    def show_description(self, description: Description) -> None:
+        limit = self.fields["env.max_steps"]
+        assert isinstance(limit, TextField)
+        limit.entry.setPlaceholderText(str(description.max_steps))
+        if description.binned:
+            self.editor_button.setVisible(
+                any(variable.edges is not None for variable in description.variables)
+            )
+
+    def _edit(self, field: Field) -> None:
+        try:
+            value = field.value()
+        except InputError as error:
+            field.mark(error)
+            return
+        draft = self.draft
+        if value == OWN_AGENT and field is self._algorithms:
+            self.show_draft(draft)
+            self.agent_wanted.emit()
+            return
+        if field.key == "env.id":
+            draft = {"env": {"id": value or OTHER_ENV}}
+            for key in KEPT_ACROSS_ENVS:
+                draft = (
+                    draft
+                    if lookup(self.draft, key) is None
+                    else override(draft, key, lookup(self.draft, key))
+                )
+        else:
+            draft = without(
+                without(draft, field.key), "agent.file" if field is self._algorithms else field.key
+            )
+            draft = draft if value is UNSET else override(draft, field.key, value)
+        if field.key != "title" and any(
+            draft.get("title") == preset["title"] for preset in self._presets.values()
+        ):
+            draft = without(draft, "title")  # it is that preset no longer
+        self._offer(draft, field.key, field)
+
+    def _offer(self, draft: Draft, key: str, field: Field | None = None) -> None:
+        try:
+            same = bool(key) and check(draft).model_copy(update={"title": ""}) == check(
+                self.draft
+            ).model_copy(update={"title": ""})
+        except InputError as error:
+            if field is not None:
+                field.mark(error)
+            return
+        self.show_draft(self.draft if same and key != "title" else draft)
+        if not same or key == "title":
+            self.edited.emit(draft, key)
+
+    def mark(self, error: InputError) -> bool:
+        """Show an error at its field. False if no field in view is its own."""
+        keys = [
+            key
+            for key in self.fields
+            if f"{error.key}.".startswith(f"{key}.") and not self.fields[key].isHidden()
+        ]
+        if not keys or not self.isVisible():
+            return False
+        field = self.fields[max(keys, key=len)]
+        field.mark(error)
+        self.more.setChecked(self.more.isChecked() or self._folded.isAncestorOf(field))
+        return True

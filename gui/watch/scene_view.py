@@ -1,0 +1,101 @@
+"""Shows a run's scene, and animates each phase on the window's own clock."""
+
+import time
+from dataclasses import replace
+
+from gui.canvas import Canvas
+
+# isort: split
+import pygame
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QKeyEvent, QMouseEvent
+
+from envs.description import Description
+from gui.playback.messages import Frame, Subject
+from gui.scenes.registry import scene_for
+from gui.scenes.scene import Scene
+from gui.scenes.view import DEFAULT_OVERLAYS, View
+from gui.theme import theme
+
+ANIMATION_MS = 16
+
+
+class SceneView(Canvas):
+    state_clicked = pyqtSignal(object)  # a state, or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.overlays = DEFAULT_OVERLAYS
+        self.selected: int | None = None
+        self._frame: Frame | None = None
+        self._began = 0.0
+        self._timer = QTimer(self)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self.update)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Scene")
+        self.setAccessibleDescription("Click a state, or pick one with the arrow keys, to see its values.")
+
+    def set_description(self, description: Description) -> None:
+        if self.scene is None or self.scene.description is not description:
+            self.scene = scene_for(description)
+        self._frame = None
+
+    def show_frame(self, frame: Frame) -> None:
+        if self._frame is None or frame.beat != self._frame.beat:
+            self._began = time.perf_counter()
+        self._frame = frame
+        self.update()
+
+    def view(self) -> View | None:
+        frame = self._frame
+        if frame is None:
+            return None
+        passed = time.perf_counter() - self._began
+        return View(
+            frame.moment,
+            frame.phase,
+            passed / frame.duration if passed < frame.duration else 1.0,
+            self.overlays,
+            theme.palette,
+            frame.assessment.solution,
+            self.selected,
+            frame.subject is not Subject.PLAN,
+            self.scale,
+        )
+
+    def still(self) -> View | None:
+        """The view without its animation, as an export wants it."""
+        view = self.view()
+        return view and replace(view, progress=1.0)
+
+    def draw(self, surface: pygame.Surface) -> None:
+        view = self.view()
+        if view is None or self.scene is None:
+            surface.fill(theme.palette.panel)
+            return
+        self.scene.draw(surface, view)
+        if view.progress < 1:
+            self._timer.start(ANIMATION_MS)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        if event and self.scene and self._frame:
+            state = self.scene.state_at(*self.to_pixels(event.position()))
+            self.state_clicked.emit(None if state == self.selected else state)
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if event is None or self.scene is None or self._frame is None:
+            return
+        description = self.scene.description
+        states = description.table_shape[0]
+        row = states // description.shape[0]  # states between one value of the first variable and the next
+        moves = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -row, Qt.Key.Key_Down: row}
+        move = next((size for key, size in moves.items() if key == event.key()), None)
+        if move is None:
+            super().keyPressEvent(event)
+        else:
+            self.state_clicked.emit(
+                self._frame.moment.state if self.selected is None else (self.selected + move) % states
+            )

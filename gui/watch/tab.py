@@ -1,0 +1,261 @@
+"""The Watch tab: joins a desk of runs to the widgets that show the current one."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
+from PyQt6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from engine import limits
+from engine.arrays import Floats
+from engine.errors import InputError
+from envs.description import Description
+from experiments.archive import read_archive
+from experiments.reading import Draft, check, require_trust
+from experiments.run import Run
+from experiments.run_file import open_run
+from gui.notice import Notice
+from gui.playback.messages import Frame, Mode, Opened, Subject
+from gui.playback.player import Player
+from gui.recovery import Recovery
+from gui.run_plots import RunPlots, episodes_shown
+from gui.watch.announcer import Announcer
+from gui.watch.desk import Desk, Session
+from gui.watch.fields import Entry
+from gui.watch.form import Form
+from gui.watch.stage import Stage, panel
+from gui.watch.state_plot import StatePlot
+from gui.watch.timeline import Timeline
+
+WATCHABLE = {False: 4.0, True: 50.0}  # steps a second at first: for cells, and for things that move smoothly
+PLOT_MS = 80  # between redrawings of the plots while they keep changing
+SIZES = (232, 610, 420)
+
+
+class WatchTab(QWidget):
+    changed = pyqtSignal()  # something that the controls depend on
+
+    def __init__(self, recovery: Recovery | None = None, side: QWidget | None = None) -> None:
+        """`side` stands in the form's place."""
+        super().__init__()
+        self.desk = Desk(recovery)
+        self.speed, self.time_lapse, self.driving = WATCHABLE[False], True, False
+        self.form, self.stage, self.timeline = Form(), Stage(), Timeline()
+        self.plots, self.state_plot = RunPlots(), StatePlot()
+        self.notice, self.diagnosis = Notice(), Notice(closable=False)
+        self.announcer = Announcer(self.desk, self.notice, self.diagnosis)
+        self._wanted_place: tuple[int, int] | None = None
+        self._smooth = False
+        self._plot_timer = QTimer(self)
+        self._plot_timer.setSingleShot(True)
+        self._plot_timer.timeout.connect(self._plots_due)
+        self._plotted: Frame | None = None
+        self._lay_out(side)
+        self._connect()
+
+    def _lay_out(self, side: QWidget | None) -> None:
+        self.plots.column.addWidget(self.state_plot, 4)
+        self.state_plot.hide()
+        self.side, self.plot_panel = side or self.form, panel(self.plots, self.diagnosis)
+        self.splitter = QSplitter(Qt.Orientation.Horizontal)
+        for index, (widget, share) in enumerate(((self.side, 0), (self.stage, 3), (self.plot_panel, 2))):
+            self.splitter.addWidget(widget)
+            self.splitter.setStretchFactor(index, share)
+        self.splitter.setCollapsible(1, False)
+        self.splitter.setHandleWidth(6)
+        self.splitter.setSizes(SIZES)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 2, 8, 2)
+        layout.addWidget(self.splitter, 1)
+        layout.addWidget(self.notice)
+        layout.addWidget(self.timeline)
+        for entry in self.findChildren(Entry):  # so that Space plays, straight after typing a value
+            entry.returnPressed.connect(self.stage.scene_view.setFocus, Qt.ConnectionType.QueuedConnection)
+
+    def _connect(self) -> None:
+        send = self.desk.send
+        self.desk.switched.connect(self._switched)
+        self.desk.framed.connect(self._show_frame)
+        self.desk.failed.connect(self.complain)
+        self.desk.died.connect(self._revive)
+        self.form.edited.connect(self._edited)
+        self.stage.scene_view.state_clicked.connect(self.select)
+        self.stage.overlays_changed.connect(self._overlays_changed)
+        self.stage.action_chosen.connect(partial(send, Player.drive))
+        for plot in self.plots, self.state_plot:
+            plot.episode_clicked.connect(self.go_to)
+        self.timeline.place_wanted.connect(self.go_to)
+        self.timeline.branch_wanted.connect(partial(send, Player.switch))
+        self.timeline.dial_changed.connect(self._change)
+        self.timeline.refused.connect(self.complain)
+
+    @property
+    def opened(self) -> Opened | None:
+        return self.desk.current.opened if self.desk.current else None
+
+    @property
+    def description(self) -> Description | None:
+        return self.opened.description if self.opened else None
+
+    # Making runs
+
+    def start(self, draft: Draft, table: Floats | None = None, source: str | None = None) -> None:
+        """`table` holds values to start from, and `source` a student's agent if not its file's text."""
+        experiment = check(draft)
+        self.form.show_draft(draft)
+        self.desk.start(
+            draft, partial(Run, experiment, patient=False, table=table, source=source), table=table
+        )
+        self._brief()
+
+    def open_run(self, path: Path, trust: bool = False, is_copy: bool = False) -> None:
+        with read_archive(path, "run") as archive:
+            draft = dict(archive.manifest["experiment"])
+        require_trust(draft, path, trust)
+        self.desk.start(
+            draft,
+            partial(open_run, path, trust, patient=False),
+            path=None if is_copy else path,
+            from_file=True,
+        )
+        self._brief()
+
+    def restart(self, draft: Draft | None = None) -> None:
+        """A new run like this one. An imported table and a saved agent's text stay, where they still fit."""
+        session, draft = self.desk.current, draft or self.form.draft
+        if session is None or session.opened is None:
+            self.start(draft)
+            return
+        old, new = session.opened.experiment, check(draft)
+        table = session.table if new.env == old.env else None
+        self.start(draft, table, session.opened.source if new.agent.file == old.agent.file else None)
+
+    def _brief(self) -> None:
+        """Tell a worker what the window's controls say."""
+        self.notice.withdraw("error", "aside")
+        self.desk.send(Player.set_pace, self.speed, self.time_lapse)
+        self.desk.send(Player.set_driving, self.driving)
+        self.desk.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+
+    def _edited(self, draft: Draft, key: str) -> None:
+        session, experiment = self.desk.current, check(draft)
+        if session and session.opened and not self.desk.pending:
+            old = session.opened.experiment
+            longer = session.has_work and experiment.episodes > old.episodes
+            if key == "title" or (key == "episodes" and longer):
+                session.draft = draft
+                self.desk.send(
+                    Player.amend,
+                    experiment.title if key == "title" else old.title,
+                    max(old.episodes, experiment.episodes),
+                )
+                return
+        self.announcer.edited = key
+        self.restart(draft) if key else self.start(draft)
+
+    def train_longer(self) -> None:
+        if (session := self.desk.current) and session.opened:
+            old = session.opened.experiment
+            session.draft = session.draft | {"episodes": min(2 * old.episodes, limits.EPISODES)}
+            self.form.show_draft(session.draft)
+            self.desk.send(Player.amend, old.title, session.draft["episodes"])
+
+    def _revive(self, session: Session, error: InputError) -> None:
+        """The student's code has taken its process down, so go on from the copy that was kept."""
+        if session.copy and session.copy.exists():
+            self.open_run(session.copy, trust=True, is_copy=True)
+            self.notice.say(f"{error} The run is back as it was a moment before.", "bad", topic="died")
+        else:
+            self.notice.say(f"{error} Mend the file and save it, or press Reset.", "bad", topic="error")
+        self.changed.emit()
+
+    def _switched(self, session: Session) -> None:
+        assert session.opened is not None
+        description, view = session.opened.description, self.stage.scene_view
+        if session.from_file:
+            session.draft, session.from_file = session.opened.experiment.to_dict(), False
+        self.form.show_draft(session.draft)
+        self.form.show_description(description)
+        if view.scene is None or view.scene.description.shape != description.shape:
+            view.selected = None
+        self.stage.set_description(description)
+        if description.binned != self._smooth:
+            self._smooth = description.binned
+            self.speed = WATCHABLE[self._smooth] if self.speed == WATCHABLE[not self._smooth] else self.speed
+        self._wanted_place = None
+        self.desk.send(Player.set_pace, self.speed, self.time_lapse)
+        self.desk.send(Player.want_solution, "optimum" in view.overlays)
+        self.select(view.selected)
+        if session.frame:
+            self._show_frame(session.frame)
+
+    # Controls
+
+    def complain(self, error: InputError) -> None:
+        of_the_form = self.desk.current is None or self.form.draft != self.desk.current.draft
+        if not (of_the_form and self.form.mark(error)):
+            self.notice.complain(error)
+
+    def set_pace(self, speed: float, time_lapse: bool) -> None:
+        self.speed, self.time_lapse = speed, time_lapse
+        self.desk.send(Player.set_pace, speed, time_lapse)
+        self.changed.emit()
+
+    def set_driving(self, driving: bool) -> None:
+        self.driving = driving
+        self.stage.drive_row.setVisible(driving)
+        self.stage.scene_view.setFocus()
+        self.desk.send(Player.set_driving, driving)
+        self.changed.emit()
+
+    def select(self, state: int | None) -> None:
+        self.stage.scene_view.selected = state
+        self.desk.send(Player.select, state)
+
+    def _overlays_changed(self) -> None:
+        self.desk.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+        self.changed.emit()
+
+    def _change(self, dial: str, value: object) -> None:
+        self.notice.withdraw("error")
+        self.desk.send(Player.change, dial, value)
+
+    def go_to(self, episode: int, age: int = 1) -> None:
+        """While the worker is still on its way somewhere, only the newest wish is kept."""
+        self._wanted_place = episode, age
+        if self.desk.is_idle or self.desk.pending:
+            self.desk.send(Player.go_to, *self._wanted_place)
+            self._wanted_place = None
+
+    # Showing
+
+    def _show_frame(self, frame: Frame) -> None:
+        if self._wanted_place:
+            self.go_to(*self._wanted_place)
+        assert self.opened is not None
+        self.stage.show_frame(frame)
+        self.timeline.show_frame(frame, self.desk.is_idle, self.opened.experiment.exploration.dial)
+        if not self._plot_timer.isActive():
+            self._plots_due()
+        self.announcer.show_frame(frame)
+        self.changed.emit()
+
+    def _plots_due(self) -> None:
+        frame, description = self.desk.frame, self.description
+        if frame is None or description is None or frame is self._plotted:
+            return
+        self._plotted, place = frame, frame.place
+        self.plots.show_curves(frame.curves)
+        in_past = place.episode < place.computed and frame.subject is Subject.TRAINING
+        self.state_plot.setVisible(frame.history is not None)
+        for plot in self.plots, self.state_plot:
+            plot.set_position(place.episode if in_past else None)
+        if frame.history is not None:
+            self.state_plot.show_history(
+                frame.history, description, episodes_shown(frame.curves), place.finished
+            )
+        self._plot_timer.start(PLOT_MS if frame.mode is not Mode.PAUSED else 20)
+
+    def shutdown(self) -> None:
+        self._plot_timer.stop()
+        self.desk.shutdown()
