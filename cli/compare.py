@@ -159,10 +159,11 @@ def _as_json(results: "Results") -> dict[str, Any]:
 
 
 def _print_summary(results: "Results", written: list[Path]) -> None:
-    from experiments.studies.ranking import LEGEND, rank, summary_rows
+    from experiments.studies.ranking import LEGEND, rank, summary_headings, summary_row
 
-    ranking = rank(results)
-    print_table(summary_rows(results, ranking), results.study.title)
+    ranking, scores = rank(results), results.scores
+    rows = [summary_row(results, ranking, scores, variant) for variant in range(len(results.outcomes))]
+    print_table([summary_headings(scores), *rows], results.study.title)
     print(printable(f"\n{ranking.verdict}\n{results.progress}. {LEGEND}"))
     for path in written:
         print(f"Wrote {path}.")

@@ -4,6 +4,7 @@ In an array the state is checkpointed like any other, and compiled code draws wi
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,11 +66,17 @@ class Streams(NamedTuple):
     builder: Stream  # makes the environment itself, such as a bandit's arms
 
 
-def streams(seed: int, *purpose: int) -> Streams:
-    """A run's streams; with a `purpose`, those of one evaluation, which never touch the run's."""
+@lru_cache(maxsize=1024)  # a study's variants share seeds, and this costs as much as a short run
+def _first_words(seed: int, purpose: tuple[int, ...]) -> Array:
     words = np.zeros((3, 6), np.uint64)
     words[:, :4] = np.random.SeedSequence(seed, spawn_key=purpose).generate_state(12, np.uint64).reshape(3, 4)
     words[:, 2] |= 1  # PCG needs an odd increment
+    return words
+
+
+def streams(seed: int, *purpose: int) -> Streams:
+    """A run's streams; with a `purpose`, those of one evaluation, which never touch the run's."""
+    words = _first_words(seed, purpose).copy()
     return Streams(Stream(words[0]), Stream(words[1]), Stream(words[2]))
 
 

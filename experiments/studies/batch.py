@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,14 +14,25 @@ from engine.arrays import Floats, Ints
 from engine.compiler import compiled
 from engine.errors import InputError
 from engine.log import make_history, make_log
+from engine.model import Model
+from engine.stream import streams
 from envs.description import Description
+from envs.table import TableEnv
 from experiments.evaluation import Judge
-from experiments.machine import Machine, make_env
+from experiments.machine import Machine
+from experiments.reading import description_of
 from experiments.student import agent_maker
 from experiments.studies.intervals import Moments, moments_of
-from experiments.studies.jobs import Job
+from experiments.studies.jobs import BATCH_SEEDS, Job
 from experiments.studies.measures import COLUMN, SCORES
-from experiments.studies.reduction import FROM_LOG, find_truth, optimal_shares, reduce_log, value_errors
+from experiments.studies.reduction import (
+    FROM_LOG,
+    Truth,
+    find_truth,
+    optimal_shares,
+    reduce_log,
+    value_errors,
+)
 from experiments.studies.workers import Stopped
 from experiments.summary import final_episodes
 
@@ -46,6 +57,20 @@ def failed_batch(seeds: range, message: str) -> Batch:
     return Batch(np.zeros(0, np.int64), np.zeros((0, len(SCORES))), {}, failures)
 
 
+@lru_cache(maxsize=2 * BATCH_SEEDS)  # the next variant's batch has the same seeds
+def _draw(description: Description, seed: int) -> tuple[Model, TableEnv]:
+    fresh = streams(seed)
+    drawn = description.drawn(fresh.builder)
+    env = drawn.own_env(fresh.env)
+    assert drawn.model is not None and isinstance(env, TableEnv)
+    return drawn.model, env
+
+
+@lru_cache(maxsize=2 * BATCH_SEEDS)
+def _drawn_truth(description: Description, seed: int, gamma: float, met: tuple[int, ...]) -> Truth | None:
+    return find_truth(_draw(description, seed)[0], gamma, no_tick, np.array(met, np.int64))
+
+
 class Bench:
     """One machine, log and history, used for seed after seed: making them costs more than a short run."""
 
@@ -63,6 +88,7 @@ class Bench:
         self._log = make_log(self.experiment.episodes)
         self._final_from = final_episodes(self.experiment.episodes).start
         self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
+        self._undrawn = description_of(self.experiment.env)
         self._machine: Machine | None = None
         self._stride = 256
 
@@ -71,21 +97,20 @@ class Bench:
             self._kernels[function] = compiled(function, *arguments)
         return self._kernels[function](*arguments)
 
-    def _set_up(self, seed: int) -> tuple[Machine, Description]:
+    def _set_up(self, seed: int) -> Machine:
         machine = self._machine
         if machine is None or machine.can_fail:
             experiment = self.job.variant.on(seed)
             machine = Machine(experiment, make_agent=agent_maker(experiment, self.job.variant.source))
             self._machine, self._start = machine, machine.checkpoint(with_updates=False)
             self._history = make_history(self._kept, machine.description.table_shape)
-        else:
-            machine.restore(self._start)
-            machine.reseed(seed)
-            if self.job.drawn:
-                drawn = machine.description.drawn(machine.streams.builder)
-                machine.loop.parts = make_env(drawn, machine.streams.env, "auto"), *machine.loop.parts[1:]
-                return machine, drawn
-        return machine, machine.description
+            return machine
+        machine.restore(self._start)
+        machine.reseed(seed)
+        if self.job.drawn:
+            env = _draw(self._undrawn, seed)[1]._replace(rng=machine.streams.env, observation=np.zeros(1))
+            machine.loop.parts = env, *machine.loop.parts[1:]
+        return machine
 
     def _train(self, machine: Machine) -> None:
         episodes = self.experiment.episodes
@@ -97,16 +122,25 @@ class Bench:
                 quick = time.perf_counter() - began < SLICE
                 self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
 
-    def _greedy_scorer(self, description: Description, seed: int) -> Callable[[Floats, int | None], float]:
-        if (model := description.model) is not None:  # spares a judge, which draws the environment again
-            return lambda q, _: planning.greedy_outlook(model, q, description.max_steps, self.tick)[0]
+    def _exact_score(self, model: Model, q: Floats) -> float:
+        limit = self._undrawn.max_steps
+        if model.chance.size * limit > planning.SLICE:
+            return planning.greedy_outlook(model, q, limit, self.tick)[0]
+        return float(
+            self._call(planning.follow, model, q, model.start.copy(), np.zeros(len(model.start)), limit)
+        )
+
+    def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], float]:
+        model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
+        if model is not None:  # spares a judge, which costs more than a short run
+            return lambda q, _: self._exact_score(model, q)
         judge = Judge(self.job.variant.on(seed))
         return lambda q, episode: judge.outlook(q, episode, self.tick).reward
 
-    def _hold_against_truth(self, description: Description, row: int) -> None:
+    def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.job.truth
-        if truth and description.model and self.job.drawn:
-            truth = find_truth(description.model, self.experiment.agent.gamma, self.tick, truth.met)
+        if truth and self.job.drawn:
+            truth = _drawn_truth(self._undrawn, seed, self.experiment.agent.gamma, tuple(truth.met.tolist()))
         for name, (kernel, score) in _AGAINST_TRUTH.items():
             if truth and name in self.curves:
                 self.scores[row, COLUMN[score]] = self._call(
@@ -119,9 +153,9 @@ class Bench:
                 )
 
     def run(self, seed: int, row: int) -> None:
-        machine, description = self._set_up(seed)
+        machine = self._set_up(seed)
         self._train(machine)
-        scores, greedy = self.scores[row], self._greedy_scorer(description, seed)
+        scores, greedy = self.scores[row], self._greedy_scorer(seed)
         scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._call(
             reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
         )
@@ -129,7 +163,7 @@ class Bench:
         scores[COLUMN["greedy_reward"]] = greedy(machine.q.values, None)
         for point, sample in enumerate(self._samples.get("greedy", ())):
             self.curves["greedy"][row, point] = greedy(self._history.values[sample], int(self._kept[sample]))
-        self._hold_against_truth(description, row)
+        self._hold_against_truth(seed, row)
 
 
 def run_batch(job: Job, seeds: range, tick: Tick = no_tick) -> Batch:

@@ -1,5 +1,6 @@
 """One episode of one of a study's runs, as moments to draw."""
 
+import math
 import threading
 from typing import NamedTuple
 
@@ -15,10 +16,16 @@ _latest = threading.local()  # a worker keeps its run, so that a later episode d
 
 
 class Film(NamedTuple):
+    subject: tuple[Variant, int]  # with its seed
     description: Description
     episode: int  # counted from 1
     moments: list[Moment]  # before the first step, then after each
     earned: list[float]  # by each of them
+
+    def frame_at(self, position: float) -> tuple[int, float]:
+        """Which moment shows after so many steps, and how far its step has got."""
+        frame = min(math.ceil(position), len(self.moments) - 1)
+        return frame, min(1.0, position - frame + 1)
 
 
 def shoot(variant: Variant, seed: int, episode: int, tick: Tick = no_tick) -> Film:
@@ -32,7 +39,7 @@ def shoot(variant: Variant, seed: int, episode: int, tick: Tick = no_tick) -> Fi
     camera = camera_for(run)
     first = camera.take(ahead=True)
     size = 2 * first.q.nbytes + (0 if first.picture is None else first.picture.nbytes)
-    film = Film(run.description, earlier + 1, [first], [0.0])
+    film = Film((variant, seed), run.description, earlier + 1, [first], [0.0])
     while run.episodes == earlier and len(film.moments) <= min(MOST_FRAMES, max(1, FILM_BYTES // size)):
         run.advance(steps=1, tick=tick)
         moment = camera.take()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 class Measure(NamedTuple):
     title: str
+    short: str
     help: str
     is_share: bool = False
 
@@ -19,20 +20,33 @@ class Score(NamedTuple):
 
 
 MEASURES = {
-    "reward": Measure("Training reward", "What an episode earned while the agent was still exploring."),
-    "greedy": Measure("Greedy score", "What the table would earn if the agent stopped exploring."),
-    "epsilon": Measure("Exploration ε", "The chance of a random action; with softmax, the temperature."),
-    "length": Measure("Episode length", "How many steps an episode took."),
-    "optimal": Measure("Optimal actions", "How often the agent chose best where the choice mattered.", True),
-    "error": Measure("Value error", "The root mean square distance of the state values from the exact ones."),
-    "episodes": Measure("Episodes finished", "How many episodes fit into so many steps."),
+    "reward": Measure(
+        "Training reward", "Reward", "What an episode earned while the agent was still exploring."
+    ),
+    "greedy": Measure(
+        "Greedy score", "Greedy score", "What the table would earn if the agent stopped exploring."
+    ),
+    "epsilon": Measure(
+        "Exploration ε", "Exploration ε", "The chance of a random action; with softmax, the temperature."
+    ),
+    "length": Measure("Episode length", "Episode length", "How many steps an episode took."),
+    "optimal": Measure(
+        "Optimal actions",
+        "Optimal actions",
+        "How often the agent chose best where the choice mattered.",
+        True,
+    ),
+    "error": Measure(
+        "Value error", "Value error", "The root mean square distance of the state values from the exact ones."
+    ),
+    "episodes": Measure("Episodes finished", "Episodes done", "How many episodes fit into so many steps."),
 }
 DEFAULT_MEASURES = ("reward", "greedy", "epsilon", "length")
 STEPS = "steps"  # always kept, since any curve can be drawn against it
 
 SCORES = {
-    "mean_reward": Score("Average reward", "Average reward", "The mean over all training episodes."),
-    "final_reward": Score("Final reward", "Last tenth", "The mean over the last tenth of the episodes."),
+    "mean_reward": Score("Average reward", "Average", "The mean over all training episodes."),
+    "final_reward": Score("Final reward", "Final", "The mean over the last tenth of the episodes."),
     "greedy_reward": Score("Greedy score", "Greedy", "What the final table earns without exploring."),
     "mean_length": Score(
         "Average episode length", "Steps", "The mean steps of an episode; fewer ranks higher.", True

@@ -45,7 +45,7 @@ class Standing:
     def remark(self, score: str) -> str:
         if self.place == "behind":
             return f"behind by {spell_estimate(self.gap, score)}"
-        return {"leads": "best", "within noise": "within noise of the best"}.get(self.place, "too few seeds")
+        return {"leads": "best", "within noise": "within noise"}.get(self.place, "too few seeds")
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ class Ranking:
             return f"{best}, by more than noise."
         if any(rival.place == "unknown" for rival in rivals):
             return f"{best}, but it takes more seeds to tell that from luck."
+        if len(rivals) + 1 == len(self.standings) and not any(any(rival.gap) for rival in rivals):
+            return f"Every variant has exactly the same {what}: what was varied makes no difference to it."
         others = rivals[0].name if len(rivals) == 1 else f"{len(rivals)} others"
         return f"{best}, but its lead over {others} is within noise."
 
@@ -100,11 +102,11 @@ def rank(results: Results, score: str | None = None) -> Ranking:
     return Ranking(score, tuple(standings), tuple(order))
 
 
-def summary_rows(results: Results, ranking: Ranking) -> list[list[str]]:
-    """The table of a study as text, with its headings first."""
-    scores = results.scores
-    rows = [["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Against the best"]]
-    for standing, outcome in zip(ranking.standings, results.outcomes, strict=True):
-        cells = [spell_estimate(outcome.estimate(score), score) for score in scores]
-        rows.append([standing.name, f"{len(outcome.seeds):,}", *cells, standing.remark(ranking.score)])
-    return rows
+def summary_headings(scores: list[str]) -> list[str]:
+    return ["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Against the best"]
+
+
+def summary_row(results: Results, ranking: Ranking, scores: list[str], variant: int) -> list[str]:
+    standing, outcome = ranking.standings[variant], results.outcomes[variant]
+    cells = [spell_estimate(outcome.estimate(score), score) for score in scores]
+    return [standing.name, f"{len(outcome.seeds):,}", *cells, standing.remark(ranking.score)]

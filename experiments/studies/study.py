@@ -1,6 +1,7 @@
 """A checked study: every variant as a whole experiment. It is made from a draft, and runs nothing."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -40,6 +41,10 @@ class Axis(NamedTuple):
 
     title: str
     labels: tuple[str, ...]
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(re.fullmatch(r"-?\d+(\.\d+)?(e[+-]\d+)?", label) for label in self.labels)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The Compare tab: setting a study up, running it, and showing its results."""

@@ -1,0 +1,73 @@
+"""One bar for each variant's score, with its 95% interval."""
+
+import math
+
+from PyQt6.QtCore import QLineF, QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PyQt6.QtWidgets import QWidget
+
+from experiments.studies.ranking import Ranking, Standing, spell_estimate
+from gui.compare.marks import Mark
+from gui.theme import theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def write(painter: QPainter, place: QRectF, align: Qt.AlignmentFlag, text: str, colour: str) -> None:
+    """Shortened to fit."""
+    painter.setPen(QColor(colour))
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, math.ceil(place.width()))
+    painter.drawText(place, int(align | Qt.TextFlag.TextDontClip), fitted)
+
+
+def _ends(standing: Standing) -> tuple[float, float]:
+    return standing.value.interval or (standing.value.mean, standing.value.mean)
+
+
+class BarChart(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: list[tuple[Standing, Mark]] = []
+        self._score = "mean_reward"
+
+    def show_scores(self, ranking: Ranking, marks: dict[int, Mark]) -> None:
+        bars = ((ranking.standings[variant], mark) for variant, mark in marks.items())
+        self.bars = [bar for bar in bars if all(map(math.isfinite, _ends(bar[0])))]
+        self._score = ranking.score
+        self.setMinimumHeight(len(self.bars) * theme.pixels(24))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        ends = [0.0, *(end for standing, _ in self.bars for end in _ends(standing))]
+        low, span = min(ends), max(ends) - min(ends) or 1.0
+        area = QRectF(self.rect()).adjusted(10, 4, -10, -4)
+        height = min(theme.pixels(62), area.height() / max(1, len(self.bars)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for slot, (standing, mark) in enumerate(self.bars):
+                line = QRectF(area.left(), area.top() + slot * height, area.width(), theme.pixels(15))
+                self._caption(painter, line, standing, mark)
+                track = line.translated(0, line.height() + height * 0.05)
+                track.setHeight((height - line.height()) * 0.55)
+                zero, mean, start, end = (
+                    track.left() + (value - low) / span * track.width()
+                    for value in (0.0, standing.value.mean, *_ends(standing))
+                )
+                painter.fillRect(track, QColor(theme.palette.window))
+                painter.fillRect(QRectF(zero, track.top(), mean - zero, track.height()), QColor(mark.colour))
+                painter.setPen(QPen(QColor(theme.palette.muted), 1))
+                painter.drawLine(QLineF(zero, track.top() - 2, zero, track.bottom() + 2))
+                painter.setPen(QPen(QColor(theme.palette.ink), 1.4 * theme.zoom))
+                middle, cap = track.center().y(), track.height() / 4
+                painter.drawLine(QLineF(start, middle, end, middle))
+                for x in start, end:
+                    painter.drawLine(QLineF(x, middle - cap, x, middle + cap))
+
+    def _caption(self, painter: QPainter, line: QRectF, standing: Standing, mark: Mark) -> None:
+        painter.setFont(theme.font(12, bold=standing.place == "leads"))
+        value = spell_estimate(standing.value, self._score, with_margin=False)
+        write(painter, line, RIGHT, value, theme.palette.ink)
+        write(painter, line, LEFT, mark.sign, mark.colour)
+        taken = painter.fontMetrics().horizontalAdvance(f" {value}")
+        write(painter, line.adjusted(theme.pixels(16), 0, -taken, 0), LEFT, standing.name, theme.palette.ink)

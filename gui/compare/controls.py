@@ -1,0 +1,136 @@
+"""The tab's controls. None can be made without an accessible name and a tooltip."""
+
+import html
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+W = TypeVar("W", bound=QWidget)
+B = TypeVar("B", bound=QBoxLayout)
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; None is empty space
+
+
+def tip(text: str) -> str:
+    """Qt guesses whether a tooltip is rich text, so make it so, with the words escaped."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def named(widget: W, name: str, sentence: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(sentence))
+    return widget
+
+
+def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("tone", tone)
+    made.setWordWrap(wrap)
+    if wrap:  # one long word must not widen the window
+        policy = made.sizePolicy()
+        policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+        made.setSizePolicy(policy)
+    return made
+
+
+def say(line: QLabel, text: str) -> None:
+    """For a label that takes room only while it has something to say."""
+    line.setText(text)
+    line.setHidden(not text)
+
+
+def button(text: str, sentence: str, action: Callable[[], object]) -> QPushButton:
+    made = named(QPushButton(text), text.rstrip("…"), sentence)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def chooser(name: str, sentence: str, letters: int = 8) -> QComboBox:
+    made = named(QComboBox(), name, sentence)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setMinimumContentsLength(letters)
+    made.setMaxVisibleItems(24)
+    return made
+
+
+def offer(box: QComboBox, entries: Iterable[tuple[str, Any]], chosen: Any) -> None:
+    """Fill it with titles and their data, without a signal. An open list is disturbed only by a change."""
+    entries = list(entries)
+    with QSignalBlocker(box):
+        if entries != [(box.itemText(i), box.itemData(i)) for i in range(box.count())]:
+            box.clear()
+            for title, data in entries:
+                box.addItem(title, data)
+        box.setCurrentIndex(max(0, box.findData(chosen)))
+
+
+def counter(name: str, sentence: str, low: int, high: int) -> QSpinBox:
+    made = named(QSpinBox(), name, sentence)
+    made.setRange(low, high)
+    made.setGroupSeparatorShown(True)
+    made.setKeyboardTracking(False)
+    return made
+
+
+def mark(field: QWidget, wrong: bool) -> None:
+    field.setProperty("wrong", wrong)
+    if style := field.style():
+        style.unpolish(field)
+        style.polish(field)
+
+
+def _filled(layout: B, parts: Iterable[Part], margin: int, spacing: int) -> B:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
+        else:
+            layout.addWidget(item, stretch)
+    return layout
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 6) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def panel(layout: QLayout) -> QFrame:
+    made = QFrame()
+    made.setProperty("panel", True)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """So that large text or a small screen hides nothing."""
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    for part in content, area.viewport():
+        if part:
+            part.setAutoFillBackground(False)
+    return area

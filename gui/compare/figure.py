@@ -1,0 +1,48 @@
+"""A study's results as a picture for slides: the same charts without the controls."""
+
+from pathlib import Path
+
+from PyQt6 import sip
+from PyQt6.QtWidgets import QWidget
+
+from experiments.studies.measures import SCORES
+from experiments.studies.ranking import LEGEND, rank
+from experiments.studies.results import Results
+from experiments.wording import plural
+from gui.compare.controls import column, label, row
+from gui.compare.curves_plot import CurvesPlot
+from gui.compare.marks import marks_for
+from gui.compare.score_chart import ScoreChart
+from gui.figures import ensure_application, save_figure
+from gui.theme import theme
+
+
+def save_study_figure(
+    results: Results, path: Path, measure: str = "", against: str = "", score: str = "", whole: bool = False
+) -> None:
+    """What is not given is as the study says. The format follows the extension."""
+    ensure_application()
+    study, ranking = results.study, rank(results, score)
+    figure, curves, chart, marks = QWidget(), CurvesPlot(), ScoreChart(), marks_for(ranking)
+    curves.show_curves(results, measure or study.measures[0], against or study.against, marks, whole)
+    chart.show_scores(ranking, study.axes, marks)
+    title = label(study.title, wrap=True)
+    title.setFont(theme.font(17, bold=True))
+    scores = column(label(SCORES[ranking.score].title, "heading"), (chart, 1), margin=6)
+    seeds = plural(min(len(outcome.seeds) for outcome in results.outcomes), "seed")
+    caption = label(
+        f"{LEGEND} {'' if results.finished == study.runs else 'At least '}{seeds} a variant.", "muted"
+    )
+    figure.setLayout(
+        column(
+            title, label(ranking.verdict, wrap=True), (row((curves, 2), (scores, 1)), 1), caption, margin=14
+        )
+    )
+    figure.setAccessibleName(study.title)
+    figure.resize(theme.pixels(1000), theme.pixels(520))
+    try:
+        save_figure(figure, path)
+    finally:
+        curves.view.close()
+        chart.sweep.view.close()
+        sip.delete(figure)

@@ -1,0 +1,90 @@
+"""A score over two varied settings. The best cell is framed, and those within noise of it are dotted."""
+
+import math
+
+from PyQt6.QtCore import QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PyQt6.QtWidgets import QWidget
+
+from experiments.studies.measures import SCORES
+from experiments.studies.ranking import Ranking, Standing, spell_estimate
+from experiments.studies.study import Axis
+from gui.compare.bar_chart import LEFT, RIGHT, write
+from gui.theme import mix, theme
+
+CENTRE = Qt.AlignmentFlag.AlignCenter
+FRAMES = {"leads": Qt.PenStyle.SolidLine, "within noise": Qt.PenStyle.DotLine}
+
+
+class HeatMap(QWidget):
+    clicked = pyqtSignal(int)  # a variant
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._axes: tuple[Axis, ...] = (Axis("", ("",)), Axis("", ("",)))
+        self._ranking = Ranking("mean_reward", (), ())
+
+    def show_scores(self, ranking: Ranking, axes: tuple[Axis, ...]) -> None:
+        self._ranking, self._axes = ranking, axes
+        self.update()
+
+    def cell(self, variant: int) -> QRectF:
+        down, across = self._axes
+        line = theme.pixels(17)
+        widest = max(map(self.fontMetrics().horizontalAdvance, down.labels))
+        grid = QRectF(self.rect()).adjusted(14 + min(widest, self.width() / 3), line + 2, -10, -3 * line - 4)
+        width, height = grid.width() / len(across.labels), grid.height() / len(down.labels)
+        row, column = divmod(variant, len(across.labels))
+        return QRectF(grid.left() + column * width, grid.top() + row * height, width, height)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        for variant in range(len(self._ranking.standings)):
+            if event and self.cell(variant).contains(event.position()):
+                self.clicked.emit(variant)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        standings = self._ranking.standings
+        means = [standing.value.mean for standing in standings if math.isfinite(standing.value.mean)]
+        low, high = min(means, default=0.0), max(means, default=0.0)
+        with QPainter(self) as painter:
+            painter.setFont(theme.font(11))
+            for variant, standing in enumerate(standings):
+                if math.isfinite(standing.value.mean):
+                    share = (standing.value.mean - low) / (high - low or 1.0)
+                    merit = 1 - share if SCORES[self._ranking.score].lower_is_better else share
+                    self._paint_cell(painter, self.cell(variant).adjusted(0, 0, -1, -1), standing, merit)
+            self._paint_axes(painter)
+
+    def _paint_cell(self, painter: QPainter, cell: QRectF, standing: Standing, merit: float) -> None:
+        palette = theme.palette
+        fill = QColor(mix(palette.panel, palette.accent, 0.08 + 0.92 * merit))
+        ink = "#000000" if 0.3 * fill.redF() + 0.59 * fill.greenF() + 0.11 * fill.blueF() > 0.5 else "#ffffff"
+        painter.fillRect(cell, fill)
+        text, metrics = spell_estimate(standing.value, self._ranking.score, False), painter.fontMetrics()
+        if metrics.horizontalAdvance(text) < cell.width() and metrics.height() < cell.height():
+            write(painter, cell, CENTRE, text, ink)
+        if standing.place in FRAMES:
+            painter.setPen(QPen(QColor(ink), 2 if standing.place == "leads" else 1, FRAMES[standing.place]))
+            painter.drawRect(cell.adjusted(2, 2, -2, -2))
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        (down, across), muted, line = self._axes, theme.palette.muted, theme.pixels(17)
+        first, last = self.cell(0), self.cell(len(down.labels) * len(across.labels) - 1)
+        write(painter, QRectF(10, 0, self.width() - 20, line), LEFT, down.title, theme.palette.ink)
+        for row in range(0, len(down.labels), math.ceil(line / max(1, first.height()))):
+            place = QRectF(4, first.top() + row * first.height(), first.left() - 8, first.height())
+            write(painter, place, RIGHT, down.labels[row], muted)
+        every = math.ceil(theme.pixels(28) / max(1, first.width()))
+        for column in range(0, len(across.labels), every):
+            left = first.left() + (column - (every - 1) / 2) * first.width()
+            write(
+                painter,
+                QRectF(left, last.bottom(), first.width() * every, line),
+                CENTRE,
+                across.labels[column],
+                muted,
+            )
+        below = QRectF(first.left(), last.bottom() + line, last.right() - first.left(), line)
+        write(painter, below, CENTRE, across.title, theme.palette.ink)
+        key = QRectF(4, below.bottom(), self.width() - 8, line)
+        write(painter, key, CENTRE, "Framed: best. Dotted: within noise.", muted)

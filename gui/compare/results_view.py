@@ -1,0 +1,85 @@
+"""A study's results: the verdict, the curves, a chart of the scores and their table. It runs nothing."""
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QCheckBox, QWidget
+
+from experiments.studies.measures import MEASURES, SCORES
+from experiments.studies.ranking import Ranking, rank
+from experiments.studies.results import Results
+from gui.compare.controls import chooser, column, label, named, offer, panel, row, say
+from gui.compare.curves_plot import CurvesPlot
+from gui.compare.marks import marks_for
+from gui.compare.score_chart import ScoreChart
+from gui.compare.table import ScoreTable
+from gui.theme import theme
+
+
+class ResultsView(QWidget):
+    variant_chosen = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.results: Results | None = None
+        self.ranking: Ranking | None = None  # by the score that is shown
+        self.chosen = 0  # a variant
+        self.verdict, self.failures = label(wrap=True), label(tone="bad", wrap=True)
+        self.failures.hide()
+        self.measure = chooser("Curve", "Which measure the curves show; the band is its 95% interval.", 13)
+        self.against = chooser("Against", "Count along episodes, or along the steps that they took.", 7)
+        offer(self.against, [("episodes", "episodes"), ("steps", "steps")], "episodes")
+        self.whole = named(
+            QCheckBox("Zoom out"), "Zoom out", "Show the first episodes too, which are off the scale."
+        )
+        self.score = chooser("Rank by", "Which score the chart shows and the variants are ranked by.")
+        self.curves, self.chart, self.table = CurvesPlot(), ScoreChart(), ScoreTable()
+        self.curves.title.hide()
+        picks = row(self.measure, label("against", "muted"), self.against, None, self.whole, margin=4)
+        scores = column(
+            row(label("Rank by", "muted"), (self.score, 1), margin=4), (self.chart, 1), margin=4, spacing=0
+        )
+        charts = row((panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3))
+        self.setLayout(column(self.verdict, self.failures, (charts, 1), panel(column(self.table, margin=5))))
+        for box in self.measure, self.against, self.score:
+            box.currentIndexChanged.connect(self._draw)
+        self.whole.toggled.connect(self._draw)
+        self.table.chosen.connect(self.choose)
+        self.chart.heat_map.clicked.connect(self.choose)
+        theme.changed.connect(self._draw)
+
+    def show_results(self, results: Results) -> None:
+        """As often as there are new ones. What the user picked stays while the study is the same."""
+        study, same = results.study, self.results is not None and self.results.study is results.study
+        measure = self.measure.currentData() if same else study.measures[0]
+        score = self.score.currentData() if same else study.score
+        offer(self.measure, [(MEASURES[name].title, name) for name in study.measures], measure)
+        scores = results.scores if results.finished else list(dict.fromkeys([*results.scores, score]))
+        offer(self.score, [(SCORES[name].title, name) for name in scores], score)
+        if not same:
+            self.results, self.chosen = None, 0
+            self.against.setCurrentIndex(self.against.findData(study.against))
+        self.results = results
+        self._draw()
+        if not same:
+            self.table.selectRow(0)
+
+    def choose(self, variant: int) -> None:
+        if variant != self.chosen:
+            self.chosen = variant
+            self.table.selectRow(variant)
+            self._draw()
+            self.variant_chosen.emit(variant)
+
+    def _draw(self) -> None:
+        if (results := self.results) is None:
+            return
+        self.ranking = ranking = rank(results, self.score.currentData())
+        marks = marks_for(ranking, self.chosen)
+        self.verdict.setText(ranking.verdict)
+        self.verdict.setFont(theme.font(14))
+        say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
+        self.curves.show_curves(
+            results, self.measure.currentData(), self.against.currentData(), marks, self.whole.isChecked()
+        )
+        self.whole.setVisible(self.curves.has_wild_start)
+        self.chart.show_scores(ranking, results.study.axes, marks)
+        self.table.show_scores(results, ranking, marks)

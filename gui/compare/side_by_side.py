@@ -1,0 +1,114 @@
+"""Two variants on one seed, playing the same episode step for step."""
+
+import math
+
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
+from PyQt6.QtWidgets import QSlider, QWidget
+
+from experiments.studies.study import Study
+from gui.compare.controls import button, column, counter, label, named, offer, row
+from gui.compare.pane import Pane
+from gui.compare.seed_box import SeedBox
+
+FRAME = 30  # milliseconds
+PACE = 6.0  # steps a second, unless the episode would then last longer than
+LONGEST = 6.0  # seconds
+HOLD = 1.0  # seconds on an episode's last frame
+
+
+def next_showing(episode: int, last: int) -> int:
+    """1, 3, 10, 30 and so on: a time-lapse from blundering to skill."""
+    return min(last, next(n for power in range(9) for n in (10**power, 3 * 10**power) if n > episode))
+
+
+class SideBySide(QWidget):
+    closed = pyqtSignal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.playing, self._position = False, 0.0
+        self._study: Study | None = None
+        self.back = button("← Results", "Go back to the curves and scores.", self.closed.emit)
+        self.panes = Pane("Left"), Pane("Right")
+        self.play = button("Pause", "Play this episode, then later and later ones.", self._toggle)
+        self.step = button("Step", "Take one step on both sides.", self._step)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Episode slider", "Go to any episode.")
+        self.episode, self.seed = counter("Episode", "Which episode both sides show.", 1, 1), SeedBox()
+        top = row(
+            self.back, label("Same seed, same episode", "heading"), None, label("Seed"), self.seed, spacing=10
+        )
+        foot = row(self.play, self.step, label("Episode"), (self.slider, 1), self.episode)
+        self.setLayout(column(top, (row(*((pane, 1) for pane in self.panes)), 1), foot))
+        self.slider.valueChanged.connect(self.episode.setValue)
+        self.episode.valueChanged.connect(self.slider.setValue)
+        for box in self.episode, self.seed:
+            box.valueChanged.connect(self._request)
+        for pane in self.panes:
+            pane.variant.currentIndexChanged.connect(self._request)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._frame)
+
+    def watch(self, study: Study, variants: tuple[int, int], seed: int) -> None:
+        self._study = None  # until every control is set
+        for pane, chosen in zip(self.panes, variants, strict=True):
+            offer(pane.variant, [(variant.name, i) for i, variant in enumerate(study.variants)], chosen)
+        last = max(variant.experiment.episodes for variant in study.variants)
+        for control in self.episode, self.slider:
+            control.setRange(1, last)
+        self.slider.setPageStep(max(1, last // 10))
+        self.episode.setValue(1)
+        self.seed.set_seeds(study.seeds, seed)
+        self._study = study
+        self._set_playing(True)
+        self._request()
+        self.play.setFocus()
+
+    def _request(self) -> None:
+        if self._study is not None:
+            for pane in self.panes:
+                pane.want(
+                    self._study.variants[pane.variant.currentData()], self.seed.seed, self.episode.value()
+                )
+            self._position = 0.0
+            self._timer.start(FRAME)
+
+    @property
+    def _steps(self) -> int:
+        return max((len(pane.film.moments) - 1 for pane in self.panes if pane.film), default=0)
+
+    def _set_playing(self, playing: bool) -> None:
+        self.playing = playing
+        self.play.setText("Pause" if playing else "Play")
+        self.play.setAccessibleName(self.play.text())
+        self._timer.start(FRAME)
+
+    def _toggle(self) -> None:
+        if not self.playing and self._position >= self._steps:
+            self._position = 0.0
+        self._set_playing(not self.playing)
+
+    def _step(self) -> None:
+        self._set_playing(False)
+        if self._position < self._steps:
+            self._position = math.floor(self._position) + 1
+        else:
+            self.episode.stepUp()
+
+    def _frame(self) -> None:
+        if not all([pane.is_ready() for pane in self.panes]):  # noqa: C419 - both must get on with their work
+            return
+        pace = max(PACE, self._steps / LONGEST)
+        self._position += self.playing * pace * FRAME / 1000
+        for pane in self.panes:
+            pane.show_position(self._position)
+        if not self.playing or not self.isVisible():
+            self._set_playing(False)
+            self._timer.stop()
+        elif self._position >= self._steps + HOLD * pace:
+            self._set_playing(self.episode.value() < self.episode.maximum())
+            self.episode.setValue(next_showing(self.episode.value(), self.episode.maximum()))
+
+    def shutdown(self) -> None:
+        self._timer.stop()
+        for pane in self.panes:
+            pane.shutdown()

@@ -1,0 +1,154 @@
+"""The Compare tab, as the main window sees it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QStackedLayout, QWidget
+
+from engine.errors import InputError
+from experiments.archive import is_archive
+from experiments.reading import Draft, shipped
+from experiments.studies.reading import read_study_draft
+from experiments.studies.results import Results
+from experiments.studies.results_file import open_results
+from experiments.studies.study import make_study
+from gui.compare.controls import row, scrolling
+from gui.compare.live import LiveStudy
+from gui.compare.results_page import ResultsPage
+from gui.compare.setup import Setup
+from gui.compare.welcome import Welcome
+
+if TYPE_CHECKING:
+    from gui.compare.side_by_side import SideBySide
+
+
+class CompareTab(QWidget):
+    open_in_watch = pyqtSignal(dict)  # a draft
+    finished = pyqtSignal()  # a study that was started has ended, however
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setup, self.welcome, self.page = Setup(), Welcome(), ResultsPage()
+        self.side_by_side: SideBySide | None = None
+        self._live, self._status = LiveStudy(self), ""
+        self._right, self._pages = QStackedLayout(), QStackedLayout(self)
+        for page in self.welcome, self.page:
+            self._right.addWidget(scrolling(page))
+        main = QWidget()
+        main.setLayout(row(self.setup, (self._right, 1), spacing=8))
+        self._pages.addWidget(main)
+        self.setContentsMargins(8, 6, 8, 6)
+        self.setup.run_asked.connect(self.start)
+        self.setup.cancel_asked.connect(self.cancel)
+        self.welcome.study_chosen.connect(self._try)
+        self.page.watch_asked.connect(self.open_in_watch)
+        self.page.pair_asked.connect(self._open_pair)
+        self._live.progressed.connect(self._progressed)
+        self._live.ended.connect(self._ended)
+
+    @property
+    def results(self) -> Results | None:
+        return self.page.view.results
+
+    @property
+    def has_results(self) -> bool:
+        return self.results is not None and self.results.finished > 0
+
+    @property
+    def has_unsaved_results(self) -> bool:
+        return self.has_results and not self.page.is_saved
+
+    @property
+    def is_running(self) -> bool:
+        return self._live.running
+
+    def set_base(self, draft: Draft) -> None:
+        """The experiment in Watch. It changes only what the next Run would do."""
+        self.setup.set_base(draft)
+
+    def open(self, source: str | Path, trust: bool = False) -> None:
+        """Fill in the form, and show a saved study's results. A bad file changes nothing."""
+        name = str(source) if str(source) in shipped("studies") else Path(source).name
+        if not is_archive(source):
+            self.open_draft(read_study_draft(source, trust), name)
+            return
+        results = open_results(Path(source), trust)
+        self._live.shutdown()
+        self._close_pair()
+        self.setup.load(results.study.draft, name)
+        self._show(results, saved=True)
+        self.setup.show_progress(results.progress, None)
+
+    def open_draft(self, draft: Draft, name: str) -> None:
+        """The same for a study that is already read, and trusted."""
+        make_study(draft)
+        self._close_pair()
+        self.setup.load(draft, name)
+
+    def start(self) -> None:
+        """Run what the form says, in place of any study that is running. A mistake is shown at the form."""
+        try:
+            study = self.setup.study()
+        except InputError as error:
+            self.setup.complain(error)
+            return
+        self._close_pair()
+        self._live.start(study)
+        self._status = "No run finished"
+        self.setup.complain(None)
+        self.setup.show_progress("Starting…", 0.0)
+        self.page.previous.setEnabled(False)
+
+    def cancel(self) -> None:
+        self._live.cancel()
+
+    def save(self, path: str | Path) -> None:
+        self.page.save(Path(path))
+
+    def export(self, path: str | Path) -> None:
+        self.page.export(Path(path))
+
+    def shutdown(self) -> None:
+        self._live.shutdown()
+        self._close_pair()
+
+    def _try(self, name: str) -> None:
+        self.open(name)
+        self.start()
+        self.setup.run.setFocus()
+
+    def _show(self, results: Results, saved: bool = False) -> None:
+        self._right.setCurrentIndex(1)
+        self.page.show_results(results, saved)
+
+    def _progressed(self, results: Results) -> None:
+        self._show(results)
+        self._status = results.progress
+        self.setup.show_progress(self._status, (results.finished + results.failed) / results.study.runs)
+
+    def _ended(self, problem: str) -> None:
+        self.setup.show_progress(self._status, None)
+        self.page.previous.setEnabled(True)
+        if problem:
+            self.setup.complain(InputError(problem))
+        self.finished.emit()
+
+    def _open_pair(self) -> None:
+        from gui.compare.side_by_side import SideBySide  # with pygame and every scene
+
+        if self.side_by_side is None:
+            self.side_by_side = SideBySide()
+            self.side_by_side.closed.connect(self._close_pair)
+            self._pages.addWidget(self.side_by_side)
+        view = self.page.view
+        assert view.results is not None and view.ranking is not None
+        rival = next((variant for variant in view.ranking.order if variant != view.chosen), view.chosen)
+        self._pages.setCurrentWidget(self.side_by_side)
+        self.side_by_side.watch(view.results.study, (view.chosen, rival), self.page.seed.seed)
+
+    def _close_pair(self) -> None:
+        if self.side_by_side is not None and self._pages.currentIndex():
+            self.side_by_side.shutdown()
+            self._pages.setCurrentIndex(0)
+            self.page.pair.setFocus()

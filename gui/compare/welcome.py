@@ -1,0 +1,41 @@
+"""What the tab shows before its first study: what it is for, and studies to try with one click."""
+
+from functools import partial
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QFrame, QGridLayout
+
+from gui.compare.controls import button, column, label, row
+from gui.compare.setup import shipped_titles
+from gui.theme import theme
+
+
+class Welcome(QFrame):
+    study_chosen = pyqtSignal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("panel", True)
+        self._title = label("One run proves nothing")
+        words = label(
+            "Run each variant on many seeds, and see which differences are real and which are luck.\n"
+            "Choose what to vary on the left and press Run, or try one of these:",
+            wrap=True,
+        )
+        grid = QGridLayout()
+        grid.setSpacing(8)
+        self.studies = {
+            name: button(title, "Run this ready-made study now.", partial(self.study_chosen.emit, name))
+            for name, title in shipped_titles().items()
+        }
+        for place, each in enumerate(self.studies.values()):
+            each.setStyleSheet("padding: 10px 12px;")
+            grid.addWidget(each, *divmod(place, 2))
+        for line in self._title, words:
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(None, self._title, words, row(None, grid, None), None, margin=12, spacing=18))
+        self._dress()
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        self._title.setFont(theme.font(22, bold=True))
