@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.arrays import Array, Floats
 from engine.protocols import FIRST_ENDING, TIMED_OUT
 from engine.record import CHANCES, DIAL, MOST_UPDATES, TAKEN, UPDATES, WHY, Record
@@ -36,8 +38,10 @@ class Step:
 
     def undo(self, q: Floats) -> Floats:
         """The table as it was before this step, from the table after it."""
-        earlier, shown = q.copy(), self.updates[self.updates["layer"] == 0][::-1]
-        earlier[shown["state"], shown["action"]] = shown["old"]  # a cell's first update is written last
+        earlier, shown = q.copy(), self.updates[self.updates["layer"] == 0]
+        # A step may update a cell twice, and numpy writes repeated indices in any order.
+        cells, first = np.unique(shown["state"] * q.shape[1] + shown["action"], return_index=True)
+        earlier.flat[cells] = shown["old"][first]
         return earlier
 
 

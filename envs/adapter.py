@@ -5,12 +5,14 @@ import os
 import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.errors import InputError, suggest
+from engine.model import Model
 from engine.protocols import GOING_ON, TIMED_OUT
 from engine.stream import Stream, load_generator, store_generator
 from envs.variables import Variable
@@ -70,6 +72,17 @@ def _locator(variable: Variable) -> Callable[[float], int]:
     return in_space if edges is None else in_bins
 
 
+def _outcome_finder(model: Model) -> Callable[[int, int, int, float], int]:
+    """Gymnasium does not say whether the agent slipped. The likeliest outcome that fits the step does."""
+
+    @cache
+    def find(state: int, action: int, next_state: int, reward: float) -> int:
+        fits = (model.successor[state, action] == next_state) & (model.reward[state, action] == reward)
+        return int(np.argmax(model.chance[state, action] * fits))
+
+    return find
+
+
 class GymnasiumEnv:
     """It keeps the episode's actions and first random state, from which it can get back to any step."""
 
@@ -83,8 +96,10 @@ class GymnasiumEnv:
         self.progress = np.full(1, -1, np.int64)  # steps into the episode; -1 before the first
         self._age, self._first_action = -1, int(env.action_space.start)
         variables, space = description.variables, env.observation_space
+        self._outcome_of = None
         if type(space).__name__ == "Discrete":  # already one number, however many variables it stands for
             variables = (Variable("state", "state", int(space.n), int(space.start)),)
+            self._outcome_of = description.model and _outcome_finder(description.model)
         self._locators = [(variable.size, _locator(variable)) for variable in variables]
         self._shows_values = description.binned
         self._generator = np.random.default_rng()
@@ -121,6 +136,8 @@ class GymnasiumEnv:
                 raise ValueError(f"it gave a reward of {reward}")
         except Exception as cause:
             raise self._failure(cause) from cause
+        if self._outcome_of:
+            self.observation[0] = self._outcome_of(state, action, next_state, reward)
         if terminated:
             return next_state, reward, self.description.ending_of(next_state, reward, self.observation)
         return next_state, reward, TIMED_OUT if truncated else GOING_ON
@@ -145,8 +162,8 @@ class GymnasiumEnv:
         self._age = steps = int(self.progress[0])
         if steps >= 0:
             load_generator(self._generator, self.opening)
-            self.reset()
+            state = self.reset()
             for action in self.taken[:steps].tolist():
-                self.step(0, action)
+                state = self.step(state, action)[0]
         load_generator(self._generator, self.rng.words)
         return True

@@ -173,6 +173,9 @@ def _remark(algorithm: Algorithm, step: Step, description: Description, update: 
                 record.DIRECT: f"{plural(more, 'more update')} followed.",
             }[kinds[-1]]
         )
+        last = step.updates[step.updates[["state", "action"]] == update[["state", "action"]]][-1]
+        if last["new"] != update["new"]:
+            remarks.append(f"That took this cell on to {number(last['new'])}.")
     return " ".join(remarks)
 
 

@@ -205,12 +205,20 @@ class Run:
             self._replay_to(steps, tick)
 
     def switch(self, index: int, tick: Tick = no_tick) -> None:
-        """Go to another branch: to the end of the same episode if it got that far, else to its tip."""
+        """Go to another branch: as far into the same episode if it got there, else to its tip."""
         self.settle()
-        episodes, age = self.episodes, self.machine.age
-        self.stand_on(self.branches[index], self.branches[index].tip)
-        if self.rewindable and episodes <= self.episodes:
-            self.seek(self.branch.start_of(episodes) + age, tick)
+        left, here, episodes, age = self.branch, self.machine.checkpoint(), self.episodes, self.machine.age
+        branch = self.branches[index]
+        self.stand_on(branch, branch.tip)
+        if not self.rewindable or episodes > branch.episodes:
+            return
+        end = branch.start_of(episodes + 1) if episodes < branch.episodes else branch.steps
+        try:
+            self.seek(min(branch.start_of(episodes) + age, end), tick)
+        except BaseException:
+            if self.rewindable:
+                self.stand_on(left, here)
+            raise
 
     def stand_on(self, branch: Branch, checkpoint: Checkpoint) -> None:
         self.branch = branch
