@@ -9,6 +9,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache, lru_cache
 from pathlib import Path
@@ -102,6 +103,9 @@ def override(draft: Draft, key: str, value: Any) -> Draft:
             value = {part: value}
         return merge(draft, value)
     whole: Any = with_defaults(draft)
+    if sections[:2] == ["env", "bins"]:
+        with suppress(InputError):  # the bins being set may be the very ones that it lacks
+            whole["env"]["bins"] = dict(description_of(_env_settings(draft)).bins)
     for part in sections:
         whole = whole.get(part, {}) if isinstance(whole, dict) else {}
     rival = {"rate": "over", "over": "rate"}.get(last)
@@ -167,11 +171,20 @@ def _env_settings(draft: Draft) -> EnvSettings:
     return env.model_copy(update={"map": list(check_map(env.map, kind.letters))})
 
 
+def _applies(case: Draft, env: EnvSettings) -> bool:
+    cells = len(env.map) * len(env.map[0]) if env.map else 0
+    return (
+        env.id in case["ids"]
+        and cells >= case.get("least_cells", 0)
+        and all(env.options.get(key) == value for key, value in case.get("options", {}).items())
+    )
+
+
 def with_defaults(draft: Draft) -> Draft:
     """Defaults depend on the environment alone, so that changing the algorithm changes nothing else."""
     env, defaults = _env_settings(draft), _defaults()
-    cells = len(env.map) * len(env.map[0]) if env.map else 64 if env.options.get("map_name") == "8x8" else 0
-    tuned = defaults.get("FrozenLake8x8-v1" if env.id == "FrozenLake-v1" and cells > 25 else env.id, {})
+    name = next((case["use"] for case in defaults["case"] if _applies(case, env)), env.id)
+    tuned = defaults["tuned"].get(name, {})
     return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})
 
 
