@@ -1,0 +1,107 @@
+"""The expected values were computed on Gymnasium 1.4.0, independently of tdlab."""
+
+import numpy as np
+import pytest
+
+from agents.planning import reachable
+from agents.sweeps import METHODS
+from experiments.evaluation import Judge
+
+
+@pytest.fixture
+def judge(make_experiment):
+    return lambda *settings: Judge(make_experiment(*settings))
+
+
+@pytest.mark.parametrize(
+    ("settings", "best"),
+    [
+        (["FrozenLake-v1"], 0.744190),
+        (["FrozenLake-v1", "env.max_steps=1000000"], 0.823529),
+        (["FrozenLake8x8-v1"], 0.913220),
+        (["FrozenLake-v1", "env.options.map_name=8x8"], 0.640719),
+        (["CliffWalking-v1"], -13),
+        (["Taxi-v4"], 7.93),
+        (["Taxi-v4", "env.options.is_rainy=true"], 3.954575),
+        (["tdlab/Windy-v0"], -15),
+        (["tdlab/RandomWalk-v0"], 0.5),
+        (["tdlab/MaximisationBias-v0"], 0),
+        (["tdlab/Bandit-v0", "env.options.means=[-1, 2.5, 0]"], 2.5),
+    ],
+)
+def test_the_best_score_within_the_limit_is_exact(judge, settings, best):
+    assert judge(*settings).best_reward() == pytest.approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("settings", "gamma", "state", "q", "tolerance"),
+    [
+        (["FrozenLake-v1"], 0.99, 0, [0.5420, 0.5278, 0.5278, 0.5223], 5e-5),
+        (
+            ["FrozenLake-v1", "env.options.is_slippery=false"],
+            0.95,
+            0,
+            [0.735092, *[0.773781] * 2, 0.735092],
+            1e-6,
+        ),
+    ],
+)
+def test_optimal_action_values_are_exact(judge, settings, gamma, state, q, tolerance):
+    assert judge(*settings).solution(gamma).q[state] == pytest.approx(q, abs=tolerance)
+
+
+def test_solving_honours_the_ending_flag(judge):
+    assert judge("CliffWalking-v1").solution(0.9).values[36] == pytest.approx(-7.458134, abs=1e-6)
+
+
+def test_the_mazes_shortest_path_has_fourteen_steps(judge):
+    assert judge("tdlab/DynaMaze-v0").solution(0.95).values[18] == pytest.approx(0.95**13)
+
+
+def test_greedy_scores_are_exact_and_split_ties_evenly(judge):
+    lake = judge("FrozenLake-v1")
+    assert lake.outlook(lake.solution(0.99).q).reward == pytest.approx(0.740165, abs=1e-6)
+    assert lake.outlook(np.zeros((16, 4))).reward == pytest.approx(0.013940, abs=1e-6)
+
+
+def test_a_policy_that_never_ends_is_scored_up_to_the_limit(judge):
+    outlook = judge("CliffWalking-v1", "env.max_steps=700").outlook(np.tile([1.0, 0, 0, 0], (48, 1)))
+    assert (outlook.reward, outlook.timed_out) == (-700, 1)
+
+
+def test_values_that_grow_for_ever_are_reported_as_unsettled(judge):
+    endless = judge("tdlab/Grid-v0", 'env.map=["SFG"]', "env.options.step_reward=1")
+    assert not endless.solution(1.0).settled
+    assert endless.solution(0.5).values[0] == pytest.approx(2)
+
+
+def test_cliff_cells_and_the_goal_are_never_acted_in(judge):
+    assert np.flatnonzero(reachable(judge("CliffWalking-v1").description.model)).tolist() == list(range(37))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("env_id", "gamma", "value", "score"),
+    [
+        ("FrozenLake-v1", 0.99, 0.5420, 0.740165),
+        ("CliffWalking-v1", 0.9, -7.458134, -13),
+        ("CliffWalking-v1", 1.0, -13, -13),
+        ("Taxi-v4", 1.0, 7.93, 7.93),
+        ("tdlab/Windy-v0", 1.0, -15, -15),
+        ("tdlab/MaximisationBias-v0", 1.0, 0, 0),
+    ],
+)
+def test_sweeps_end_at_the_optimum(judge, method, env_id, gamma, value, score):
+    judged = judge(env_id)
+    model = judged.description.model
+    *earlier, last = METHODS[method](model, gamma)
+    assert last.last and "optimal" in last.remark
+    assert not any(sweep.last for sweep in earlier)
+    assert model.start @ np.where(last.policy, last.q, -np.inf).max(axis=1) == pytest.approx(value, abs=2e-4)
+    assert judged.outlook(last.policy.astype(float)).reward == pytest.approx(score, abs=1e-6)
+
+
+def test_each_sweep_of_value_iteration_looks_one_step_further(judge):
+    model = judge("tdlab/Grid-v0", 'env.map=["SFFG"]').description.model
+    values = [sweep.q.max(axis=1)[:3].tolist() for sweep in METHODS["value-iteration"](model, 0.5)]
+    assert values == [[0, 0, 1], [0, 0.5, 1], [0.25, 0.5, 1], [0.25, 0.5, 1]]

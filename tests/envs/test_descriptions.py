@@ -1,0 +1,69 @@
+import pickle
+
+import gymnasium
+import pytest
+
+from envs.grid import MOVES
+from envs.registry import ENVIRONMENTS
+
+IN_GYMNASIUM = [name for name, entry in ENVIRONMENTS.items() if entry.kind.in_gymnasium]
+
+
+@pytest.mark.filterwarnings("ignore:.*out of date")
+@pytest.mark.parametrize("env_id", IN_GYMNASIUM)
+def test_limits_and_actions_are_gymnasiums(describe, env_id):
+    description, env = describe(env_id), gymnasium.make(env_id)
+    assert len(description.actions) == env.action_space.n
+    assert description.max_steps == (env.spec.max_episode_steps or {"Blackjack-v1": 100}.get(env_id, 1000))
+
+
+@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+def test_a_description_survives_pickling_and_has_a_text_view(make_run, env_id):
+    run = make_run(env_id)
+    run.advance(steps=3)
+    step, copy = run.machine.last_step(), pickle.loads(pickle.dumps(run.description))
+    assert (
+        copy.as_text(step.next_state, step.after)
+        == run.description.as_text(step.next_state, step.after)
+        != ""
+    )
+    assert all(0 <= action < len(copy.actions) for action in copy.keys.values())
+
+
+def steps_of(run, count):
+    for _ in range(count):
+        run.advance(steps=1)
+        step = run.machine.last_step()
+        yield step, run.description.surprise(step)
+
+
+@pytest.mark.parametrize("engine", ["auto", "gymnasium"])
+@pytest.mark.parametrize("env_id", ["FrozenLake8x8-v1", "CliffWalkingSlippery-v1"])
+def test_a_slip_is_told_in_the_direction_that_the_agent_went(make_run, env_id, engine):
+    run, told = make_run(env_id, "exploration.strategy=random", engine=engine), set()
+    grid = run.description
+    for step, words in steps_of(run, 400):
+        assert ("fell off the cliff" in words) == (step.reward == -100)
+        if step.next_state != step.state and step.reward != -100:
+            way = next(
+                n for n, (dy, dx) in MOVES.items() if dy * grid.shape[1] + dx == step.next_state - step.state
+            )
+            assert (
+                words
+                == f"{'did not slip' if way == grid.actions[step.action] else f'slipped {way}'} (chance 1/3)"
+            )
+            told.add(words)
+    assert len(told) == 5
+
+
+@pytest.mark.parametrize("engine", ["auto", "gymnasium"])
+def test_a_skid_is_told_to_the_side_that_the_taxi_went(make_run, engine):
+    run = make_run("Taxi-v4", "env.options.is_rainy=true", "exploration.strategy=random", engine=engine)
+    east_or_west = set()
+    for step, words in steps_of(run, 1500):
+        if step.action == 1 and abs(step.next_state - step.state) == 20:  # heading north, it changed column
+            east_or_west.add((step.next_state > step.state, words))
+    assert east_or_west == {
+        (True, "skidded to its right (chance 0.1)"),
+        (False, "skidded to its left (chance 0.1)"),
+    }

@@ -1,0 +1,57 @@
+import pytest
+
+from experiments.evaluation import Judge
+from experiments.summary import summarise
+
+LAKE, GRID = "FrozenLake-v1", "tdlab/Grid-v0"
+FAR = f"env.map={['S' + 'F' * 30 + 'G']}", "env.max_steps=40", "episodes=200"
+THIN_ICE = f"env.map={['H' * 12, 'S' + 'F' * 10 + 'G', 'H' * 12]}"
+GAINING = (
+    'env.map=["SFG"]',
+    "env.options.step_reward=1",
+    "env.max_steps=10",
+    "episodes=2000",
+    "agent.alpha=0.5",
+)
+FINE = "env.bins.x={low=-2.4, high=2.4, count=100}"
+CASES = [  # the kind, its words, settings with which it fires, and a change with which it stays quiet
+    ("no-reward", "No reward was seen", [GRID, *FAR], 'env.map=["SFG"]'),
+    ("no-reward", "goal was never reached", ["MountainCar-v0", "episodes=100"], "episodes=3000"),
+    ("high-epsilon", "ε is still 0.9", [LAKE, "exploration.epsilon=0.9"], "exploration.epsilon=0.1"),
+    (
+        "circles",
+        "lower γ",
+        [GRID, 'env.map=["SFG"]', "agent.initial_value=2", "agent.gamma=1"],
+        "agent.gamma=0.9",
+    ),
+    ("unvisited", "of 5,400 states", ["CartPole-v1", FINE, "episodes=500"], "env.bins.x=[]"),
+    ("unreachable", "no path leads to it", [LAKE, 'env.map=["SHG"]'], 'env.map=["SFG"]'),
+    ("unreachable", "within 5 steps", [LAKE, "env.max_steps=5"], "env.max_steps=10"),
+    ("unreachable", "nearly out of reach", [LAKE, THIN_ICE, "episodes=500"], "env.options.is_slippery=false"),
+    ("diverging", "never truly ends", [GRID, *GAINING, "agent.gamma=1"], "agent.gamma=0.9"),
+]
+
+
+@pytest.fixture
+def findings(make_run):
+    def find(*settings, **counts):
+        run = make_run(*settings)
+        run.advance(**counts)
+        return {finding.kind: finding.text for finding in summarise(run, Judge(run.experiment)).diagnosis}
+
+    return find
+
+
+@pytest.mark.parametrize(("kind", "words", "settings", "cure"), CASES, ids=[case[1] for case in CASES])
+def test_a_diagnosis_speaks_only_when_it_applies(findings, kind, words, settings, cure):
+    assert words in findings(*settings)[kind]
+    assert kind not in findings(*settings, cure)
+
+
+def test_the_first_episodes_are_given_time(findings):
+    assert findings(GRID, *FAR, episodes=20) == {}
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_values_that_overflow_are_called_diverging(findings):
+    assert "diverging" in findings(GRID, *GAINING, "env.options.step_reward=1e306", "agent.gamma=1")
