@@ -18,6 +18,7 @@ from gui.scenes.text import render
 
 DETAILED = 14  # pixels of a cell, from which it has triangles and artwork
 ONE_NUMBER, FOUR_NUMBERS, TWO_LINES = 30, 62, 88  # the same, times the scale
+ARROW_LIFT = 0.17  # of a cell, where an arrow stands above a number
 LARGEST = 190  # in units: a map of two cells need not be a poster
 
 
@@ -71,7 +72,7 @@ class Board:
         return [centre + out + out.rotate(90), centre + out - out.rotate(90), centre]
 
     def line_width(self, unit: float) -> float:
-        return max(2 * unit, min(self.cell * 0.04, 5 * unit))
+        return max(2.6 * unit, min(self.cell * 0.04, 5 * unit))
 
 
 def _patches(board: Board, ways: tuple[str, ...], cells: Array) -> Array:
@@ -90,16 +91,8 @@ def colour_board(sheet: Sheet, board: Board, ways: tuple[str, ...], cells: Array
     """`cells` says where each of the sheet's places is. Moves must be the first actions."""
     stage = sheet.stage
     mosaic = stage.keep("board", board, lambda: Mosaic(_patches(board, ways, cells), stage.unit))
-    if board.detailed:
-        colours = sheet.action_colours
-    else:
-        colours = sheet.policy_colours if shows_tints(sheet, board) else sheet.state_colours
+    colours = sheet.action_colours if board.detailed else sheet.map_colours
     stage.surface.blit(mosaic.coloured(colours), board.rect)
-
-
-def shows_tints(sheet: Sheet, board: Board) -> bool:
-    """Whether the policy alone is asked for, where arrows would be too small."""
-    return not board.detailed and not sheet.measures and wants_arrows(sheet)
 
 
 def write_board(sheet: Sheet, board: Board, ways: tuple[str, ...], cells: Array) -> None:
@@ -109,18 +102,26 @@ def write_board(sheet: Sheet, board: Board, ways: tuple[str, ...], cells: Array)
     room, centres = board.cell / min(sheet.stage.scale, sheet.stage.unit), board.centres(cells)
     if not sheet.measures or room < ONE_NUMBER:
         draw_arrows(sheet, ways, centres, board.cell * (0.5 if room >= ONE_NUMBER else 0.75))
-    elif room < FOUR_NUMBERS:
-        draw_arrows(sheet, ways, centres, board.cell * 0.94, 0.58)
-        _write(sheet, sheet.texts(sheet.measure, False), centres, board.cell * 0.26, sheet.known, sheet.known)
+    elif room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys():
+        shift = np.array([0, board.cell]) * wants_arrows(sheet)
+        draw_arrows(sheet, ways, centres - ARROW_LIFT * shift, min(board.cell * 0.4, 24 * sheet.stage.unit))
+        _write(
+            sheet,
+            sheet.texts(sheet.measure, False),
+            centres + 0.23 * shift,
+            min(board.cell * 0.28, 17 * sheet.stage.unit),
+            sheet.known & False,
+            sheet.known,
+        )
     else:
         draw_arrows(sheet, ways, centres, board.cell * 0.24)
         _write_actions(sheet, board, ways, centres, room >= TWO_LINES and len(sheet.measures) > 1)
 
 
 def _write_actions(sheet: Sheet, board: Board, ways: tuple[str, ...], centres: Array, twice: bool) -> None:
-    out = np.array([HEADINGS[way] for way in ways if way in HEADINGS]) * (0.295, 0.31 if twice else 0.345)
+    out = np.array([HEADINGS[way] for way in ways]) * (0.31, 0.31 if twice else 0.335)
     spots = (centres + out[:, None] * board.cell).reshape(-1, 2)
-    size = board.cell * (0.15 if board.cell < 90 * sheet.stage.scale else 0.135)
+    size = board.cell * (0.17 if board.cell < 90 * sheet.stage.scale else 0.15)
     bold, tried = (sheet.chosen & sheet.tried).ravel(), sheet.tried.ravel()
     if twice:
         shift = np.array([0, size * 0.5])
@@ -131,10 +132,19 @@ def _write_actions(sheet: Sheet, board: Board, ways: tuple[str, ...], centres: A
 
 
 def _write(sheet: Sheet, texts: list[str], spots: Array, size: float, bold: Array, tried: Array) -> None:
-    palette, placed, pixels = sheet.stage.palette, [], max(4, round(size))
+    palette, placed = sheet.stage.palette, []
+    if len(spots) > len(sheet.states):  # four numbers to a cell leave no room for a leading zero
+        texts = [text[1:] if text.startswith("0.") else text for text in texts]
+        size *= 0.86 if max(map(len, texts)) > 3 else 1
+    pixels = max(4, round(size))
     for text, (x, y), strong, firm in zip(texts, spots.tolist(), bold.tolist(), tried.tolist(), strict=False):
         if text:
-            line = render(text, pixels, palette.ink if firm else palette.muted, strong)
+            line = render(
+                text,
+                pixels,
+                palette.ink if firm else palette.muted,
+                strong,
+            )
             placed.append((line, (round(x - line.width / 2), round(y - line.height / 2))))
     sheet.stage.surface.fblits(placed)
 

@@ -91,12 +91,9 @@ class Chart:
         return (np.stack([column, row], axis=1) + 0.5) * tuple(self.cell) + self.rect.topleft
 
     def arrows(self, ways: tuple[str, ...]) -> None:
-        draw_arrows(self.sheet, ways, self.centres(), min(min(self.cell) * 0.8, 20 * self.stage.unit))
-
-    def coarse_arrows(self, ways: tuple[str, ...]) -> None:
         """Where a cell is too small for an arrow, one for every few cells, so that colour is not the only cue."""
         stage, size = self.stage, 10 * self.stage.unit
-        across, down = (int(np.ceil(1.4 * size / side)) for side in self.cell)
+        across, down = (int(np.ceil(1.45 * size / side)) for side in self.cell)
         places = np.arange(len(self.sheet.states)).reshape(self.shown[::-1])
         places = places[down // 2 :: down, across // 2 :: across].ravel()
         if len(places):
@@ -111,7 +108,7 @@ class Chart:
         width, height, least = (
             self.rect.width / self.size[0],
             self.rect.height / self.size[1],
-            8 * self.stage.unit,
+            12 * self.stage.unit,
         )
         centre = self.rect.left + (place[0] + 0.5) * width, self.rect.bottom - (place[1] + 0.5) * height
         return corners(FRect(0, 0, max(width, least), max(height, least)).move_to(center=centre))
@@ -142,17 +139,25 @@ class Chart:
         self.stage.targets.append((rect, find))
 
 
-def _ticks(variable: Variable, room: float, gap: float) -> list[tuple[float, str]]:
+def _edge_label(variable: Variable, index: int) -> str:
+    assert variable.edges is not None
+    return f"{round(variable.edges[index] * variable.scale, 9) + 0.0:.3g}".replace("-", "–")
+
+
+def ticks(variable: Variable, room: float, gap: float, letter: float = 0) -> list[tuple[float, str]]:
     """Positions from 0 to 1 with their labels: edges of bins, or a discrete variable's values."""
-    stride = int(np.ceil(gap * variable.size / room))
+    few = range(min(3, variable.size - 1))
+    longest = (
+        max((len(_edge_label(variable, i)) for i in few), default=0)
+        if variable.edges
+        else len(str(variable.size))
+    )
+    stride = int(np.ceil((gap + letter * longest) * variable.size / room))
     if variable.edges is None:
         return [((i + 0.5) / variable.size, str(i + variable.first)) for i in range(0, variable.size, stride)]
     middle = (len(variable.edges) - 1) // 2
     return [
-        (
-            (i + 1) / variable.size,
-            f"{round(variable.edges[i] * variable.scale, 9) + 0.0:.3g}".replace("-", "–"),
-        )
+        ((i + 1) / variable.size, _edge_label(variable, i))
         for i in range(middle % stride, len(variable.edges), stride)
     ]
 
@@ -172,13 +177,12 @@ def draw_plane(sheet: Sheet, plane: Plane, rect: Rect, name: str, colours: Array
     chart = Chart(sheet, rect, (plane.across.size, plane.up.size), (plane.width, plane.height), plane.find)
     chart.colour(name, colours)
     chart.on_click(plane.state_at)
-    few = plane.across.size <= 8
-    for share, label in _ticks(plane.across, rect.width, (24 if few else 52) * unit):
+    for share, label in ticks(plane.across, rect.width, 8 * unit, 7.4 * unit):
         stage.note(label, (rect.left + share * rect.width, rect.bottom + unit), "midtop")
     stage.note(_title(plane.across), (rect.centerx, rect.bottom + 15 * unit), "midtop", rect.width)
     if left:
         reach = rect.left - 14 * unit
-        for share, label in _ticks(plane.up, rect.height, 24 * unit):
+        for share, label in ticks(plane.up, rect.height, 16 * unit if plane.up.size < 9 else 30 * unit):
             at = rect.left - 2 * unit, rect.bottom - share * rect.height
             reach = min(reach, stage.note(label, at, "midright", 38 * unit).left)
         title = fitted(_title(plane.up), stage.small, stage.palette.muted, False, rect.height)
@@ -203,4 +207,7 @@ def draw_path(chart: Chart, plane: Plane, continuous: bool = True) -> None:
         across, up = ((places[axis] + 0.5) / plane.shape[axis] for axis in plane.axes)
     points = np.nan_to_num(chart.point(across, up)).tolist()
     stage.line(mix(stage.palette.panel, stage.palette.agent, 0.85), points, 2 * stage.unit)
-    stage.put(symbols.agent(13 * stage.unit, stage.palette, (0, 0)), points[-1])
+    stage.put(
+        symbols.agent((13 if min(chart.cell) > 16 * stage.unit else 9) * stage.unit, stage.palette, (0, 0)),
+        points[-1],
+    )

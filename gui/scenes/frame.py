@@ -34,8 +34,7 @@ class FrameScene(Scene):
         chart = self._draw_plane(stage, area, varied) if len(varied) > 1 else self._draw_list(stage, area)
         cards.draw_cards(stage, strip, self.choices, description.actions, lambda state: f"state {state:,}")
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
-        tints = [] if chart.sheet.measures else legend.tint_entries(chart.sheet, description.actions)
-        legend.draw_legend(chart.sheet, below, *tints)
+        legend.draw_legend(chart.sheet, below, description.actions if chart.sheet.tinted else ())
 
     @staticmethod
     def _draw_picture(stage: Stage, area: Rect, picture: Array) -> None:
@@ -51,22 +50,14 @@ class FrameScene(Scene):
         stage.surface.blit(stage.keep("picture", (id(picture), rect.size), build)[1], rect)
         pygame.draw.rect(stage.surface, stage.palette.line, rect, 1)
 
-    @staticmethod
-    def _colours(sheet: Sheet) -> Array:
-        return (
-            sheet.policy_colours
-            if sheet.stage.shows("policy") and not sheet.measures
-            else sheet.state_colours
-        )
-
     def _draw_plane(self, stage: Stage, area: Rect, varied: list[int]) -> Chart:
-        across, up = sorted(sorted(varied, key=lambda axis: -self.description.shape[axis])[:2])
+        across, up = sorted(sorted(varied, key=lambda axis: (self.description.shape[axis], axis))[-2:])
         plane = Plane(self.description.variables, across, up, stage.state)
         sheet = Sheet(stage, self.choices, plane.states)
         rect = plane_margins(stage, inset(area, top=18 * stage.unit))
-        title = "The others held as they are now" if len(varied) > 2 else "Every state"
+        title = "The rest held as now" if len(varied) > 2 else "Every state"
         stage.note(title, (rect.left, area.top), "topleft", rect.width)
-        chart = draw_plane(sheet, plane, rect, "map", self._colours(sheet))
+        chart = draw_plane(sheet, plane, rect, "map", sheet.map_colours)
         self._number_actions(chart)
         chart.mark()
         draw_path(chart, plane, continuous=self.description.binned)
@@ -85,7 +76,7 @@ class FrameScene(Scene):
         stage.note(f"States 0 to {count - 1:,}, row by row", area.topleft, "topleft", area.width)
         rect = inset(area, top=18 * stage.unit)
         chart = Chart(sheet, rect, (width, height), shown, lambda s: (s % width, height - 1 - s // width))
-        chart.colour("map", self._colours(sheet))
+        chart.colour("map", sheet.map_colours)
         chart.on_click(lambda column, row: min(count - 1, (height - 1 - row) * width + column))
         self._number_actions(chart)
         if spare := width * height - count:

@@ -9,7 +9,7 @@ from engine.step import Step
 from envs.grid import GridDescription
 from envs.maps import FLOOR, HOLE, START
 from gui.scenes import legend, symbols
-from gui.scenes.board import Board, colour_board, draw_trail, shows_tints, write_board
+from gui.scenes.board import Board, colour_board, draw_trail, write_board
 from gui.scenes.marks import mark_reward, mark_selected, mark_step
 from gui.scenes.moves import draw_move, glide
 from gui.scenes.scene import Scene
@@ -45,8 +45,7 @@ class GridScene(Scene):
             mark_selected(stage, board.square(stage.view.selected, least * 1.5), width)
         if stage.view.show_agent:
             self._draw_agent(stage, board)
-        tints = legend.tint_entries(sheet, ways) if shows_tints(sheet, board) else []
-        legend.draw_legend(sheet, below, *tints)
+        legend.draw_legend(sheet, below, ways if sheet.tinted and not board.detailed else ())
         stage.targets.append((board.rect, board.cell_at))
 
     def _draw_agent(self, stage: Stage, board: Board) -> None:

@@ -1,5 +1,8 @@
 """A line under the table that says what its colours and badges mean."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 import pygame
 from pygame import Rect
@@ -46,21 +49,30 @@ def scale_entry(sheet: Sheet) -> list[Entry]:
     return [[words(stage, f"{TITLES[sheet.measure]}  {low}"), bar, words(stage, high)]]
 
 
-def sign_entries(sheet: Sheet, arrows: bool = True) -> list[Entry]:
-    """What else can be seen just now, the most fleeting first."""
-    stage, palette, size = sheet.stage, sheet.stage.palette, 14 * sheet.stage.unit
-    entries = []
-    if stage.step is not None and stage.phase == "learn":
-        for kind, badge, name in (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned"):
-            if kind in stage.step.updates["kind"]:
-                entries.append([badge(size, palette), words(stage, name)])
-    if stage.shows("optimum") and arrows:
-        count = np.count_nonzero(sheet.wrong.any(axis=0))
-        for look, name in (symbols.WRONG, f"{count:,} wrong"), (symbols.MISSED, "best"):
-            entries.append([symbols.arrows(size, palette, ("right",), (look,), 0.0), words(stage, name)])
-    if sheet.measures and (sheet.exists & ~sheet.tried).any():
-        entries.append([patch(stage, *sheet.blank), words(stage, "never tried")])
-    return entries
+def badge_entries(stage: Stage) -> list[Entry]:
+    kinds = stage.step.updates["kind"] if stage.step is not None and stage.phase == "learn" else ()
+    badges = (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned")
+    return [
+        [badge(14 * stage.unit, stage.palette), words(stage, name)]
+        for kind, badge, name in badges
+        if kind in kinds
+    ]
+
+
+def blank_entry(sheet: Sheet, cells: Any = ...) -> list[Entry]:
+    shown = sheet.measures and (sheet.exists & ~sheet.tried)[cells].any()
+    return [[patch(sheet.stage, *sheet.blank), words(sheet.stage, "never tried")]] if shown else []
+
+
+def optimum_entries(sheet: Sheet, arrows: bool) -> list[Entry]:
+    stage, palette = sheet.stage, sheet.stage.palette
+    if not stage.shows("optimum"):
+        return []
+    wrong = words(stage, f"{np.count_nonzero(sheet.wrong.any(axis=0)):,} wrong")
+    if not arrows:
+        return [[fitted("●", stage.normal, palette.bad, True, np.inf), wrong]]
+    signs = (symbols.WRONG, wrong), (symbols.MISSED, words(stage, "best"))
+    return [[symbols.arrows(14 * stage.unit, palette, ("right",), (look,)), name] for look, name in signs]
 
 
 def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:
@@ -75,10 +87,21 @@ def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:
         x += far
 
 
-def draw_legend(sheet: Sheet, rect: Rect, *more: Entry) -> None:
-    draw_entries(sheet.stage, rect, [*scale_entry(sheet), *more, *sign_entries(sheet)])
-
-
-def tint_entries(sheet: Sheet, names: tuple[str, ...]) -> list[Entry]:
-    tints = zip(sheet.action_tints, names[:8], strict=False)
-    return [[patch(sheet.stage, tint), words(sheet.stage, name)] for tint, name in tints]
+def draw_legend(sheet: Sheet, rect: Rect, tinted: Sequence[str] = (), arrows: bool = True) -> None:
+    """`tinted` names the actions, if the policy is shown in colour."""
+    stage = sheet.stage
+    tints = [
+        [patch(stage, tint), words(stage, name)]
+        for name, tint in zip(tinted[:8], sheet.action_tints, strict=False)
+    ]
+    draw_entries(
+        stage,
+        rect,
+        [
+            *scale_entry(sheet),
+            *tints,
+            *optimum_entries(sheet, arrows),
+            *badge_entries(stage),
+            *blank_entry(sheet),
+        ],
+    )

@@ -63,7 +63,7 @@ class Painter:
         """Scenery that is drawn once, and gets rounded corners."""
 
         def build() -> pygame.Surface:
-            painter = Painter(pygame.Surface(rect.size, 0, self.surface), self.palette, self.scale, {})
+            painter = Painter(pygame.Surface(rect.size, pygame.SRCALPHA), self.palette, self.scale, {})
             painter.unit, painter.small, painter.normal = self.unit, self.small, self.normal
             painter.surface.fill(self.palette.panel)
             draw(painter, painter.surface.get_rect())

@@ -23,7 +23,7 @@ def wants_arrows(sheet: Sheet) -> bool:
     return sheet.stage.shows("policy") or sheet.stage.shows("optimum")
 
 
-def draw_arrows(sheet: Sheet, ways: tuple[str, ...], centres: Array, size: float, reach: float = 0.0) -> None:
+def draw_arrows(sheet: Sheet, ways: tuple[str, ...], centres: Array, size: float) -> None:
     """`centres` has an x and a y for each place. Where arrows are tiny, untried states get none."""
     stage, size = sheet.stage, round(size)
     if size < LEAST_ARROW or len(centres) > MOST_ARROWS or not wants_arrows(sheet):
@@ -33,8 +33,7 @@ def draw_arrows(sheet: Sheet, ways: tuple[str, ...], centres: Array, size: float
     codes = (5 ** np.arange(len(ways)) @ looks)[places]
     _, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
     pictures = [
-        symbols.arrows(size, stage.palette, ways, tuple(look), reach)
-        for look in looks.T[places[first]].tolist()
+        symbols.arrows(size, stage.palette, ways, tuple(look)) for look in looks.T[places[first]].tolist()
     ]
     spots = (centres[places] - size / 2).round().astype(int).tolist()
     stage.surface.fblits(zip(map(pictures.__getitem__, kinds.tolist()), spots, strict=True))

@@ -133,8 +133,8 @@ class Sheet:
         places = order[np.searchsorted(self.states, updates["state"], sorter=order) % len(order)]
         here = self.states[places] == updates["state"]
         cells = (updates["action"][here], places[here]) if by_action else places[here]
-        strength = (0.75 - 0.5 * self.stage.progress) * np.clip(updates["trace"][here], 0.4, 1)
-        colours[cells] = blend(colours[cells], self.stage.palette.old, np.repeat(strength, 2))
+        strength = np.clip(updates["trace"][here], 0.6, 1)
+        colours[cells] = blend(colours[cells], self.stage.flash, np.repeat(strength, 2))
         return colours
 
     @cached_property
@@ -149,13 +149,10 @@ class Sheet:
     @cached_property
     def action_tints(self) -> list[str]:
         palette = self.stage.palette
-        pair = palette.pick("#7db9ee", "#2468ad"), palette.pick("#f6e3a1", "#8f7a2b")
+        pair = palette.pick("#7db9ee", "#2468ad"), palette.pick("#f7dd84", "#857024")
         if len(self.q) <= 3:
-            return (
-                [pair[0], pair[1]]
-                if len(self.q) < 3
-                else [pair[0], mix(palette.panel, palette.muted, 0.2), pair[1]]
-            )
+            between = [mix(palette.panel, palette.muted, 0.2)] * (len(self.q) - 2)
+            return [pair[0], *between, pair[1]][: len(self.q)]
         return [mix(palette.panel, palette.series[a % len(palette.series)], 0.55) for a in range(len(self.q))]
 
     @cached_property
@@ -168,3 +165,12 @@ class Sheet:
         colours[self.wrong.any(axis=0), 1] = pack(mix(self.blank[0], self.stage.palette.bad, 0.7))
         colours[~self.known] = [pack(blank) for blank in self.blank]
         return self._flash(colours, False)
+
+    @property
+    def tinted(self) -> bool:
+        """Whether the policy is all that is asked for, and so may have the colours."""
+        return self.stage.shows("policy") and not self.measures
+
+    @property
+    def map_colours(self) -> Array:
+        return self.policy_colours if self.tinted else self.state_colours

@@ -7,6 +7,7 @@ import pygame
 from engine.arrays import Floats
 from engine.step import Step
 from gui.scenes.painter import Memory, Painter
+from gui.scenes.palette import mix
 from gui.scenes.view import View
 
 Finder = Callable[[float, float], int | None]
@@ -33,6 +34,12 @@ class Stage(Painter):
         if self.phase == "move":
             return self.progress**2 * (3 - 2 * self.progress)
         return 0.0 if self.phase == "choose" else 1.0
+
+    @property
+    def flash(self) -> str:
+        """The colour of a cell that has just changed. It fades, but stays, and ink is legible on it."""
+        faded = 0.35 * self.palette.dark + round(0.35 * self.progress, 2)
+        return mix(self.palette.pick("#ff9a2e", self.palette.old), self.palette.panel, faded)
 
     @property
     def state(self) -> int:

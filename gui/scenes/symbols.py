@@ -10,8 +10,8 @@ PLAIN, FAINT, WRONG, MISSED = range(1, 5)  # how an action's arrow looks; 0 is n
 
 
 @sprite
-def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, ...], reach: float) -> None:
-    """An arrow for each way. With a `reach` they stand that far out, and leave the middle to a number.
+def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, ...]) -> None:
+    """An arrow for each way.
 
     A wrong arrow is crossed, and the optimal one that was missed is hollow. Any other way is a dot.
     """
@@ -21,14 +21,10 @@ def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, 
             continue
         colour = {WRONG: palette.bad, FAINT: f"{palette.muted}70"}.get(look, palette.ink)
         if way not in HEADINGS:
-            if way and not reach:
-                pen.disc(colour, (0, 0), 0.36 if alone else 0.2)
+            pen.disc(colour, (0, 0), 0.5 if alone else 0.2)
             continue
         pen.turn = math.atan2(*HEADINGS[way][::-1])
-        if reach:
-            back, tip, wing, notch = reach, 0.98, (1 - reach) * 0.72, 0.0
-        else:
-            back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)
+        back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)
         head = [(tip, 0.0), (back, wing), (back + notch, 0.0), (back, -wing)]
         if look == MISSED:
             pen.shape(palette.panel, head)

@@ -43,7 +43,7 @@ def floor(pen: Pen, palette: Palette, icy: bool, variant: int, seams: bool) -> N
             )
         rim = [(-0.91, 0.8), (-0.91, -0.85), (-0.85, -0.91), (0.8, -0.91)]
         pen.stroke(palette.pick("#ffffffb8", "#cfe9ff40"), rim, 0.045)
-        if pen.size >= 40:
+        if pen.size >= 70:
             pen.turn = variant * math.pi / 2
             for heading in -2.0, -2.9:
                 _crack(pen, palette.pick("#ffffffd0", "#cfe9ff50"), (0.93, 0.62), heading, chance, 0.11)
@@ -51,7 +51,9 @@ def floor(pen: Pen, palette: Palette, icy: bool, variant: int, seams: bool) -> N
     if seams:
         for side in -0.91, 0.91:
             pen.stroke(
-                palette.pick("#ffffff98", "#ffffff24"), [(side, -0.91), (-side, 0.91)], 2.4 / pen.size + 0.004
+                palette.pick("#ffffff98" if pen.size >= 60 else "#ffffff58", "#ffffff24"),
+                [(side, -0.91), (-side, 0.91)],
+                2.4 / pen.size + 0.004,
             )
 
 

@@ -1,0 +1,181 @@
+"""Action values as bars, for environments with few states."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pygame import Rect, Vector2
+
+from engine.arrays import Array, Floats
+from gui.scenes import legend
+from gui.scenes.marks import mark_step
+from gui.scenes.mosaic import swatch
+from gui.scenes.painter import corners
+from gui.scenes.palette import mix
+from gui.scenes.policy import wants_arrows
+from gui.scenes.ramp import pack
+from gui.scenes.sheet import Sheet
+from gui.scenes.text import counted, fitted, short, signed
+
+AXIS = 36  # in units: the room left of the bars for the scale's labels
+LARGEST = 1e12  # bars beyond this are cut off
+
+
+def _scale(numbers: Floats) -> Floats:
+    """Round marks that span 0 and these numbers, and so change seldom."""
+    numbers = np.clip(numbers[np.isfinite(numbers)], -LARGEST, LARGEST)
+    low, high = numbers.min(initial=0.0), numbers.max(initial=0.0)
+    span = max(high - low, 1e-3)
+    power = 10 ** math.floor(math.log10(span / 5))
+    pace = next(power * times for times in (1, 2, 5, 10, 20) if power * times * 6 >= span)
+    first = math.floor(low / pace + 1e-9)
+    return np.arange(first, max(first + 1, math.ceil(high / pace - 1e-9)) + 1) * float(pace)
+
+
+class Bars:
+    """`cells` are the bars' actions and places on the sheet, and `xs` their middles."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        area: Rect,
+        cells: tuple[Array, Array],
+        xs: Floats,
+        pitch: float,
+        also: Sequence[float],
+    ) -> None:
+        """The scale leaves room for the numbers in `also`."""
+        self.sheet, self.stage, self.area = sheet, sheet.stage, area
+        self.cells, self.xs, self.pitch = cells, xs, pitch
+        self.width = max(1.0, min(pitch * 0.6, 56 * sheet.stage.unit))
+        self.values = sheet.q[cells]
+        # The table before and after the step share one scale, so that a bar is seen to move.
+        later = sheet.stage.moment.q[sheet.states[cells[1]], cells[0]]
+        earlier = sheet.stage.moment.q_before[sheet.states[cells[1]], cells[0]]
+        self.marks = _scale(np.concatenate([earlier, later, also]))
+        if sheet.stage.phase == "learn":
+            grown = earlier + (later - earlier) * min(1.0, 2 * sheet.stage.progress)
+            self.values = np.where(np.isfinite(grown), grown, later)
+        self.changed = (earlier != later) & (sheet.stage.phase == "learn")
+
+    def y(self, value: float) -> float:
+        low, high, pad = self.marks[0], self.marks[-1], 18 * self.stage.unit
+        share = (min(max(0.0 if math.isnan(value) else value, low), high) - low) / (high - low)
+        return float(self.area.bottom - pad - share * max(1, self.area.height - 2 * pad))
+
+    def draw_scale(self) -> None:
+        stage, left = self.stage, self.area.left + AXIS * self.stage.unit
+        for mark in self.marks.tolist():
+            colour = mix(stage.palette.line, stage.palette.panel, 0.4) if mark else stage.palette.muted
+            stage.box(
+                colour, Rect(left, self.y(mark), max(1, self.area.right - left), max(1, round(stage.unit)))
+            )
+            label = f"{mark:.3g}".replace("-", "–") if abs(mark) < 1000 else short(mark)
+            stage.note(label, (left - 4 * stage.unit, self.y(mark)), "midright", AXIS * stage.unit)
+
+    def _rect(self, index: int) -> Rect:
+        top, bottom = sorted((self.y(0), self.y(self.values[index])))
+        least = 6 * self.stage.unit if not self.sheet.tried[self.cells][index] else 3 * self.stage.unit
+        rect = Rect(
+            round(self.xs[index] - self.width / 2), round(top), self.width, round(bottom) - round(top)
+        )
+        return rect.inflate(0, max(0, round(least) - rect.height))
+
+    def draw(self, truths: Floats | None) -> None:
+        sheet, stage, palette = self.sheet, self.stage, self.stage.palette
+        several = sheet.exists.sum(axis=0)[self.cells[1]] > 1
+        best = (sheet.chosen & sheet.known)[self.cells] & several & wants_arrows(sheet)
+        for i, tried in enumerate(sheet.tried[self.cells].tolist() if stage.shows("values") else ()):
+            rect, colour = self._rect(i), mix(palette.panel, palette.accent, 0.9 if best[i] else 0.5)
+            if tried or self.width < 4:
+                stage.box(
+                    stage.flash if self.changed[i] else colour if tried else sheet.blank[1],
+                    rect,
+                    self.width * 0.08,
+                )
+            else:
+                stage.box(palette.muted, rect.inflate(2, 2))
+                stage.surface.blit(
+                    swatch(rect.size, pack(sheet.blank[0]), pack(sheet.blank[1]), stage.unit), rect
+                )
+        for x, truth in zip(self.xs.tolist(), [] if truths is None else truths.tolist(), strict=False):
+            width, height = max(1, min(self.pitch * 0.84, self.width * 1.4)), max(2, 3 * stage.unit)
+            stage.box(palette.ink, Rect(round(x - width / 2), self.y(truth) - height / 2, width, height))
+        found = {(int(sheet.states[p]), int(a)): i for i, (a, p) in enumerate(zip(*self.cells, strict=True))}
+
+        def outline(state: int, action: int) -> list[Vector2] | None:
+            index = found.get((state, action))
+            return (
+                None if index is None else corners(self._rect(index).inflate(6 * stage.unit, 6 * stage.unit))
+            )
+
+        mark_step(stage, outline, 2.6 * stage.unit, 12 * stage.unit)
+        self._write(best, truths)
+
+    def _write(self, best: Array, truths: Floats | None) -> None:
+        """Beyond each bar's end: its value, how far that is off, and signs for chosen, right and wrong."""
+        sheet, stage, palette = self.sheet, self.stage, self.stage.palette
+        size = min(stage.normal, self.pitch * 0.36)
+        roomy, tried = size >= 8 * stage.unit, sheet.tried[self.cells]
+        errors, wrong, optimal = (
+            each[self.cells] for each in (sheet.of_actions("optimum"), sheet.wrong, sheet.optimal)
+        )
+        for i in range(len(self.xs)) if roomy else np.flatnonzero(best & tried)[:20].tolist():
+            value = float(sheet.q[self.cells][i])
+            lines = (
+                [(short(value), palette.ink)]
+                if roomy and stage.shows("values") and (tried[i] or value)
+                else []
+            )
+            if roomy and stage.shows("optimum") and tried[i]:
+                lines.append((signed(errors[i]), palette.muted))
+            if best[i]:
+                lines.append(
+                    (
+                        "✕" if wrong[i] else "✓" if optimal[i] else "★",
+                        palette.bad if wrong[i] else palette.ink,
+                    )
+                )
+            ends = [self.y(0), self.y(self.values[i])] + ([] if truths is None else [self.y(truths[i])])
+            height = max(size, 10 * stage.unit) * 1.15
+            way = 1 if value < 0 else -1
+            y = (max(ends) if value < 0 else min(ends)) + way * (5 * stage.unit + height / 2)
+            if not self.area.top <= y + way * height * (len(lines) - 0.6) <= self.area.bottom:
+                way = -way
+                y = (max(ends) if way > 0 else min(ends)) + way * (5 * stage.unit + height / 2)
+            for line, (text, colour) in enumerate(lines):
+                stage.text(text, (self.xs[i], y + way * line * height), height / 1.15, colour, bool(best[i]))
+
+    def write_visits(self, y: float) -> None:
+        stage, size = self.stage, min(self.stage.small, self.pitch * 0.32)
+        if not stage.shows("visits"):
+            return
+        counts = self.sheet.visits[self.cells]
+        for x, count in zip(self.xs.tolist(), counts.tolist(), strict=True):
+            if size >= 7 * stage.unit:
+                stage.text(f"×{counted(count)}", (x, y), size, stage.palette.muted, True)
+            elif count:
+                height = max(1, 14 * stage.unit * math.log1p(count) / math.log1p(counts.max()))
+                stage.box(
+                    stage.palette.muted,
+                    Rect(x - self.width / 2, y + 7 * stage.unit - height, self.width, height),
+                )
+
+    def draw_legend(self, rect: Rect, truths: bool) -> None:
+        stage, palette = self.stage, self.stage.palette
+
+        def sign(text: str, meaning: str) -> legend.Entry:
+            return [fitted(text, stage.small, palette.ink, True, math.inf), legend.words(stage, meaning)]
+
+        entries = [
+            [legend.patch(stage, mix(palette.panel, palette.accent, 0.5)), legend.words(stage, "estimate")]
+        ]
+        entries += [sign("━━", "true value")] * truths
+        if len(self.sheet.q) > 1 and wants_arrows(self.sheet):
+            entries.append(
+                sign("✓ ✕", "greedy: right, wrong") if stage.shows("optimum") else sign("★", "greedy")
+            )
+        entries += [sign("×", "visits")] * stage.shows("visits")
+        legend.draw_entries(
+            stage, rect, entries + legend.badge_entries(stage) + legend.blank_entry(self.sheet, self.cells)
+        )
