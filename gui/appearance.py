@@ -54,9 +54,10 @@ class Appearance:
     def is_shown(self, panel: int) -> bool:
         return self.window.watch.splitter.sizes()[panel] > 0
 
-    def show_panel(self, panel: int, shown: bool) -> None:
+    def fold(self, panel: int, *_: object) -> None:
+        """Or unfold."""
         sizes = self.window.watch.splitter.sizes()
-        width = theme.pixels(SIZES[panel]) if shown else 0
+        width = 0 if sizes[panel] else theme.pixels(SIZES[panel])
         sizes[1], sizes[panel] = sizes[1] + sizes[panel] - width, width
         self.window.watch.splitter.setSizes(sizes)
 
@@ -70,6 +71,8 @@ class Appearance:
         if presenting == self.presenting:
             return
         self.presenting = presenting
+        for tab in tabs:
+            tab.stage.explanation.brief = presenting
         if presenting:
             self._before = theme.zoom, window.windowState(), [tab.splitter.sizes() for tab in tabs]
             parts = [w for tab in tabs for w in (tab.timeline, tab.stage.switch_row, tab.plots.exploration)]
@@ -77,9 +80,9 @@ class Appearance:
             window.showFullScreen()
             theme.apply(zoom=self._presenter_zoom())
             window.watch.splitter.setSizes([0, 6400, 3600])
-            if tab := window.controls.tab:
-                tab.select(None)
-                tab.stage.scene_view.setFocus()
+            if shown := window.controls.tab:
+                shown.select(None)
+                shown.stage.scene_view.setFocus()
             keys = "Space plays, Page Down steps, Page Up goes back, Esc leaves."
             window.strip.say(keys, topic="presenter", passing=True)
         for widget in self._put_away:

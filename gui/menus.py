@@ -173,10 +173,10 @@ class Menus:
         ]
         self.panels = {
             0: act(
-                "&Settings Panel", partial(looks.show_panel, 0), ("F9",), "Show or fold the settings.", True
+                "&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True
             ),
             2: act(
-                "Pl&ots Panel", partial(looks.show_panel, 2), ("Shift+F9",), "Show or fold the plots.", True
+                "Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True
             ),
         }
         self.themes, group = {}, QActionGroup(window)
@@ -198,7 +198,6 @@ class Menus:
             act("&Usual Text Size", partial(looks.zoom, 0), ("Ctrl+0",), "Go back to the usual text size."),
         ]
         overlays, themes = window.controls.overlays.values(), self._menu("&Theme", self.themes.values())
-        self.refresh_checks()
         return self._menu(
             "&View",
             [
@@ -230,15 +229,15 @@ class Menus:
         self._help.show_page(page)
         return self._help
 
-    def refresh_checks(self) -> None:
+    def _refresh_checks(self) -> None:
         self.themes[theme.palette.name].setChecked(True)
         for panel, action in self.panels.items():
-            action.setChecked(self.window.appearance.is_shown(panel) or not self.window.isVisible())
+            action.setChecked(self.window.appearance.is_shown(panel))
 
     def refresh(self) -> None:
         """For actions without a shortcut, it is enough to do this as a menu opens."""
         window, tab = self.window, self.window.controls.tab
-        self.refresh_checks()
+        self._refresh_checks()
         for action in self.run_exports:
             action.setEnabled(tab is not None and tab.desk.frame is not None)
         self.study_export.setEnabled(window.tab == COMPARE and window.compare.has_results)

@@ -25,6 +25,10 @@ def _unbroken(label: str) -> str:
 class Axis(pg.AxisItem):
     """Round ticks, as many as have room for their labels."""
 
+    def boundingRect(self) -> Any:
+        """With room for the labels at its ends, which pyqtgraph would leave out."""
+        return super().boundingRect().adjusted(0, -theme.pixels(10), 0, theme.pixels(10))
+
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = theme.pixels(26 if self.orientation == "left" else 62)
         least = abs(high - low) / max(2.0, min(7.0, size / room))
@@ -92,6 +96,7 @@ class Plot(QWidget):
             axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
+        self.item.getAxis("bottom").setHeight(theme.pixels(22))
         self.item.getAxis("left").setGrid(140)
 
     def add_beside_title(self, widget: QWidget) -> None:

@@ -79,12 +79,16 @@ class ExplanationPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Row] = []
+        self.brief = False  # without the small print, for the back row
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Explanation of the step")
-        theme.changed.connect(self.updateGeometry)
+        theme.changed.connect(self._refit)
+
+    def _refit(self) -> None:
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(300, theme.pixels(2 * MARGIN + 112))
+        return QSize(300, theme.pixels(2 * MARGIN + (77 if self.brief else 112)))
 
     def text(self) -> str:
         return "\n".join(f"{row.label} {plain_text(row.line)}".strip() for row in self.rows)
@@ -103,6 +107,12 @@ class ExplanationPanel(QWidget):
     def _width(self, line: Line, size: float) -> float:
         return sum(QFontMetricsF(self._font(term, size)).horizontalAdvance(term.text) for term in line)
 
+    def _fitting(self) -> list[Row]:
+        if not self.brief:
+            return self.rows
+        main = [row for row in self.rows if row.size > 12 and (row.label or row.line)]
+        return [*main, *(row for row in self.rows[-1:] if row.size == 12)][:4]  # the remark, if there is room
+
     def paintEvent(self, event: QPaintEvent | None) -> None:
         p = theme.palette
         colours = {"old": p.old, "reward": p.reward, "future": p.future}
@@ -110,7 +120,7 @@ class ExplanationPanel(QWidget):
         indent = margin + (theme.pixels(80) if any(row.label for row in self.rows) else 0)
         room = self.width() - indent - margin
         with QPainter(self) as painter:
-            for row in self.rows:
+            for row in self._fitting():
                 y += theme.pixels(row.size + 5.5)
                 painter.setFont(theme.font(13, bold=True))
                 painter.setPen(QColor(p.accent if row.now else p.muted))
