@@ -41,7 +41,14 @@ def _draw_card(stage: Stage, rect: Rect, name: str, suit: str) -> None:
         stage.text("❖", rect.center, rect.width * 0.55, "#9dbbe6")
         return
     colour = "#c3172f" if suit in "♥♦" else "#16202c"
-    stage.text(name, (rect.left + radius * 0.5, rect.top), rect.width * 0.36, colour, True, "topleft")
+    stage.text(
+        name,
+        (rect.left + radius * 0.5, rect.top),
+        rect.width * (0.36 if len(name) == 1 else 0.29),
+        colour,
+        True,
+        "topleft",
+    )
     stage.text(suit, rect.center + Vector2(0.08, 0.24) * rect.width, rect.width * 0.66, colour)
 
 
@@ -145,7 +152,7 @@ class BlackjackScene(Scene):
         """S for stick, H for hit and = for a tie, with a line where one gives way to the other."""
         sheet, stage, palette = chart.sheet, chart.stage, chart.stage.palette
         sticks, hits = sheet.chosen[:, places] & sheet.known[places]
-        wrong, centres = sheet.wrong[:, places].any(axis=0), chart.centres()
+        wrong, centres = np.asarray(sheet.wrong[:, places].any(axis=0)), chart.centres()
         for at, stick, hit, bad in zip(
             centres.tolist(), sticks.tolist(), hits.tolist(), wrong.tolist(), strict=True
         ):

@@ -1,4 +1,4 @@
-"""The action values of the states that matter just now, in words and numbers, for scenes whose maps are small."""
+"""The action values of the states that matter just now, for scenes whose maps cannot show them."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -108,9 +108,9 @@ class CartPoleScene(Scene):
         palette, variable = stage.palette, self.description.variables[ANGLE]
         current = int(np.unravel_index(stage.state, self.description.shape)[ANGLE])
         edges = (-ANGLE_LIMIT, *(variable.edges or ()), ANGLE_LIMIT)
-        lit = np.linspace(*np.clip(edges[current : current + 2], -ANGLE_LIMIT, ANGLE_LIMIT), 4)
+        low, high = np.clip(edges[current : current + 2], -ANGLE_LIMIT, ANGLE_LIMIT)
         glow = mix(palette.pick("#e8f3fc", "#1f2f44"), palette.accent, 0.35)
-        stage.shape(glow, [pivot, *(pivot + _upright(angle) * length for angle in lit)])
+        stage.shape(glow, [pivot, *(pivot + _upright(angle) * length for angle in np.linspace(low, high, 4))])
         for edge in self._edges(ANGLE):
             stage.line(mix(glow, palette.accent, 0.5), [pivot, pivot + _upright(edge) * length], stage.unit)
         for side, anchor in (-1, "topright"), (1, "topleft"):

@@ -91,7 +91,7 @@ class Chart:
         return (np.stack([column, row], axis=1) + 0.5) * tuple(self.cell) + self.rect.topleft
 
     def arrows(self, ways: tuple[str, ...]) -> None:
-        """Where a cell is too small for an arrow, one for every few cells, so that colour is not the only cue."""
+        """Where cells are too small, one for every few, so that colour is not the only cue."""
         stage, size = self.stage, 10 * self.stage.unit
         across, down = (int(np.ceil(1.45 * size / side)) for side in self.cell)
         places = np.arange(len(self.sheet.states)).reshape(self.shown[::-1])

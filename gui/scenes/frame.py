@@ -1,4 +1,4 @@
-"""Any environment without a scene of its own: Gymnasium's picture, if it has one, and the table as a heat map."""
+"""Any other environment: Gymnasium's picture, if it has one, and the table as a heat map."""
 
 import math
 

@@ -18,7 +18,7 @@ def glide(stage: Stage, board: Board, start: int, end: int, way: str) -> Vector2
 
 
 def draw_move(stage: Stage, board: Board, cell: int, chosen: str, real: str, word: str = "slipped") -> None:
-    """After a slip the chosen arrow is hollow and the real one solid. Learning needs the numbers under them."""
+    """After a slip the chosen arrow is hollow and the real one solid. Neither may hide the update."""
     if stage.phase == "learn" or chosen not in HEADINGS:
         return
     centre, colour = board.centre(cell), stage.palette.agent

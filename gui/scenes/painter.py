@@ -45,10 +45,12 @@ def rows(rect: Rect, shares: Sequence[float], gap: float) -> list[Rect]:
 class Painter:
     """`unit` is one pixel of a usual panel: text and lines grow with the surface, and with `scale`."""
 
-    def __init__(self, surface: pygame.Surface, palette: Palette, scale: float, memory: Memory) -> None:
+    def __init__(
+        self, surface: pygame.Surface, palette: Palette, scale: float, memory: Memory, unit: float = 0
+    ) -> None:
         self.surface, self.palette, self.scale, self._memory = surface, palette, scale, memory
         fit = min(surface.width / USUAL_PANEL[0], surface.height / USUAL_PANEL[1])
-        self.unit = min(max(scale, fit), 1.4 * fit)
+        self.unit = unit or min(max(scale, fit), 1.4 * fit)
         self.small, self.normal = 12 * self.unit, 14 * self.unit  # sizes of text
         self.area = inset(surface.get_rect(), *[8 * self.unit] * 4)
 
@@ -60,19 +62,21 @@ class Painter:
         return self._memory[name][1]
 
     def backdrop(self, name: str, rect: Rect, draw: Callable[["Painter", Rect], None]) -> None:
-        """Scenery that is drawn once, and gets rounded corners."""
+        """Scenery with rounded corners. It is drawn only once, so at twice the size for smoothness."""
 
         def build() -> pygame.Surface:
-            painter = Painter(pygame.Surface(rect.size, pygame.SRCALPHA), self.palette, self.scale, {})
-            painter.unit, painter.small, painter.normal = self.unit, self.small, self.normal
-            painter.surface.fill(self.palette.panel)
-            draw(painter, painter.surface.get_rect())
-            frame = pygame.Surface(rect.size, pygame.SRCALPHA)
+            large = pygame.Surface((2 * rect.width, 2 * rect.height), pygame.SRCALPHA)
+            painter = Painter(large, self.palette, 2 * self.scale, {}, 2 * self.unit)
+            draw(painter, large.get_rect())
+            frame = pygame.Surface(large.size, pygame.SRCALPHA)
             frame.fill(self.palette.panel)
-            pygame.draw.rect(frame, 0, frame.get_rect(), border_radius=round(8 * self.unit))
-            painter.surface.blit(frame)
-            painter.surface.set_alpha(None)
-            return painter.surface
+            pygame.draw.rect(frame, 0, frame.get_rect(), border_radius=round(8 * painter.unit))
+            large.blit(frame)
+            picture = pygame.Surface(rect.size, pygame.SRCALPHA)
+            picture.fill(self.palette.panel)
+            picture.blit(pygame.transform.smoothscale(large, rect.size))
+            picture.set_alpha(None)
+            return picture
 
         self.surface.blit(self.keep(name, rect.size, build), rect)
 

@@ -157,7 +157,7 @@ class Sheet:
 
     @cached_property
     def policy_colours(self) -> Array:
-        """The tint of each place's action. A tie has the stripes of a second, a wrong one those of an error."""
+        """The tint of each place's action. A tie is striped with a second, and a wrong action with red."""
         colours = np.empty((len(self.states), 2), np.uint32)
         tints = np.array([pack(tint) for tint in self.action_tints], np.uint32)
         colours[:, 0] = tints[self.chosen.argmax(axis=0)]

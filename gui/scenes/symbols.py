@@ -21,7 +21,7 @@ def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, 
             continue
         colour = {WRONG: palette.bad, FAINT: f"{palette.muted}70"}.get(look, palette.ink)
         if way not in HEADINGS:
-            pen.disc(colour, (0, 0), 0.5 if alone else 0.2)
+            pen.disc(colour, (0, 0.3 * alone), 0.2)
             continue
         pen.turn = math.atan2(*HEADINGS[way][::-1])
         back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)

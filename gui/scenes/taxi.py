@@ -9,7 +9,7 @@ from engine.arrays import Array
 from engine.step import Step
 from envs.taxi import ABOARD, PICK_UP, STANDS, WALLS_EAST_OF, Taxi
 from gui.scenes import cards, legend, symbols
-from gui.scenes.board import Board, colour_board, draw_trail, write_board
+from gui.scenes.board import ARROW_LIFT, Board, colour_board, draw_trail, write_board
 from gui.scenes.marks import mark_reward, mark_selected, mark_step
 from gui.scenes.moves import draw_move, glide
 from gui.scenes.painter import corners, inset
@@ -140,15 +140,16 @@ class TaxiScene(Scene):
 
     @staticmethod
     def _name_stops(sheet: Sheet, board: Board) -> None:
-        """Picking up and dropping off have no arrow, so where one of them alone is chosen it is spelled out."""
+        """Picking up and dropping off have no arrow, so where one alone is chosen it is spelled out."""
         stage = sheet.stage
         alone = sheet.chosen[PICK_UP:] & (sheet.chosen.sum(axis=0) == 1) & wants_arrows(sheet)
+        lift = ARROW_LIFT * board.cell * 0.6 * bool(sheet.measures)
         for action, cell in (np.argwhere(alone) + np.array([PICK_UP, 0])).tolist():
             wrong = sheet.wrong[action, cell]
             colour = stage.palette.bad if wrong else stage.palette.ink
             stage.pill(
                 f"{'✕' * bool(wrong)}{WAYS[action]}",
-                board.centre(cell) - (0, 0.06 * board.cell),
+                board.centre(cell) - (0, lift),
                 colour,
                 board.cell * 0.16,
             )

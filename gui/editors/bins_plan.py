@@ -1,0 +1,79 @@
+"""An environment's bins as they are being edited, in the units that people see: angles in degrees."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from engine import limits
+from engine.arrays import Floats
+from engine.errors import InputError
+from envs.variables import Variable, cut
+from experiments.reading import check, description_of
+from experiments.settings import EnvSettings
+from experiments.validation import validate
+
+DIGITS = 10  # enough to keep what was typed, and too few to show the rounding of radians
+
+
+def tidy(value: float) -> float:
+    return float(f"{value:.{DIGITS}g}") + 0.0 if abs(value) > 1e-14 else 0.0
+
+
+def edges_text(edges: Floats) -> str:
+    return ", ".join(f"{tidy(edge):.{DIGITS}g}" for edge in edges.tolist())
+
+
+def read_edges(text: str) -> list[float]:
+    edges = []
+    for word in re.findall(r"[^\s,;°\[\]]+", text.replace("−", "-").replace("–", "-")):
+        try:
+            edges.append(float(word))
+        except ValueError:
+            raise InputError(f"“{word[:20]}” is not a number.") from None
+    return edges
+
+
+@dataclass(frozen=True)
+class BinsPlan:
+    section: Mapping[str, Any]
+    variables: tuple[Variable, ...]
+    actions: int
+
+    @classmethod
+    def from_env(cls, section: Mapping[str, Any]) -> Self:
+        description = description_of(check({"env": dict(section)}).env)
+        return cls(
+            {**section, "bins": dict(description.bins)}, description.variables, len(description.actions)
+        )
+
+    def to_env(self) -> dict[str, Any]:
+        return {**self.section, "bins": dict(self.section["bins"])}
+
+    @property
+    def states(self) -> int:
+        return math.prod(variable.size for variable in self.variables)
+
+    def edges(self, axis: int) -> Floats:
+        return np.array(self.variables[axis].edges or (), float) * self.variables[axis].scale
+
+    def with_edges(self, axis: int, edges: Sequence[float]) -> Self:
+        return self._with(
+            axis, [tidy(edge) if math.isfinite(edge) else edge for edge in edges], len(edges) + 1
+        )
+
+    def evenly(self, axis: int, low: float, high: float, count: int) -> Self:
+        return self._with(axis, {"low": low, "high": high, "count": count}, count)
+
+    def _with(self, axis: int, bins: Any, count: int) -> Self:
+        variable, most = self.variables[axis], limits.TABLE_VALUES // self.actions
+        if (states := self.states // variable.size * count) > most:
+            raise InputError(f"that makes {states:,} states, past the limit of {most:,}. Use fewer bins.")
+        given = {variable.keys[0]: bins}
+        validate(EnvSettings, {"id": "", "bins": given})
+        kept = {key: value for key, value in self.section["bins"].items() if key not in variable.keys}
+        variables = (*self.variables[:axis], *cut((variable,), given, {})[0], *self.variables[axis + 1 :])
+        return replace(self, section={**self.section, "bins": kept | given}, variables=variables)

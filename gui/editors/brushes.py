@@ -1,0 +1,114 @@
+"""The map editor's brushes, and what a stroke of each does."""
+
+import gui.scenes  # noqa: F401 - prepares pygame's environment
+
+# isort: split
+import pygame
+from PyQt6.QtCore import QSize, Qt
+from PyQt6.QtGui import QIcon, QImage, QPixmap
+from PyQt6.QtWidgets import QButtonGroup, QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
+
+from envs.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
+from gui.editors.controls import NumberBox, named
+from gui.editors.grid_canvas import BRUSH, ERASER
+from gui.editors.grid_plan import Cell, GridPlan
+from gui.scenes import symbols, tiles
+from gui.scenes.text import render
+from gui.theme import theme
+
+WIND, REWARD = "wind", "reward"
+MOST_REWARD = 1e6
+ICON = 96  # pixels that an icon is drawn at
+_BRUSHES = {
+    FLOOR: ("Floor", "Ordinary ground, which also rubs out anything else."),
+    START: ("Start", "Moves the cell where each episode begins."),
+    GOAL: ("Goal", "Reaching a goal ends the episode."),
+    HOLE: ("Hole", "Falling into a hole ends the episode."),
+    WALL: ("Wall", "The agent cannot enter a wall."),
+    CLIFF: ("Cliff", "A fall from a cliff sends the agent back to the start."),
+    WIND: ("Wind", "Blows the agent up or down when it leaves a cell of that column."),
+    REWARD: ("Reward", "Gives a cell a reward of its own, paid each time that it is entered."),
+}
+
+
+def _icon(brush: str) -> QIcon:
+    palette, picture = theme.palette, pygame.Surface((ICON, ICON), pygame.SRCALPHA)
+    picture.fill(palette.pick("#d4ebf9", "#1e4062"))
+    art = {
+        START: symbols.agent(ICON * 0.8, palette, (0, 0)),
+        GOAL: tiles.goal(ICON, palette, True),
+        HOLE: tiles.hole(ICON, palette, True, 0),
+        WALL: tiles.wall(ICON, palette, 0),
+        CLIFF: tiles.cliff(ICON, palette, False, 0, True),
+        WIND: render("⇈", ICON * 3 // 4, palette.ink, True),
+        REWARD: render("+1", ICON // 2, palette.reward, True),
+        FLOOR: tiles.floor(ICON, palette, True, 0, False),
+    }[brush]
+    picture.blit(art, art.get_rect(center=picture.get_rect().center))
+    image = QImage(pygame.image.tobytes(picture, "RGBA"), ICON, ICON, QImage.Format.Format_RGBA8888)
+    return QIcon(QPixmap.fromImage(image.copy()))
+
+
+class Brushes(QWidget):
+    def __init__(self, form: QFormLayout) -> None:
+        """Adds itself and its numbers to the form."""
+        super().__init__()
+        self.buttons: dict[str, QToolButton] = {}
+        group, grid = QButtonGroup(self), QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for i, (brush, (name, tip)) in enumerate(_BRUSHES.items()):
+            button = self.buttons[brush] = named(QToolButton(), f"{name} brush", tip)
+            button.setText(name)
+            button.setCheckable(True)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            group.addButton(button)
+            grid.addWidget(button, *divmod(i, 4))
+        self.buttons[HOLE].setChecked(True)
+        self.width_box = NumberBox("Brush size", "How many cells wide the brush paints.", 1, 32)
+        self.wind = NumberBox(
+            "Wind to paint", "How many cells the wind blows up, or down if negative.", -9, 9
+        )
+        self.reward = NumberBox(
+            "Reward to paint", "What the reward brush puts on a cell.", -MOST_REWARD, MOST_REWARD, 3
+        )
+        form.addRow(self)
+        for box, brush in (self.width_box, ""), (self.wind, WIND), (self.reward, REWARD):
+            box.setValue(1)
+            form.addRow(box.accessibleName(), box)
+            if brush:
+                box.valueChanged.connect(self.buttons[brush].click)
+        self._dress()
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        for brush, button in self.buttons.items():
+            button.setIcon(_icon(brush))
+            button.setIconSize(QSize(theme.pixels(28), theme.pixels(28)))
+
+    @property
+    def chosen(self) -> str:
+        return next(brush for brush, button in self.buttons.items() if button.isChecked())
+
+    def stroke(self, plan: GridPlan, cells: list[Cell], tool: str) -> GridPlan:
+        """The eraser takes away wind while that is the brush, and else whatever is on the cell."""
+        brush = self.chosen if tool in (BRUSH, ERASER) else tool
+        if brush != START or tool == ERASER:
+            cells = self._widened(cells, plan.shape)
+        if brush == WIND:
+            return plan.with_wind(cells, 0 if tool == ERASER else int(self.wind.value()))
+        if tool == ERASER:
+            return plan.painted(cells, FLOOR)
+        return plan.with_reward(cells, self.reward.value()) if brush == REWARD else plan.painted(cells, brush)
+
+    def _widened(self, cells: list[Cell], shape: Cell) -> list[Cell]:
+        size = int(self.width_box.value())
+
+        def around(at: int, count: int) -> range:
+            return range(max(0, at - (size - 1) // 2), min(count, at + size // 2 + 1))
+
+        return list(
+            {(r, c) for row, column in cells for r in around(row, shape[0]) for c in around(column, shape[1])}
+        )

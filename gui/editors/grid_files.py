@@ -1,0 +1,41 @@
+"""Maps in files and on the clipboard: plain letters, or an experiment where letters cannot say it all."""
+
+from pathlib import Path
+
+import tomli_w
+
+from engine.errors import InputError
+from envs.maps import GRID_LETTERS, check_map, read_map
+from experiments.files import read_text, read_toml, replacing
+from experiments.reading import anchor
+from gui.editors.grid_plan import GridPlan
+
+
+def is_experiment(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
+def pasted(plan: GridPlan, text: str) -> GridPlan:
+    return plan.with_rows(check_map(read_map(text), GRID_LETTERS))
+
+
+def opened(plan: GridPlan, path: Path) -> GridPlan:
+    """Of an experiment only [env] is read, so an agent that it names is never run."""
+    if not is_experiment(path):
+        return pasted(plan, read_text(path))
+    draft = read_toml(path)
+    if not isinstance(draft.get("env"), dict):
+        raise InputError(f"{path.name} has no [env] section, so it holds no map.")
+    return GridPlan.from_env(anchor({"env": draft["env"]}, path.parent)["env"])
+
+
+def as_text(plan: GridPlan) -> str:
+    return "\n".join(plan.rows) + "\n"
+
+
+def save(plan: GridPlan, path: Path) -> None:
+    check_map(plan.rows, GRID_LETTERS)
+    with replacing(path) as draft:
+        draft.write_text(
+            tomli_w.dumps({"env": plan.to_env()}) if is_experiment(path) else as_text(plan), "utf-8"
+        )

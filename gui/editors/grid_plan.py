@@ -1,0 +1,154 @@
+"""A map as it is being edited. It may be unfinished, and every edit gives a new one."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from engine.errors import InputError
+from envs.cliff import Cliff
+from envs.frozen_lake import FrozenLake
+from envs.grid import GridDescription
+from envs.maps import CLIFF, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
+from envs.registry import entry_for
+from experiments.reading import check, description_of
+
+Cell = tuple[int, int]  # row and column
+LAKE_SLIP = 2 / 3  # Gymnasium's slippery ice
+LEAST_LIMIT, STEPS_A_CELL = 100, 25  # as Gymnasium's lakes have: 100 steps for a side of 4, 200 for 8
+USUAL_PAY = {FLOOR: 0.0, GOAL: 1.0, HOLE: 0.0, CLIFF: -100.0}
+PAY_OPTIONS = {FLOOR: "step_reward", GOAL: "goal_reward", HOLE: "hole_reward", CLIFF: "cliff_reward"}
+
+
+@dataclass(frozen=True)
+class GridPlan:
+    rows: tuple[str, ...]
+    max_steps: int = LEAST_LIMIT
+    slip: float = 0.0
+    wind: Mapping[int, int] = field(default_factory=dict)  # by column, where it blows
+    rewards: Mapping[Cell, float] = field(default_factory=dict)  # of cells that have their own
+    pay: Mapping[str, float] = field(default_factory=lambda: USUAL_PAY)  # for entering each kind of cell
+
+    @classmethod
+    def from_env(cls, section: Any) -> Self:
+        """Only a built-in grid is ever made here, so a section that names a module cannot run it."""
+        env = check({"env": section}).env
+        kind = entry_for(env.id).kind
+        if not issubclass(kind, GridDescription):
+            raise InputError(f"{env.id} is not a grid, so it has no map to edit.")
+        # Gymnasium takes seconds to build a large lake, and all but its map is the same for a small one.
+        grid = description_of(env.model_copy(update={"map": None}) if kind is FrozenLake else env)
+        assert isinstance(grid, GridDescription)
+        plan, options = cls(tuple(env.map or grid.rows), grid.max_steps), grid.options
+        if isinstance(grid, FrozenLake):
+            pay = dict(zip((GOAL, HOLE, FLOOR), map(float, options.reward_schedule), strict=True))
+            return replace(plan, slip=options.is_slippery * (1 - options.success_rate), pay=USUAL_PAY | pay)
+        if isinstance(grid, Cliff):
+            return replace(
+                plan, slip=options.is_slippery * LAKE_SLIP, pay=USUAL_PAY | {FLOOR: -1.0, GOAL: -1.0}
+            )
+        return replace(
+            plan,
+            slip=options.slip,
+            wind={column: strength for column, strength in enumerate(options.wind) if strength},
+            rewards={(cell.row, cell.column): cell.reward for cell in options.rewards},
+            pay={letter: getattr(options, option) for letter, option in PAY_OPTIONS.items()},
+        )
+
+    @property
+    def shape(self) -> Cell:
+        return len(self.rows), len(self.rows[0])
+
+    @property
+    def winds(self) -> tuple[int, ...]:
+        return tuple(self.wind.get(column, 0) for column in range(self.shape[1])) if self.wind else ()
+
+    @property
+    def has_extras(self) -> bool:
+        """Whether it has wind or rewards, which letters cannot say."""
+        paid = any(self.pay[letter] != USUAL_PAY[letter] for letter in (FLOOR, GOAL, HOLE))
+        steep = self.pay[CLIFF] != USUAL_PAY[CLIFF] and any(CLIFF in row for row in self.rows)
+        return bool(self.wind or self.rewards or paid or steep)
+
+    @property
+    def is_lake(self) -> bool:
+        return not self.has_extras and set("".join(self.rows)) <= set(LAKE_LETTERS)
+
+    def grid_options(self) -> dict[str, Any]:
+        """For tdlab/Grid-v0, which can be any map."""
+        options: dict[str, Any] = {PAY_OPTIONS[k]: pay for k, pay in self.pay.items() if pay != USUAL_PAY[k]}
+        rewards = [{"row": r, "column": c, "reward": pay} for (r, c), pay in sorted(self.rewards.items())]
+        more = {"slip": self.slip, "wind": list(self.winds), "rewards": rewards}
+        return options | {name: value for name, value in more.items() if value}
+
+    def to_env(self) -> dict[str, Any]:
+        section = {"map": list(self.rows), "max_steps": self.max_steps}
+        if not self.is_lake:
+            return {"id": "tdlab/Grid-v0", **section, "options": self.grid_options()}
+        options: dict[str, Any] = {"is_slippery": self.slip > 0}
+        if self.slip and not math.isclose(self.slip, LAKE_SLIP):
+            options["success_rate"] = round(1 - self.slip, 12)
+        return {"id": "FrozenLake-v1", **section, "options": options}
+
+    def painted(self, cells: Sequence[Cell], letter: str) -> Self:
+        """Painting a cell takes its own reward away. The start moves, rather than multiplies."""
+        rows = list(self.rows)
+        if letter == START:
+            rows, cells = [row.replace(START, FLOOR) for row in rows], cells[-1:]
+        for row, column in cells:
+            rows[row] = rows[row][:column] + letter + rows[row][column + 1 :]
+        gone = set(cells)
+        return replace(
+            self, rows=tuple(rows), rewards={c: r for c, r in self.rewards.items() if c not in gone}
+        )
+
+    def with_wind(self, cells: Iterable[Cell], strength: int) -> Self:
+        wind = {**self.wind, **{column: strength for _, column in cells}}
+        return replace(self, wind={column: blows for column, blows in wind.items() if blows})
+
+    def with_reward(self, cells: Iterable[Cell], reward: float) -> Self:
+        entered = [(row, column) for row, column in cells if self.rows[row][column] != WALL]
+        return replace(self, rewards={**self.rewards, **dict.fromkeys(entered, reward)})
+
+    def with_rows(self, rows: Sequence[str]) -> Self:
+        """Another map, without the old one's wind and cell rewards. A larger one gets more steps."""
+        limit, side = self.max_steps, max(len(rows), len(rows[0]))
+        if limit == _limit_for(max(self.shape)):
+            limit = _limit_for(side)
+        elif side > max(self.shape):
+            limit = max(limit, _limit_for(side))
+        return replace(self, rows=tuple(rows), max_steps=limit, wind={}, rewards={})
+
+    def resized(self, height: int, width: int) -> Self:
+        """A start or goal that would be cut off moves in with the edge."""
+        rows = [row[:width].ljust(width, FLOOR) for row in self.rows[:height]]
+        plan = replace(
+            self.with_rows(rows + [FLOOR * width] * (height - len(rows))),
+            wind={column: strength for column, strength in self.wind.items() if column < width},
+            rewards={(r, c): pay for (r, c), pay in self.rewards.items() if r < height and c < width},
+        )
+        for letter in START, GOAL:
+            if letter not in "".join(plan.rows) and (at := "".join(self.rows).find(letter)) >= 0:
+                row, column = divmod(at, self.shape[1])
+                cell = min(row, height - 1), min(column, width - 1)
+                if plan.rows[cell[0]][cell[1]] not in (START, GOAL):
+                    plan = plan.painted([cell], letter)
+        return plan
+
+    def cleared(self) -> Self:
+        return self.scattered(FLOOR, 0.0, np.random.default_rng(0))
+
+    def scattered(self, letter: str, share: float, rng: np.random.Generator) -> Self:
+        """With about this share of obstacles, and a way between opposite corners kept free."""
+        height, width = self.shape
+        cells = np.where(rng.random(self.shape) < share, letter, FLOOR)
+        downs = rng.permutation(height + width - 2) < height - 1
+        cells[np.cumsum(downs), np.cumsum(~downs)] = FLOOR
+        cells[-1, -1], cells[0, 0] = GOAL, START
+        return self.with_rows(["".join(row) for row in cells.tolist()])
+
+
+def _limit_for(side: int) -> int:
+    return max(LEAST_LIMIT, STEPS_A_CELL * side)
