@@ -15,7 +15,7 @@ from experiments.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.machine import NEVER, Checkpoint, Engine, Machine
 from experiments.reading import resolve
 from experiments.settings import Experiment
-from experiments.student import agent_maker, read_source
+from experiments.student import StudentError, agent_maker, read_source
 from experiments.validation import validate
 
 CHECKPOINT_BYTES = 240_000_000  # over all branches
@@ -115,9 +115,13 @@ class Run:
         began = time.perf_counter()
         try:
             same = machine.loop(branch.log, branch.history, stop, until_episode, branch.episodes)
-        except BaseException:
+        except BaseException as error:
             if fallback is not None:
                 self._restore(fallback)
+            quick = time.perf_counter() - began < 1.0
+            if isinstance(error, StudentError) and stop > start + 1 and quick and not machine.remembers:
+                self._stride = (stop - start) // 2  # close in, so as to stop just before the failing step
+                return
             raise
         spent = time.perf_counter() - began
         self._turn_dials()

@@ -132,3 +132,14 @@ def test_what_an_agent_prints_stays_out_of_the_json(tdlab, tmp_path):
         "train", "frozen-lake", "--agent", tmp_path / "loud.py", "--set", "episodes=3", "--json"
     )
     assert (code, json.loads(out)["engine"]) == (0, "python") and "hello" in err
+
+
+def test_a_run_stops_just_before_the_step_at_which_its_agent_fails():
+    run, built_in = (
+        run_of(source(update=f"assert not r; {RIGHT}")),
+        Run(check({"env": {"id": "FrozenLake-v1"}}), "python"),
+    )
+    with pytest.raises(StudentError, match="AssertionError"):
+        run.advance()
+    built_in.advance(episodes=500)
+    assert run.steps == built_in.branch.log.end_step[built_in.branch.log.reward.argmax()] - 1

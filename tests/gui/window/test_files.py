@@ -131,7 +131,8 @@ def test_a_failing_agent_shows_its_line_and_the_run_so_far_survives(user, tmp_pa
     (tmp_path / "a.py").write_text(f"{RIGHT}    if step.reward:\n        {code}\n")
     user.open(tmp_path / "a.py", trust=True)
     user.press("F")
-    user.until(lambda: words in user.watch.notice.text and user.watch.desk.is_idle)
+    user.until(lambda: words in user.watch.notice.text)
+    user.until_paused()
     assert f"a.py, line 6:\n    {code}" in user.watch.notice.text
     steps = user.frame.place.steps
     user.press(",")
