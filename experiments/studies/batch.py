@@ -143,14 +143,9 @@ class Bench:
             truth = _drawn_truth(self._undrawn, seed, self.experiment.agent.gamma, tuple(truth.met.tolist()))
         for name, (kernel, score) in _AGAINST_TRUTH.items():
             if truth and name in self.curves:
-                self.scores[row, COLUMN[score]] = self._call(
-                    kernel,
-                    self._history,
-                    self._samples[name],
-                    truth,
-                    self._final_from,
-                    self.curves[name][row],
-                )
+                points = self.curves[name][row]
+                final = self._call(kernel, self._history, self._samples[name], truth, points)
+                self.scores[row, COLUMN[score]] = final
 
     def run(self, seed: int, row: int) -> None:
         machine = self._set_up(seed)

@@ -13,9 +13,10 @@ from experiments.reading import description_of, resolve
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth
 from experiments.studies.study import Study, Variant, blame
 
-POINTS = 500  # of a curve
+FEWEST_POINTS, MOST_POINTS = 50, 500  # of a curve
+EPISODES_BEHIND_A_POINT = 1000  # over all seeds; with fewer, noise hides the curve
 GREEDY_POINTS = 50  # each costs an evaluation
-KEPT_VALUES = 1_000_000  # in all the tables behind a curve, unless that leaves fewer than ten
+KEPT_VALUES = 4_000_000  # in all the tables behind a curve, unless that leaves fewer than ten
 BATCH_EPISODES = 100_000  # enough to outweigh setting a batch up
 BATCH_SEEDS = 250
 LEAST_BATCHES = 16  # so that a small study still spreads over the workers
@@ -38,22 +39,29 @@ def is_compiled(variant: Variant) -> bool:
     return variant.source is None and description.own_env(streams(0).env) is not None
 
 
+def _spread(episodes: int, points: int, table_size: int) -> Ints:
+    """In whole tens, so that the last tenth of the points covers the last tenth of the episodes."""
+    tens = max(1, min(points, KEPT_VALUES // table_size) // 10)
+    return sample_episodes(episodes, table_size, 10 * tens)[1:]
+
+
 def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: Tick) -> Job:
     experiment = variant.experiment.model_copy(update={"env": resolve(variant.experiment).env})
     description, episodes = description_of(experiment.env), experiment.episodes
     size, truth = description.table_shape[0] * description.table_shape[1], None
-    logged = sample_episodes(episodes, 1, POINTS)[1:]
+    points = episodes * len(study.seeds) // EPISODES_BEHIND_A_POINT
+    points = max(FEWEST_POINTS, min(points, MOST_POINTS if episodes <= 1000 else MOST_POINTS // 2))
+    logged = _spread(episodes, points, 1)
     after = {name: logged for name in FROM_LOG if name in (*study.measures, "steps")}
     if "greedy" in study.measures:
-        after["greedy"] = sample_episodes(episodes, size, GREEDY_POINTS)[1:]
+        after["greedy"] = _spread(episodes, GREEDY_POINTS, size)
     exact = [name for name in ("optimal", "error") if name in study.measures]
     if exact and description.model is not None:
         problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
         if problem not in truths:
             truths[problem] = find_truth(description.model, experiment.agent.gamma, tick)
         if truth := truths[problem]:
-            kept = sample_episodes(episodes, size, min(POINTS, max(10, KEPT_VALUES // size)))[1:]
-            after |= dict.fromkeys(exact, kept)
+            after |= dict.fromkeys(exact, _spread(episodes, points, size))
     drawn, compiles = description.drawn(streams(0).builder) is not description, is_compiled(variant)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // episodes, study.runs // LEAST_BATCHES) if compiles else 1

@@ -52,7 +52,7 @@ SCORES = {
         "Average episode length", "Steps", "The mean steps of an episode; fewer ranks higher.", True
     ),
     "final_optimal": Score(
-        "Final share of optimal actions",
+        "Final optimal share",
         "Optimal",
         "The share of optimal actions in the last tenth of the episodes.",
         is_share=True,

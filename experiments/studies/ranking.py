@@ -9,7 +9,7 @@ import numpy as np
 from experiments.studies.intervals import Estimate, estimate
 from experiments.studies.measures import SCORES
 from experiments.studies.results import Outcome, Results
-from experiments.wording import number, percent
+from experiments.wording import number
 
 Place = Literal["leads", "within noise", "behind", "unknown"]
 LEGEND = "Means over seeds, with 95% intervals."
@@ -17,13 +17,21 @@ ROUNDING = 1e-12  # a smaller share of a score is no difference, however steady
 
 
 def spell_estimate(value: Estimate, score: str, with_margin: bool = True) -> str:
+    """Three digits of the mean, and its margin to the same place, unless that would show as none."""
     if math.isnan(value.mean):
         return "—"
-    spell = percent if SCORES[score].is_share else number
-    if not with_margin or math.isnan(value.margin):
-        return spell(value.mean)
-    margin = value.margin if value.margin > ROUNDING * abs(value.mean) else 0.0
-    return f"{spell(value.mean)} ± {percent(margin) if SCORES[score].is_share else number(margin, 2)}"
+    scale, unit = (100, "%") if SCORES[score].is_share else (1, "")
+    mean, margin = scale * value.mean, scale * value.margin
+    if not 1e-6 < abs(mean) < 1e9:
+        places, text = 2, number(mean)
+    else:
+        places = max(0, 2 - math.floor(math.log10(abs(mean))))
+        text = f"{mean:,.{places}f}".replace("-", "−")
+    if not with_margin or math.isnan(margin):
+        return text + unit
+    if margin <= ROUNDING * abs(mean):
+        return f"{text} ± 0{unit}"
+    return f"{text} ± {f'{margin:,.{places}f}' if 10**-places <= margin < 1e9 else number(margin, 1)}{unit}"
 
 
 def paired_difference(first: Outcome, second: Outcome, score: str) -> Estimate:

@@ -52,8 +52,8 @@ def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[
     return total / first, final / (first - final_from)
 
 
-def optimal_shares(history: History, samples: Ints, truth: Truth, final_from: int, points: Floats) -> float:
-    """The share of optimal choices since the point before. Returns that of the final points together."""
+def optimal_shares(history: History, samples: Ints, truth: Truth, points: Floats) -> float:
+    """The share of optimal choices since the point before. Returns that of the last tenth of the points."""
     made, right, final_made, final_right = 0, 0, 0, 0
     for point in range(len(samples)):
         made_now, right_now = 0, 0
@@ -62,13 +62,13 @@ def optimal_shares(history: History, samples: Ints, truth: Truth, final_from: in
                 visits = history.visits[samples[point], state, action]
                 made_now, right_now = made_now + visits, right_now + visits * truth.best[state, action]
         points[point] = (right_now - right) / (made_now - made) if made_now > made else math.nan
-        if history.after[samples[point]] > final_from:
+        if point >= len(samples) - max(1, len(samples) // 10):
             final_made, final_right = final_made + made_now - made, final_right + right_now - right
         made, right = made_now, right_now
     return final_right / final_made if final_made else math.nan
 
 
-def value_errors(history: History, samples: Ints, truth: Truth, final_from: int, points: Floats) -> float:
+def value_errors(history: History, samples: Ints, truth: Truth, points: Floats) -> float:
     """The root mean square error of each state's best value. Returns the last."""
     for point in range(len(samples)):
         total = 0.0

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from engine import limits
 from engine.errors import InputError, suggest
+from envs.registry import entry_for
 from experiments.reading import Draft, check, override
 from experiments.settings import Experiment, Section
 from experiments.student import read_source
@@ -178,7 +179,7 @@ def make_study(draft: Draft) -> Study:
     axes = (Axis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions)
     return Study(
         draft,
-        str(base.get("title") or first.env.id),
+        str(base.get("title") or entry_for(first.env.id).title),
         range(first.seed, last_seed + 1),
         tuple(dict.fromkeys([*settings.measures, *needed])),
         settings.against,

@@ -42,7 +42,8 @@ class BarChart(QWidget):
         ends = [0.0, *(end for standing, _ in self.bars for end in _ends(standing))]
         low, span = min(ends), max(ends) - min(ends) or 1.0
         area = QRectF(self.rect()).adjusted(10, 4, -10, -4)
-        height = min(theme.pixels(62), area.height() / max(1, len(self.bars)))
+        height = min(theme.pixels(84), area.height() / max(1, len(self.bars)))
+        area.setTop(area.center().y() - height * len(self.bars) / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for slot, (standing, mark) in enumerate(self.bars):

@@ -53,7 +53,12 @@ def spell_ticks(plot: Plot, side: str, is_share: bool = False) -> None:
 
 def name_axis(plot: Plot, text: str) -> None:
     style = {"color": theme.palette.muted, "font-size": f"{theme.pixels(12)}px"}
-    plot.item.getAxis("bottom").setLabel(html.escape(text), **style)
+    axis = plot.item.getAxis("bottom")
+    if (axis.labelText, axis.labelStyle) != (html.escape(text), style):
+        axis.setLabel(html.escape(text), **style)
+        axis.label.setFont(theme.font(12))
+        axis.setHeight(theme.pixels(38))
+        axis.resizeEvent()  # the only thing that places the label
 
 
 class _Band(pg.GraphicsObject):

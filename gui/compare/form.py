@@ -62,7 +62,7 @@ class StudyForm(QWidget):
         )
 
     @property
-    def _env_id(self) -> str:
+    def env_id(self) -> str:
         env = self.base.get("env")
         return str(env.get("id")) if isinstance(env, dict) else ""
 
@@ -70,7 +70,7 @@ class StudyForm(QWidget):
         """Change the experiment beneath the variants, and keep the rest of the form."""
         self.base = base
         for sweep in self.sweeps:
-            sweep.offer_for(self._env_id, sweep.key)
+            sweep.offer_for(self.env_id, sweep.key)
         with suppress(InputError):  # which Run will report
             episodes = with_defaults(base)["episodes"]
             if type(episodes) is int and episodes != self._own_episodes:
@@ -92,7 +92,7 @@ class StudyForm(QWidget):
             )
             self.sweeps.append(sweep)
             self._sweep_rows.addWidget(sweep)
-            sweep.load(self._env_id, key, values)
+            sweep.load(self.env_id, key, values)
             sweep.changed.connect(self._rows_changed)
             sweep.values.returnPressed.connect(self.submitted)
         for variant in self._settings.variant:
@@ -106,6 +106,7 @@ class StudyForm(QWidget):
         added = VariantRow(variant)
         self.variants.append(added)
         self._variant_rows.addWidget(added)
+        added.show()  # now, so that it can take the focus
         added.changed.connect(self.changed)
         added.changes.returnPressed.connect(self.submitted)
         added.removed.connect(lambda: self._remove(added))

@@ -19,6 +19,11 @@ from gui.theme import theme
 
 WATCH, FILE = "<watch>", "<file>"
 FIRST_TRY: Draft = {"seeds": 30, "vary": {"agent.algorithm": ["q-learning", "sarsa"]}}
+_RUN_STYLE = """
+QPushButton {{ background: {p.accent}; color: {p.panel}; border: 2px solid {p.accent}; padding: 5px; }}
+QPushButton {{ font-weight: bold; }}
+QPushButton:focus, QPushButton:hover {{ border-color: {p.ink}; }}
+"""
 
 
 def shipped_titles() -> dict[str, str]:
@@ -42,7 +47,6 @@ class Setup(QFrame):
         self.run = button(
             "Run", "Run every variant on every seed; Cancel keeps what is finished.", self._press
         )
-        self.run.setDefault(True)
         self.progress = named(QProgressBar(), "Progress", "How many of the runs are finished.")
         self.progress.setTextVisible(False)
         self.progress.setFixedHeight(6)
@@ -57,8 +61,13 @@ class Setup(QFrame):
         self.source.currentIndexChanged.connect(lambda: self._switch(self.source.currentData()))
         self.form.changed.connect(self._edited)
         self.form.submitted.connect(self.run_asked)
-        theme.changed.connect(self.updateGeometry)
+        theme.changed.connect(self._dress)
+        self._dress()
         self._show(WATCH)
+
+    def _dress(self) -> None:
+        self.run.setStyleSheet(_RUN_STYLE.format(p=theme.palette))
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         return QSize(theme.pixels(276), 0)
@@ -67,6 +76,11 @@ class Setup(QFrame):
         self._watched = base_of(draft)
         if self._shown == WATCH:
             self.form.set_base(self._watched)
+            first, agent = self.form.sweeps[0], draft.get("agent")
+            if first.key == "agent.algorithm" and isinstance(agent, dict) and agent.get("file"):
+                first.setting.setCurrentIndex(
+                    first.setting.findData("agent.alpha")
+                )  # the file is the algorithm
 
     def load(self, draft: Draft, name: str) -> None:
         """A shipped study by its name, or else a file."""
@@ -90,10 +104,9 @@ class Setup(QFrame):
         self.form.load(draft)
 
     def _edited(self) -> None:
-        base = self.form.base
-        env_id = str(base["env"].get("id")) if isinstance(base.get("env"), dict) else ""
+        base, env_id = self.form.base, self.form.env_id
         world = ENVIRONMENTS[env_id].title if env_id in ENVIRONMENTS else env_id
-        self.about.setText(str(base.get("title") or world))
+        self.about.setText(str((self._shown == WATCH and base.get("title")) or f"Environment: {world}"))
         self.complain(None)
         for earlier, later in pairwise([self.source, *self.form.controls(), self.run]):
             self.setTabOrder(earlier, later)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
+from PyQt6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from agents.registry import ALGORITHMS
 from envs.registry import ENVIRONMENTS
@@ -59,10 +59,7 @@ class SweepRow(QWidget):
         self.setting = chooser(name, "A setting to try at several values.")
         self.values = named(QLineEdit(), f"{name}: values", "The values to try, with commas between them.")
         self.values.setPlaceholderText("values, with commas between")
-        self.pick = named(QToolButton(), f"{name}: pick values", "Tick the values to try.")
-        self.pick.setText("Pick")
-        self.pick.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.pick.setStyleSheet("QToolButton { padding-right: 12px; }")
+        self.pick = named(QPushButton("Pick"), f"{name}: pick values", "Tick the values to try.")
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._list_words)
         self.pick.setMenu(self.menu)

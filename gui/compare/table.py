@@ -3,8 +3,8 @@
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
-from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QFrame, QHeaderView, QTableView
+from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QTableView
 
 from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking, summary_headings, summary_row
@@ -17,8 +17,9 @@ Role = Qt.ItemDataRole
 SHOWN_ROWS = 5
 _TOP = QModelIndex()
 _STYLE = """
-QTableView {{ background: {p.panel}; selection-background-color: {tint}; selection-color: {p.ink}; }}
-QTableView::item:focus {{ border: 1px solid {p.accent}; background: {tint}; color: {p.ink}; }}
+QTableView {{ background: {p.panel}; selection-background-color: {tint}; }}
+QTableView:focus {{ selection-background-color: {focus}; }}
+QTableView, QHeaderView {{ font-size: {pixels}px; }}
 QHeaderView::section {{
     background: {p.panel}; color: {p.muted}; border: 0; border-bottom: 1px solid {p.line}; padding: 2px 3px;
 }}
@@ -30,6 +31,7 @@ class _Scores(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
+        self.brief = False  # only the ranked score shows its margin
         self._headings: list[str] = []
         self._ranking = Ranking("mean_reward", (), ())
 
@@ -69,17 +71,31 @@ class _Scores(QAbstractTableModel):
         if variant not in self._rows:
             cells = summary_row(self._results, self._ranking, self._scores, variant)
             self._rows[variant] = [mark.sign if mark else "", *cells]
-        return self._rows[variant][column] if role == Role.DisplayRole else tip(self._rows[variant][column])
+        text, heading = self._rows[variant][column], self._headings[column]
+        if role == Role.ToolTipRole:
+            return tip(text)
+        aside = (SCORES[score].heading for score in self._scores if score != self._ranking.score)
+        return text.partition(" ±")[0] if self.brief and heading in aside else text
+
+
+class _KeptColours(QStyledItemDelegate):
+    """A mark keeps its colour in the selected row."""
+
+    def initStyleOption(self, option: Any, index: QModelIndex) -> None:
+        super().initStyleOption(option, index)
+        colour = index.data(Role.ForegroundRole) or QColor(theme.palette.ink)
+        option.palette.setColor(QPalette.ColorRole.HighlightedText, colour)
 
 
 class ScoreTable(QTableView):
     chosen = pyqtSignal(int)  # a variant
 
-    def __init__(self, most_rows: int = SHOWN_ROWS) -> None:
+    def __init__(self) -> None:
         super().__init__()
         named(self, "Table of the scores", "Each variant's mean over the seeds, with its 95% interval.")
-        self._scores, self._most_rows = _Scores(), most_rows
+        self._scores = _Scores()
         self.setModel(self._scores)
+        self.setItemDelegate(_KeptColours(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -104,9 +120,8 @@ class ScoreTable(QTableView):
 
     def _dress(self) -> None:
         palette = theme.palette
-        self.setStyleSheet(_STYLE.format(p=palette, tint=mix(palette.panel, palette.accent, 0.16)))
-        for part in self, self._across:
-            part.setFont(theme.font(12))
+        tint, focus = (mix(palette.panel, palette.accent, share) for share in (0.14, 0.32))
+        self.setStyleSheet(_STYLE.format(p=palette, tint=tint, focus=focus, pixels=theme.pixels(12)))
         self._down.setDefaultSectionSize(theme.pixels(22))
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:
@@ -124,14 +139,17 @@ class ScoreTable(QTableView):
 
     def _fit(self) -> None:
         """Columns share the spare width, and the height is that of the rows."""
-        columns = range(self._scores.columnCount())
-        widths = [max(self.sizeHintForColumn(c), self._across.sectionSizeHint(c)) for c in columns]
-        widths = [min(width, theme.pixels(240)) for width in widths]
+        for self._scores.brief in False, True:
+            columns = range(self._scores.columnCount())
+            wanted = (max(self.sizeHintForColumn(c), self._across.sectionSizeHint(c)) for c in columns)
+            widths = [min(width + 4, theme.pixels(240)) for width in wanted]
+            if sum(widths) <= self.width() - theme.pixels(16):
+                break
         rows, bar = self._scores.rowCount(), self.horizontalScrollBar()
         assert bar is not None
         thickness = bar.sizeHint().height()
-        spare = self.width() - sum(widths) - thickness * (rows > self._most_rows)
+        spare = self.width() - sum(widths) - thickness * (rows > SHOWN_ROWS)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + (max(0, spare) // len(widths) if column else 0))
-        height = self._across.sizeHint().height() + min(rows, self._most_rows) * theme.pixels(22)
+        height = self._across.sizeHint().height() + min(rows, SHOWN_ROWS) * theme.pixels(22)
         self.setFixedHeight(height + 2 + thickness * (spare < 0))
