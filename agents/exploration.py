@@ -61,11 +61,11 @@ class Policy(NamedTuple):
         if self.strategy != EPSILON_GREEDY:
             self.weigh(q, state)
             chances, action = self.record.choice[LATEST, CHANCES:], 0
-            while action + 1 < q.choices[state] and draw >= chances[action]:
+            while action + 1 < q.actions_in(state) and draw >= chances[action]:
                 draw, action = draw - chances[action], action + 1
             reason = why.SOFTMAX if self.strategy == SOFTMAX else why.UCB
         elif draw < epsilon:  # where the draw falls within its range is as good as a second draw
-            action, reason = int(draw / epsilon * q.choices[state]), why.EXPLORED
+            action, reason = int(draw / epsilon * q.actions_in(state)), why.EXPLORED
         else:
             action, reason = q.best_action(state, (draw - epsilon) / (1.0 - epsilon)), why.EXPLOITED
         if self.record.is_on():
@@ -78,7 +78,7 @@ class Policy(NamedTuple):
 
     def weigh(self, q: Table, state: int) -> None:
         """Work out each action's chance of being chosen, into the record's latest choice."""
-        chances, count = self.record.choice[LATEST, CHANCES:], int(q.choices[state])
+        chances, count = self.record.choice[LATEST, CHANCES:], q.actions_in(state)
         dial, tries = float(q.dials.now[EPSILON]), 0
         if self.strategy == UCB:
             for action in range(count):
@@ -99,14 +99,14 @@ class Policy(NamedTuple):
             total += chances[action]
         spread = dial if self.strategy == EPSILON_GREEDY else 0.0
         floor, scale = spread / count, (1.0 - spread) / max(total, 1.0)
-        for action in range(len(chances)):
+        for action in range(len(q.unrolled) or len(chances)):
             chances[action] = floor + scale * chances[action] if action < count else 0.0
 
     def expected_value(self, q: Table, state: int) -> float:
         """The state's action values, averaged by their chances of being chosen."""
         self.weigh(q, state)
         chances, total = self.record.choice[LATEST, CHANCES:], 0.0
-        for action in range(q.choices[state]):
+        for action in range(q.actions_in(state)):
             total += chances[action] * q.value(state, action)
         return total
 

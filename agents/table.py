@@ -9,6 +9,8 @@ from engine.compilable import compilable
 from engine.dials import ALPHA, ONE_OVER_N, Dials
 from engine.record import AVERAGED, TRACE, Record
 
+FEW_ACTIONS = 4  # each number of actions up to here is compiled on its own
+
 
 @compilable
 class Table(NamedTuple):
@@ -19,26 +21,33 @@ class Table(NamedTuple):
     dials: Dials
     record: Record
     layer: int  # 0 for the table that is shown
+    unrolled: tuple[int, ...]  # an item for each action, if they are few and every state has them all
+
+    def actions_in(self, state: int) -> int:
+        """A tuple's length is known when compiling, so loops over it can be unrolled."""
+        return len(self.unrolled) or int(self.choices[state])
 
     def value(self, state: int, action: int) -> float:
         return float(self.values[state, action])
 
     def best_value(self, state: int) -> float:
         best = self.value(state, 0)
-        for action in range(1, self.choices[state]):
+        for action in range(1, self.actions_in(state)):
             value = self.value(state, action)
             best = value if value > best else best
         return best
 
     def best_action(self, state: int, draw: float) -> int:
         """An action of the best value. `draw`, from 0 to 1, picks among ties."""
-        best, ties, choice = self.best_value(state), 0, 0
-        for action in range(self.choices[state]):
-            is_best = self.value(state, action) == best
-            ties, choice = ties + is_best, action if is_best else choice
+        best, choice, ties = self.value(state, 0), 0, 0
+        for action in range(1, self.actions_in(state)):
+            value = self.value(state, action)
+            choice, best = action if value > best else choice, value if value > best else best
+        for action in range(self.actions_in(state)):
+            ties += self.value(state, action) == best
         if ties > 1:
-            skip = int(draw * ties)
-            for action in range(self.choices[state]):
+            skip = min(int(draw * ties), ties - 1)
+            for action in range(self.actions_in(state)):
                 if self.value(state, action) == best:
                     if skip == 0:
                         return action
@@ -87,4 +96,7 @@ class Table(NamedTuple):
 
 def make_table(values: Floats, choices: Ints, dials: Dials, record: Record) -> Table:
     visits, updated = np.zeros(values.shape, np.int64), np.zeros(values.shape, np.int64)
-    return Table(np.array(values, np.float64, order="C"), visits, updated, choices, dials, record, 0)
+    unrolled = tuple(range(values.shape[1])) if 1 < choices.min() == values.shape[1] <= FEW_ACTIONS else ()
+    return Table(
+        np.array(values, np.float64, order="C"), visits, updated, choices, dials, record, 0, unrolled
+    )

@@ -12,6 +12,8 @@ from engine.protocols import FIRST_ENDING, GOING_ON, TIMED_OUT, Agent, Env, Tran
 from engine.record import ON, Record
 
 STEPS, EPISODES, AGE, STATE = range(4)
+# Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
+INDEX = 2**32 - 1
 
 
 @compilable
@@ -59,8 +61,10 @@ def train(
             recording = steps >= record_from
             if recording:
                 record.begin(env.observation)
-            action = agent.policy.act(agent.q, state)
+            state &= INDEX
+            action = agent.policy.act(agent.q, state) & INDEX
             next_state, reward, ending = env.step(state, action)
+            next_state &= INDEX
             steps, age, earned = steps + 1, age + 1, earned + reward
             if age == cursor.max_steps and ending == GOING_ON:
                 ending = TIMED_OUT

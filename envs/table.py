@@ -24,6 +24,8 @@ class TableEnv(NamedTuple):
     outcomes: Array  # [state, action, outcome]
     rng: Stream
     observation: Floats  # which of its action's outcomes the last step had
+    alike: bool  # whether every action has the same chances, of up to three outcomes
+    shared: tuple[float, float]  # if so, their `below`
 
     def reset(self) -> int:
         draw, low, high = self.rng.random(), 0, len(self.starts) - 1
@@ -34,8 +36,11 @@ class TableEnv(NamedTuple):
 
     def step(self, state: int, action: int) -> tuple[int, float, int]:
         draw, which = self.rng.random(), 0
-        for k in range(self.outcomes.shape[2] - 1):
-            which += int(self.outcomes[state, action, k]["below"] <= draw)
+        if self.alike:  # then the processor can work this out before it knows the action
+            which = int(self.shared[0] <= draw) + int(self.shared[1] <= draw)
+        else:
+            for k in range(self.outcomes.shape[2] - 1):
+                which += int(self.outcomes[state, action, k]["below"] <= draw)
         self.observation[0] = which
         outcome = self.outcomes[state, action, which]
         reward = float(outcome["reward"])
@@ -51,9 +56,12 @@ def make_table_env(model: Model, rng: Stream, noise: Floats | float = 0.0) -> Ta
     outcomes["reward"], outcomes["noise"] = model.reward, noise
     outcomes["successor"], outcomes["ending"] = model.successor, model.ending
     starts = np.flatnonzero(model.start).astype(np.int64)
-    return TableEnv(
-        constant(starts), constant(model.start[starts].cumsum()), constant(outcomes), rng, np.zeros(1)
-    )
+    acting = np.concatenate([starts, model.successor[(model.chance > 0) & (model.ending == GOING_ON)]])
+    first = outcomes["below"][starts[0], 0]
+    alike = len(first) <= 3 and bool((outcomes["below"] == first).all(axis=(1, 2))[acting].all())
+    low, high, *_ = *first.tolist(), np.inf
+    below_start = constant(model.start[starts].cumsum())
+    return TableEnv(constant(starts), below_start, constant(outcomes), rng, np.zeros(1), alike, (low, high))
 
 
 def gymnasium_model(env: Any, ending_of: Callable[[Array], Array | int]) -> Model:

@@ -100,6 +100,8 @@ class Bins(NamedTuple):
     def bin_of(self, axis: int, value: float) -> int:
         """Bins what Gymnasium would report, a float32. A value on an edge goes to the upper bin."""
         seen, count, index = np.float32(value), int(self.counts[axis]), 0
+        if count <= 2:
+            return int(seen >= self.edges[axis, 0]) + int(seen >= self.edges[axis, 1])
         if count <= FEW_EDGES:
             for k in range(FEW_EDGES):
                 index += int(seen >= self.edges[axis, k])
