@@ -1,9 +1,14 @@
+import re
+import tomllib
+from pathlib import Path
+
 import pytest
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
 from experiments.reading import Untrusted, check, load, parse_value, resolve
+from experiments.run import Run
 
 EXAMPLE = """
 title = "Decayed epsilon on my lake"
@@ -101,3 +106,11 @@ def test_resolved_settings_leave_nothing_to_a_default(make_experiment, env_id):
     assert resolved.env.max_steps
     assert "'over'" not in str(resolved.to_dict())
     assert resolve(check(resolved.to_dict())) == resolved
+
+
+def test_the_experiments_in_the_environments_page_run():
+    page = (Path(__file__).parents[2] / "docs" / "environments.md").read_text("utf-8")
+    runs = [Run(check(tomllib.loads(block)), "python") for block in re.findall(r"```toml\n([^`]*)", page)]
+    for run in runs:
+        run.advance(steps=5)
+    assert [run.q.shape for run in runs] == [(12, 4), (162, 2), (256, 3)]
