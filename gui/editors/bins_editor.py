@@ -101,6 +101,7 @@ class VariableRow(QWidget):
         self._top.addWidget(self.title, 1)
         for widget in self.count, label("bins from"), self.low, label("to"), self.high, self.even:
             self._evenly.addWidget(widget)
+        self._evenly.addStretch()
         self._top.addLayout(self._evenly)
         for part in self.field, self.add, self.remove:
             bottom.addWidget(part)

@@ -6,7 +6,7 @@ import gui.scenes  # noqa: F401 - prepares pygame's environment
 import pygame
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QImage, QPixmap
-from PyQt6.QtWidgets import QButtonGroup, QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
+from PyQt6.QtWidgets import QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from envs.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
 from gui.editors.controls import NumberBox, named
@@ -54,7 +54,7 @@ class Brushes(QWidget):
         """Adds itself and its numbers to the form."""
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
-        group, grid = QButtonGroup(self), QGridLayout(self)
+        grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
         for i, (brush, (name, tip)) in enumerate(_BRUSHES.items()):
@@ -64,7 +64,7 @@ class Brushes(QWidget):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            group.addButton(button)
+            button.clicked.connect(self._take_up)
             grid.addWidget(button, *divmod(i, 4))
         self.buttons[HOLE].setChecked(True)
         self.width_box = NumberBox("Brush size", "How many cells wide the brush paints.", 1, 32)
@@ -82,6 +82,11 @@ class Brushes(QWidget):
                 box.valueChanged.connect(self.buttons[brush].click)
         self._dress()
         theme.changed.connect(self._dress)
+
+    def _take_up(self) -> None:
+        """A QButtonGroup would do this too, but it hides all brushes but one from the Tab key."""
+        for button in self.buttons.values():
+            button.setChecked(button is self.sender())
 
     def _dress(self) -> None:
         for brush, button in self.buttons.items():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PyQt6.QtCore import QLocale, Qt
-from PyQt6.QtGui import QKeySequence
+from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import QDoubleSpinBox, QLabel, QPushButton, QWidget
 
 W = TypeVar("W", bound=QWidget)
@@ -39,7 +39,8 @@ def button(
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: act())
     if key is not None:
-        widget.setShortcut(QKeySequence(key))
+        # The button's own shortcut waits for an animation, and so drops quick presses.
+        QShortcut(QKeySequence(key), widget).activated.connect(widget.click)
     return widget
 
 

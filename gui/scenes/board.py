@@ -10,14 +10,15 @@ from engine.arrays import Array
 from gui.scenes.mosaic import Mosaic, spread
 from gui.scenes.painter import corners
 from gui.scenes.palette import mix
-from gui.scenes.policy import LEAST_ARROW, draw_arrows, wants_arrows
+from gui.scenes.policy import draw_arrows, draw_sparse_arrows, sparse_stride, wants_arrows
+from gui.scenes.ramp import pack
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
 from gui.scenes.symbols import HEADINGS
 from gui.scenes.text import render
 
 DETAILED = 14  # pixels of a cell, from which it has triangles and artwork
-ONE_NUMBER, FOUR_NUMBERS, TWO_LINES = 30, 62, 88  # the same, times the scale
+ONE_NUMBER, FOUR_NUMBERS, TWO_LINES = 30, 68, 88  # the same, times the scale
 ARROW_LIFT = 0.17  # of a cell, where an arrow stands above a number
 LARGEST = 190  # in units: a map of two cells need not be a poster
 
@@ -92,16 +93,27 @@ def colour_board(sheet: Sheet, board: Board, ways: tuple[str, ...], cells: Array
     stage = sheet.stage
     mosaic = stage.keep("board", board, lambda: Mosaic(_patches(board, ways, cells), stage.unit))
     colours = sheet.action_colours if board.detailed else sheet.map_colours
+    if not board.detailed and stage.shows("optimum"):  # most cells have no arrow to be wrong
+        colours[sheet.wrong.any(axis=0)] = pack(mix(stage.palette.panel, stage.palette.bad, 0.55))
     stage.surface.blit(mosaic.coloured(colours), board.rect)
 
 
 def write_board(sheet: Sheet, board: Board, ways: tuple[str, ...], cells: Array) -> None:
     """As many numbers as can be read, and the arrows."""
-    if board.cell < LEAST_ARROW:
+    if board.cell < 11 * sheet.stage.unit:
+        stride = sparse_stride(sheet.stage, board.cell)
+
+        def sample() -> Array:
+            row, column = np.divmod(cells, board.width)
+            down, across = (min(stride, side) // 2 for side in (board.height, board.width))
+            return np.flatnonzero((row % stride == down) & (column % stride == across))
+
+        places = sheet.stage.keep("sparse", board, sample)
+        draw_sparse_arrows(sheet, ways, places, board.centres(cells[places]), board.cell)
         return
     room, centres = board.cell / min(sheet.stage.scale, sheet.stage.unit), board.centres(cells)
     if not sheet.measures or room < ONE_NUMBER:
-        draw_arrows(sheet, ways, centres, board.cell * (0.5 if room >= ONE_NUMBER else 0.75))
+        draw_arrows(sheet, ways, centres, board.cell * (0.46 if room >= ONE_NUMBER else 0.64))
     elif room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys():
         shift = np.array([0, board.cell]) * wants_arrows(sheet)
         draw_arrows(sheet, ways, centres - ARROW_LIFT * shift, min(board.cell * 0.4, 24 * sheet.stage.unit))
@@ -133,15 +145,15 @@ def _write_actions(sheet: Sheet, board: Board, ways: tuple[str, ...], centres: A
 
 def _write(sheet: Sheet, texts: list[str], spots: Array, size: float, bold: Array, tried: Array) -> None:
     palette, placed = sheet.stage.palette, []
-    if len(spots) > len(sheet.states):  # four numbers to a cell leave no room for a leading zero
+    tight = len(spots) > len(sheet.states)
+    if tight:  # four numbers to a cell leave no room for a leading zero
         texts = [text[1:] if text.startswith("0.") else text for text in texts]
-        size *= 0.86 if max(map(len, texts)) > 3 else 1
-    pixels = max(4, round(size))
+    usual, long = max(4, round(size)), max(4, round(size * (0.82 if tight else 1)))
     for text, (x, y), strong, firm in zip(texts, spots.tolist(), bold.tolist(), tried.tolist(), strict=False):
         if text:
             line = render(
                 text,
-                pixels,
+                long if len(text) > 3 else usual,
                 palette.ink if firm else palette.muted,
                 strong,
             )

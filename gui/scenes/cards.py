@@ -76,7 +76,10 @@ def _draw_actions(sheet: Sheet, area: Rect, names: Sequence[str]) -> dict[tuple[
     boxes = [box for line in rows(area, [1] * lines, gap) for box in columns(line, [1] * across, gap)]
     measures = sheet.measures or ["values"]
     texts = [sheet.texts(measure, True) for measure in dict.fromkeys((measures[-1], measures[0]))]
+    if "visits" in measures[:1]:
+        texts[-1] = [f"×{text or 0}" for text in texts[-1]]
     found = {}
+
     for action, box in zip(actions, boxes, strict=False):
         best = bool(sheet.chosen[action, 0] and sheet.known[0] and wants_arrows(sheet))
         if sheet.tried[action, 0]:
@@ -97,6 +100,6 @@ def _draw_actions(sheet: Sheet, area: Rect, names: Sequence[str]) -> dict[tuple[
         said = [text[action] for text in texts[: 1 + (room > 84 * stage.unit)] if text[action]]
         number = f"{said[0]} ({said[1]})" if len(said) > 1 else said[0] if said else "0"
         colour = palette.ink if sheet.tried[action, 0] else palette.muted
-        stage.text(number, box.center + up, stage.normal * 1.08, colour, best, width=room)
+        stage.text(number, box.center + up, min(stage.normal * 1.08, room / 2.5), colour, best, width=room)
         found[state, action] = corners(box)
     return found

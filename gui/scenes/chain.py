@@ -20,7 +20,7 @@ def draw_node(stage: Stage, at: Vector2, radius: float, state: int, name: str) -
     stage.disc(palette.ink, at, radius)
     stage.disc(mix(palette.panel, palette.accent, 0.14), at, radius - max(1, radius * 0.08))
     stage.text(name, at, radius, bold=True)
-    stage.clickable(_square(at, radius), state)
+    stage.clickable(_square(at, radius * 1.25), state)
     if stage.view.selected == state:
         mark_selected(stage, corners(_square(at, radius * 1.2)), 2.4 * stage.unit)
 

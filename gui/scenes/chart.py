@@ -13,7 +13,7 @@ from gui.scenes.marks import mark_selected, mark_step
 from gui.scenes.mosaic import Mosaic, spread
 from gui.scenes.painter import corners, inset
 from gui.scenes.palette import mix
-from gui.scenes.policy import draw_arrows
+from gui.scenes.policy import draw_sparse_arrows, sparse_stride
 from gui.scenes.ramp import pack
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
@@ -91,16 +91,10 @@ class Chart:
         return (np.stack([column, row], axis=1) + 0.5) * tuple(self.cell) + self.rect.topleft
 
     def arrows(self, ways: tuple[str, ...]) -> None:
-        """Where cells are too small, one for every few, so that colour is not the only cue."""
-        stage, size = self.stage, 10 * self.stage.unit
-        across, down = (int(np.ceil(1.45 * size / side)) for side in self.cell)
+        across, down = (sparse_stride(self.stage, side) for side in self.cell)
         places = np.arange(len(self.sheet.states)).reshape(self.shown[::-1])
         places = places[down // 2 :: down, across // 2 :: across].ravel()
-        if len(places):
-            sample = Sheet(stage, self.sheet.choices, self.sheet.states[places])
-            draw_arrows(
-                sample, ways, self.centres()[places], min(size * 1.6, max(size, min(self.cell) * 0.7))
-            )
+        draw_sparse_arrows(self.sheet, ways, places, self.centres()[places], min(self.cell))
 
     def square(self, state: int) -> list[Vector2] | None:
         if (place := self.find(state)) is None:

@@ -72,7 +72,9 @@ def optimum_entries(sheet: Sheet, arrows: bool) -> list[Entry]:
     if not arrows:
         return [[fitted("●", stage.normal, palette.bad, True, np.inf), wrong]]
     signs = (symbols.WRONG, wrong), (symbols.MISSED, words(stage, "best"))
-    return [[symbols.arrows(14 * stage.unit, palette, ("right",), (look,)), name] for look, name in signs]
+    return [
+        [symbols.arrows(14 * stage.unit, palette, ("right",), (look,), 1.1), name] for look, name in signs
+    ]
 
 
 def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:

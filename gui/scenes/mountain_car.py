@@ -57,7 +57,7 @@ def _draw_hill(painter: Painter, area: Rect) -> None:
             palette.pick(*colour), [*(p + Vector2(0, depth * area.height * 0.16) for p in road), *floor]
         )
     painter.line(palette.pick("#4f6f48", "#8fb585"), road, 3 * painter.unit)
-    stop, size = _road(area, LEFT_END - MARGIN * 0.8), area.height * 0.3
+    stop, size = _road(area, LEFT_END - MARGIN * 0.8), min(area.height * 0.3, area.width * 0.15)
     painter.line(palette.muted, [stop, stop - (0, size * 0.35)], 4 * painter.unit)
     painter.put(symbols.flag(size, palette), _road(area, FLAG) + Vector2(0.15, -0.21) * size)
 

@@ -1,13 +1,18 @@
 """Draws a policy as arrows on the places of a sheet."""
 
+import math
+
 import numpy as np
 
 from engine.arrays import Array
 from gui.scenes import symbols
 from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
 
 LEAST_ARROW = 7  # pixels
+SPARSE_ARROW = 10  # units
 MOST_ARROWS = 5000
+JUDGED = 0.66  # of its picture that an arrow fills, when the optimal ways may stand around it
 
 
 def looks_of(sheet: Sheet) -> Array:
@@ -28,12 +33,28 @@ def draw_arrows(sheet: Sheet, ways: tuple[str, ...], centres: Array, size: float
     stage, size = sheet.stage, round(size)
     if size < LEAST_ARROW or len(centres) > MOST_ARROWS or not wants_arrows(sheet):
         return
-    looks = looks_of(sheet)
+    looks, share = looks_of(sheet), JUDGED if stage.shows("optimum") else 1.0
     places = np.flatnonzero(sheet.known | (size >= 16 * stage.scale))
     codes = (5 ** np.arange(len(ways)) @ looks)[places]
     _, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
     pictures = [
-        symbols.arrows(size, stage.palette, ways, tuple(look)) for look in looks.T[places[first]].tolist()
+        symbols.arrows(size / share, stage.palette, ways, tuple(look), share)
+        for look in looks.T[places[first]].tolist()
     ]
-    spots = (centres[places] - size / 2).round().astype(int).tolist()
+    spots = (centres[places] - round(size / share) / 2).round().astype(int).tolist()
     stage.surface.fblits(zip(map(pictures.__getitem__, kinds.tolist()), spots, strict=True))
+
+
+def sparse_stride(stage: Stage, cell: float) -> int:
+    """Every how many cells of this size an arrow fits."""
+    return math.ceil(1.45 * SPARSE_ARROW * stage.unit / cell)
+
+
+def draw_sparse_arrows(
+    sheet: Sheet, ways: tuple[str, ...], places: Array, centres: Array, cell: float
+) -> None:
+    """For a sample of cells too small for an arrow each, so that colour is not the only cue."""
+    if len(places):
+        least = SPARSE_ARROW * sheet.stage.unit
+        sample = Sheet(sheet.stage, sheet.choices, sheet.states[places])
+        draw_arrows(sample, ways, centres, min(max(least, cell * 0.7), least * 1.6))

@@ -38,7 +38,7 @@ class Stage(Painter):
     @property
     def flash(self) -> str:
         """The colour of a cell that has just changed. It fades, but stays, and ink is legible on it."""
-        faded = 0.35 * self.palette.dark + round(0.35 * self.progress, 2)
+        faded = 0.25 * self.palette.dark + round(0.3 * self.progress, 2)
         return mix(self.palette.pick("#ff9a2e", self.palette.old), self.palette.panel, faded)
 
     @property

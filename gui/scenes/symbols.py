@@ -9,31 +9,34 @@ HEADINGS = {"right": (1, 0), "down": (0, 1), "left": (-1, 0), "up": (0, -1)}
 PLAIN, FAINT, WRONG, MISSED = range(1, 5)  # how an action's arrow looks; 0 is not at all
 
 
-@sprite
-def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, ...]) -> None:
-    """An arrow for each way.
+def _head(pen: Pen, colour: str, way: str, alone: bool, size: float) -> None:
+    if way not in HEADINGS:
+        pen.disc(colour, (0, 0), 0.2 * size)
+        return
+    pen.turn = math.atan2(*HEADINGS[way][::-1])
+    back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)
+    points = (tip, 0.0), (back, wing), (back + notch, 0.0), (back, -wing)
+    pen.shape(colour, [(x * size, y * size) for x, y in points])
 
-    A wrong arrow is crossed, and the optimal one that was missed is hollow. Any other way is a dot.
+
+@sprite
+def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, ...], size: float) -> None:
+    """An arrow for each way, or a dot if it is no move, filling `size` of the picture.
+
+    A wrong choice stands on a disc, and the optimal ways that it missed are hollow heads around that.
     """
-    alone = sum(map(bool, looks)) == 1
+    taken = [(way, look) for way, look in zip(ways, looks, strict=True) if look not in (0, MISSED)]
+    if WRONG in looks:
+        pen.disc(palette.bad, (0, 0), size * 0.86)
+    for way, look in taken:
+        colour = palette.panel if WRONG in looks else f"{palette.muted}70" if look == FAINT else palette.ink
+        _head(pen, colour, way, len(taken) == 1, size * (0.66 if WRONG in looks else 1))
     for way, look in zip(ways, looks, strict=True):
-        if not look:
-            continue
-        colour = {WRONG: palette.bad, FAINT: f"{palette.muted}70"}.get(look, palette.ink)
-        if way not in HEADINGS:
-            pen.disc(colour, (0, 0.3 * alone), 0.2)
-            continue
-        pen.turn = math.atan2(*HEADINGS[way][::-1])
-        back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)
-        head = [(tip, 0.0), (back, wing), (back + notch, 0.0), (back, -wing)]
-        if look == MISSED:
+        if look == MISSED and way in HEADINGS:
+            pen.turn, back = math.atan2(*HEADINGS[way][::-1]), 0.6 if taken else -0.5
+            head = [(0.94, 0.0), (back, (1 - back) * 0.6), (back, (back - 1) * 0.6)]
             pen.shape(palette.panel, head)
-            pen.stroke(palette.ink, [*head, head[0]], wing * 0.28)
-        else:
-            pen.shape(colour, head)
-        if look == WRONG:
-            middle = back + (tip - back) * 0.45
-            pen.stroke(palette.panel, [(middle, -wing), (middle, wing)], wing * 0.3)
+            pen.stroke(palette.ink, [*head, head[0]], 0.09 if taken else 0.2)
 
 
 @sprite

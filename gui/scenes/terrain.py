@@ -72,7 +72,7 @@ class Terrain:
         pixels = np.zeros(128, np.uint32)
         for letter, colour in {
             HOLE: palette.pick("#0d3558", "#000000"),
-            WALL: palette.pick("#737e8c", "#9aa5b4"),
+            WALL: palette.pick("#4a5462", "#8a95a4"),
             CLIFF: "#6b4530",
             GOAL: palette.reward,
             START: palette.ink,

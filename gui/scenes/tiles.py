@@ -22,12 +22,15 @@ def _slab(pen: Pen, palette: Palette, icy: bool, colour: str) -> None:
     pen.box(colour, (-edge, -edge), (edge, edge), 0.13)
 
 
-def _crack(pen: Pen, colour: str, start: Point, heading: float, chance: random.Random, length: float) -> None:
+def _crack(
+    pen: Pen, colour: str, start: Point, heading: float, chance: random.Random, length: float
+) -> Point:
     points = [start]
     for _ in range(3):
         turn = heading + chance.uniform(-0.6, 0.6)
         points.append((points[-1][0] + math.cos(turn) * length, points[-1][1] + math.sin(turn) * length))
-    pen.stroke(colour, points, 0.018)
+    pen.stroke(colour, points, 0.016)
+    return points[-1]
 
 
 @sprite
@@ -45,8 +48,10 @@ def floor(pen: Pen, palette: Palette, icy: bool, variant: int, seams: bool) -> N
         pen.stroke(palette.pick("#ffffffb8", "#cfe9ff40"), rim, 0.045)
         if pen.size >= 70:
             pen.turn = variant * math.pi / 2
-            for heading in -2.0, -2.9:
-                _crack(pen, palette.pick("#ffffffd0", "#cfe9ff50"), (0.93, 0.62), heading, chance, 0.11)
+            white = palette.pick("#ffffffa0", "#cfe9ff40")
+            fork = _crack(pen, white, (0.95, 0.5), 2.6, chance, 0.08)
+            for heading in 1.9, 3.2:
+                _crack(pen, white, fork, heading, chance, 0.05)
             pen.turn = 0
     if seams:
         for side in -0.91, 0.91:

@@ -1,0 +1,150 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gui.scenes.palette import LIGHT
+
+
+def blank(run, **changes):
+    return replace(run.moments[0], **changes)
+
+
+def with_row(run, state, values, visits=1):
+    q, tried = run.moments[0].q.copy(), run.moments[0].visits.copy()
+    q[state], tried[state] = values, visits
+    return blank(run, q=q, visits=tried)
+
+
+def changed_states(first, second):
+    return {first.scene.state_at(x, y) for y, x in np.argwhere(first.differs(second)).tolist()} - {None}
+
+
+def agent_centre(picture):
+    return np.argwhere(picture.where(LIGHT.agent)).mean(axis=0)
+
+
+def test_cells_are_numbered_along_the_rows_and_fill_the_panel(film):
+    scene = film("FrozenLake-v1").draw(size=(450, 450)).scene
+    spots = [(x, y) for y in (30, 170, 260, 400) for x in (35, 180, 270, 415)]
+    assert [scene.state_at(*spot) for spot in spots] == list(range(16))
+    assert scene.state_at(2, 2) is None
+
+
+@pytest.mark.parametrize("env_id", ["FrozenLake-v1", "CliffWalking-v1"])
+def test_the_updated_triangle_lies_the_way_that_its_action_goes(film, env_id):
+    run = film(env_id)
+    for action, name in enumerate(run.description.actions):
+        moment = run.first(lambda step, action=action: step.action == action)
+        picture = run.draw(moment, phase="learn")
+        assert picture.states_with(LIGHT.old)[0] == moment.step.state
+        cell = [
+            (y, x)
+            for y in range(0, 450, 3)
+            for x in range(0, 600, 3)
+            if picture.scene.state_at(x, y) == moment.step.state
+        ]
+        down, right = np.argwhere(picture.where(LIGHT.old)).mean(axis=0) - np.mean(cell, axis=0)
+        assert max((down, "down"), (-down, "up"), (right, "right"), (-right, "left"))[1] == name
+
+
+def test_the_bootstrapped_cell_has_the_colour_of_the_future(film):
+    run = film("FrozenLake-v1")
+    moment = run.first(lambda step: step.state != step.next_state and not step.ending)
+    assert run.draw(moment, phase="learn").states_with(LIGHT.future)[0] == moment.step.next_state
+
+
+def test_the_agent_glides_from_its_state_to_the_next(film):
+    run = film("tdlab/DynaMaze-v0")
+    moment = run.first(lambda step: step.next_state == step.state + 1)
+    xs = [agent_centre(run.draw(moment, phase="move", progress=share))[1] for share in (0, 0.5, 1)]
+    assert xs[0] < xs[1] < xs[2]
+    assert run.draw(moment, phase="learn").states_with(LIGHT.agent)[0] == moment.step.next_state
+
+
+def test_a_slip_shows_the_chosen_way_too(film):
+    run = film("FrozenLake-v1")
+    slip = run.first(lambda step: run.description.real_action(step) != step.action)
+    meant = replace(slip.step, action=run.description.real_action(slip.step), after=np.ones(1))
+    slipped, went = (
+        run.draw(moment, overlays="", phase="move") for moment in (slip, replace(slip, step=meant))
+    )
+    assert slipped.where(LIGHT.ink).sum() > went.where(LIGHT.ink).sum() + 100
+
+
+def test_a_fall_goes_over_the_cliff_and_then_back_to_the_start(film):
+    run = film("CliffWalking-v1", trained=0, steps=200)
+    fall = run.first(lambda step: step.reward == -100)
+    assert run.description.landing(fall.step) in run.draw(fall, phase="move", progress=0.5).states_with(
+        LIGHT.agent
+    )
+    assert 36 in run.draw(fall, phase="learn").states_with(LIGHT.agent)
+
+
+def test_an_action_worth_zero_looks_unlike_one_never_tried(film):
+    run = film("FrozenLake-v1")
+    assert changed_states(run.draw(blank(run)), run.draw(with_row(run, 6, 0.0))) == {6}
+
+
+def test_optimistic_starting_values_are_not_taken_for_experience(film):
+    run = film("FrozenLake-v1")
+    hopeful = blank(run, q=np.full((16, 4), 5.0))
+    tried = replace(hopeful, visits=with_row(run, 6, 0.0).visits)
+    assert run.draw(hopeful).where("#fbfdfe").sum() > 50_000
+    assert changed_states(run.draw(hopeful), run.draw(tried)) == {6}
+
+
+def test_every_tied_arrow_is_drawn(film):
+    run = film("FrozenLake-v1")
+    inks = [
+        run.draw(with_row(run, 6, row), overlays="policy").where(LIGHT.ink).sum()
+        for row in ([1, 1, 0, 0], [1, 1, 1, 0], 1)
+    ]
+    assert inks[0] < inks[1] < inks[2]
+
+
+def test_a_given_policy_takes_the_place_of_the_greedy_one(film):
+    run = film("FrozenLake-v1")
+    left, right = with_row(run, 6, [1, 0, 0, 0]), with_row(run, 6, [0, 0, 1, 0])
+    forced = replace(left, policy=right.q == right.q.max(axis=1, keepdims=True))
+    assert not run.draw(forced, overlays="policy").differs(run.draw(right, overlays="policy")).any()
+    assert run.draw(forced, overlays="policy").differs(run.draw(left, overlays="policy")).any()
+
+
+def test_the_optimum_marks_the_wrong_arrows_and_no_others(film):
+    run = film("FrozenLake-v1")
+    q = run.solution.q.copy()
+    q[9, q[9].argmin()] = 1.0
+    picture = run.draw(blank(run, q=q, visits=np.ones((16, 4), int)), overlays="optimum")
+    assert set(picture.states_with(LIGHT.bad)) - {None} == {9}
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa-lambda", "dyna-q"])
+def test_every_changed_cell_flashes(film, algorithm):
+    run = film("tdlab/Windy-v0", algorithm)
+    moment = max(run.moments[1:], key=lambda moment: len(set(moment.step.updates["state"])))
+    changed = set(
+        moment.step.updates["state"][moment.step.updates["old"] != moment.step.updates["new"]].tolist()
+    )
+    early, late = (run.draw(moment, phase="learn", progress=share) for share in (0, 1))
+    assert len(changed) > 2 and changed_states(early, late) == changed
+
+
+def test_traces_and_planned_updates_look_different(film):
+    run = film("tdlab/Windy-v0", "sarsa-lambda")
+    traced = run.first(lambda step: len(set(step.updates["state"])) > 2)
+    updates = traced.step.updates.copy()
+    updates["kind"][1:] += 1
+    planned = replace(traced, step=replace(traced.step, updates=updates))
+    assert changed_states(run.draw(traced, phase="learn"), run.draw(planned, phase="learn"))
+
+
+@pytest.mark.parametrize(("height", "width"), [(1, 2), (1, 256), (256, 1), (64, 64), (256, 256)])
+def test_any_size_of_map_shows_its_agent_and_answers_clicks(film, height, width):
+    letters = "S" + "F" * (height * width - 2) + "G"
+    run = film("tdlab/Grid-v0", steps=2, map=[letters[i : i + width] for i in range(0, len(letters), width)])
+    for overlays in "values policy trail", "policy":
+        picture = run.draw(overlays=overlays, phase="learn")
+        assert picture.where(LIGHT.agent).any()
+    found = {picture.scene.state_at(x, y) for x in range(600) for y in range(450)} - {None}
+    assert found == set(range(height * width))
