@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import typer
 
-from cli import check, compare, solve, test, train, window
+from cli import check, compare, export, solve, test, train, window
 from cli import list as list_command
 from engine.errors import InputError
 
@@ -18,6 +18,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "test": test.test,
     "solve": solve.solve,
     "compare": compare.compare,
+    "export": export.export,
     "check": check.check,
 }
 

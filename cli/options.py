@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,3 +17,14 @@ ExperimentName = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="A pre
 ExperimentOrRun = Annotated[
     str, typer.Argument(metavar="EXPERIMENT|RUN", help="A preset's name, a .toml file or a .tdlab file.")
 ]
+Table = Annotated[
+    Path | None,
+    typer.Option(
+        "--table", metavar="FILE", help="A Q-table made elsewhere: .npy, .csv, .txt, .json or .pkl."
+    ),
+]
+FirstFastest = Annotated[
+    bool,
+    typer.Option("--first-fastest", help="The table numbers its states with the first variable fastest."),
+]
+LastRowMissing = Annotated[bool, typer.Option("--last-row-missing", help="The table lacks its last row.")]

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from cli.options import ExperimentOrRun, Json, Settings, Trust
+from cli.options import ExperimentOrRun, FirstFastest, Json, LastRowMissing, Settings, Table, Trust
 from cli.output import print_json, print_table
+from cli.tables import TableChoice
 from engine import limits
 from engine.errors import InputError
 
@@ -18,6 +19,9 @@ def test(
     source: ExperimentOrRun,
     episodes: Annotated[int, typer.Option(min=1, max=limits.EPISODES, help="How many to play.")] = 100,
     settings: Settings = None,
+    table: Table = None,
+    first_fastest: FirstFastest = False,
+    last_row_missing: LastRowMissing = False,
     as_json: Json = False,
     trust: Trust = False,
 ) -> None:
@@ -25,17 +29,25 @@ def test(
     from engine.dials import GAMMA
     from experiments.archive import is_archive
     from experiments.evaluation import Judge
+    from experiments.reading import load
     from experiments.run_file import open_run
     from experiments.verdict import give_verdict
 
+    choice = TableChoice(table, first_fastest, last_row_missing)
     with redirect_stdout(sys.stderr):
-        if not is_archive(source):
+        if is_archive(source):
+            if settings:
+                raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
+            run = open_run(Path(source), trust, patient=False)
+            run.seek(run.branch.steps)
+            experiment, own, gamma = run.experiment, run.q, float(run.machine.dials.now[GAMMA])
+        else:
+            experiment, own = load(source, settings or [], trust), None
+            gamma = experiment.agent.gamma
+        q = choice.read(experiment, as_json) if table else own
+        if q is None:
             raise InputError(f"{source} is not a saved run. Train with --save first, or give a --table.")
-        if settings:
-            raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
-        run = open_run(Path(source), trust, patient=False)
-        run.seek(run.branch.steps)
-        verdict = give_verdict(Judge(run.experiment), run.q, float(run.machine.dials.now[GAMMA]), episodes)
+        verdict = give_verdict(Judge(experiment), q, gamma, episodes)
     if as_json:
         print_json(asdict(verdict))
     else:

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cli.options import ExperimentOrRun, Json, Settings, Trust
+from cli.options import ExperimentOrRun, FirstFastest, Json, LastRowMissing, Settings, Table, Trust
 from cli.output import INTERRUPTED, patient_interrupt, print_json, print_table, progress_bar
+from cli.tables import TableChoice
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,6 +37,9 @@ def train(
     delay: Annotated[
         float, typer.Option(min=0, max=60, metavar="S", help="Seconds a step with --show.")
     ] = 0.2,
+    table: Table = None,
+    first_fastest: FirstFastest = False,
+    last_row_missing: LastRowMissing = False,
     as_json: Json = False,
     trust: Trust = False,
 ) -> None:
@@ -47,6 +51,7 @@ def train(
     from experiments.run_file import save_run
     from experiments.summary import score_samples, summarise
 
+    start = TableChoice(table, first_fastest, last_row_missing)
     if save:
         check_name(save)
     # Whatever a student's agent or an environment prints must not end up in the JSON.
@@ -54,10 +59,13 @@ def train(
         if is_archive(source):
             if agent:
                 raise InputError("a saved run keeps its own agent, so --agent cannot be given.")
+            if table:
+                raise InputError("a saved run keeps its own table, so --table cannot be given.")
             run, episodes = _reopen(Path(source), settings or [], trust, engine)
         else:
             draft = apply_settings(read_draft(source, trust), settings or [])
-            run = Run(check(override(draft, "agent.file", str(agent.absolute())) if agent else draft), engine)
+            experiment = check(override(draft, "agent.file", str(agent.absolute())) if agent else draft)
+            run = Run(experiment, engine, table=start.read(experiment, as_json))
             episodes = run.experiment.episodes
         judge = Judge(run.experiment)
         try:
@@ -136,24 +144,10 @@ def _show(run: "Run", episodes: int, delay: float, interrupted: Callable[[], boo
 
 
 def _print_summary(run: "Run", summary: "Summary", saved: Path | None) -> None:
-    from experiments.wording import number, plural
+    from experiments.summary import summary_rows
+    from experiments.wording import number
 
-    took = f"{plural(summary.steps, 'step')} in {number(summary.seconds, 2)} s ({summary.engine})"
-    exact = "exact" if run.description.model else "from test episodes"
-    rows = [
-        ("Trained", f"{plural(summary.episodes, run.description.episode_word)}, {took}"),
-        ("Endings", " · ".join(f"{name} {count:,}" for name, count in summary.outcomes.items())),
-    ]
-    if summary.mean_reward is not None and summary.final_reward is not None:
-        rows += [
-            (
-                "Training reward",
-                f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}",
-            )
-        ]
-    rows += [("Greedy policy", f"{number(summary.greedy_reward)} ({exact})")]
-    if summary.optimal_reward is not None:
-        rows += [("Best possible", number(summary.optimal_reward))]
+    rows = summary_rows(run, summary, f" in {number(summary.seconds, 2)} s ({summary.engine})")
     print_table(
         [*rows, *([("Saved to", str(saved))] if saved else [])], run.experiment.title or run.experiment.env.id
     )

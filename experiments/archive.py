@@ -1,28 +1,27 @@
 """The .tdlab container: a zip of one JSON manifest and .npy arrays, and never a pickle."""
 
 import json
-import math
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
-from numpy.lib import format as npy
 from pydantic import ValidationError
 
 from agents.planning import Tick, no_tick
 from engine import limits
 from engine.arrays import Array
 from engine.errors import InputError
-from experiments.files import check_writable, replacing
+from experiments import npy
+from experiments.files import ZIP_FAULTS, check_writable, opened, replacing
 
 FORMAT = 1
 SUFFIX = ".tdlab"
 MANIFEST = "manifest.json"
 COMPRESSED_BELOW = 16_000_000  # bytes; beyond this, compressing makes people wait
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 Kind = Literal["run", "study"]
 
 
@@ -60,15 +59,21 @@ class Archive:
         if sum(member.file_size for member in members.infolist()) > limits.ARCHIVE_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {limits.ARCHIVE_BYTES / 1e9:.0f} GB.")
         ours = MANIFEST in members.namelist() and members.getinfo(MANIFEST).file_size <= limits.TEXT_BYTES
+        # Other methods unpack without a bound, whatever size they declare.
+        ours &= all(member.compress_type in _METHODS for member in members.infolist())
         self.manifest: dict[str, Any] = json.loads(members.read(MANIFEST)) if ours else {}
         if not isinstance(self.manifest, dict) or self.manifest.get("application") != "tdlab":
             raise InputError(f"{path} is a zip archive, but not one that tdlab saved.")
-        if self.manifest["format"] > FORMAT:
-            version = self.manifest["format"]
+        version = self.manifest.get("format")
+        if type(version) is not int or version < 1:
+            raise ValueError("its manifest has no format number")
+        if version > FORMAT:
             raise InputError(
                 f"{path} has format {version}, from a newer tdlab. This one reads up to {FORMAT}."
             )
         self.kind: str = self.manifest["kind"]
+        if self.kind not in get_args(Kind):
+            raise ValueError("it holds neither a run nor a study")
 
     def names(self, folder: str) -> list[str]:
         """The arrays directly or indirectly in a folder."""
@@ -76,24 +81,22 @@ class Archive:
 
     def array(self, name: str, like: Array | None = None) -> Array:
         """With `like`, it must have that array's type, and its shape too after the first axis."""
+        if f"{name}.npy" not in self._members.NameToInfo:
+            raise ValueError(f"{name} is missing")
         with self._members.open(f"{name}.npy") as member:
-            read_header = (
-                npy.read_array_header_1_0 if npy.read_magic(member) == (1, 0) else npy.read_array_header_2_0
-            )
-            shape, _, dtype = read_header(member)
-            if math.prod(shape) * dtype.itemsize > self._members.getinfo(f"{name}.npy").file_size:
+            shape, _, dtype = header = npy.read_header(member)
+            if header.size * dtype.itemsize > self._members.getinfo(f"{name}.npy").file_size:
                 raise ValueError(f"{name} is shorter than it says")
             if like is not None and (dtype != like.dtype or shape[1:] != like.shape[1:] or not shape):
                 raise ValueError(f"{name} has the wrong shape or type")
-            member.seek(0)
-            return npy.read_array(member, allow_pickle=False)
+            return npy.read_values(member, header)
 
 
 @contextmanager
 def read_archive(path: Path, kind: Kind | None = None) -> Iterator[Archive]:
     """Whatever is missing or malformed while the caller reads is reported as damage to the file."""
     try:
-        with path.open("rb") as file:
+        with opened(path, 2 * limits.ARCHIVE_BYTES) as file:
             if file.read(2) != b"PK":
                 raise InputError(f"{path} is {'not a file that tdlab saved' if file.tell() else 'empty'}.")
             if not zipfile.is_zipfile(file):
@@ -102,21 +105,12 @@ def read_archive(path: Path, kind: Kind | None = None) -> Iterator[Archive]:
             if kind and archive.kind != kind:
                 raise InputError(f"{path} holds a {archive.kind}, not a {kind}.")
             yield archive
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
     except ValidationError as error:
-        raise InputError(
-            f"{path} is damaged: its manifest has a wrong {error.errors()[0]['loc'][-1]}."
-        ) from None
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        RuntimeError,
-    ) as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "form"
+        raise InputError(f"{path} is damaged: its manifest has a wrong {place}.") from None
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: {error} is missing.") from None
+    except (*ZIP_FAULTS, LookupError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{path} is damaged: {error}.") from None
 
 

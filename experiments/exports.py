@@ -1,6 +1,97 @@
 """A run's table, log and settings as files that other programs read."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import tomli_w
+
+from agents.planning import Tick, no_tick
+from engine.arrays import Array
+from experiments.files import check_export, replacing
+from experiments.settings import Experiment
+
+if TYPE_CHECKING:
+    from experiments.run import Run
+
+Progress = Callable[[float], None]
+_CELLS = 200_000  # spelled at once
+
 
 def spreadsheet_text(text: str) -> str:
     """A user's text for a CSV cell, such that no spreadsheet takes it for a formula."""
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@")) else text
+
+
+@contextmanager
+def kept_in_place(run: "Run") -> Iterator[None]:
+    """Wherever the run is taken meanwhile, it stands where it was afterwards."""
+    run.settle()
+    here = run.machine.checkpoint()
+    try:
+        yield
+    finally:
+        run.stand_on(run.branch, here)
+
+
+def _spelled(numbers: Array) -> Array:
+    """In the fewest digits that read back equal. Most numbers recur, and each is spelled once."""
+    distinct, places = np.unique(numbers, return_inverse=True)
+    if distinct.dtype == np.float32:  # repr would spell it as a float64, in 17 digits
+        return distinct.astype("S16")[places.reshape(numbers.shape)]
+    return np.array(list(map(repr, distinct.tolist())), "S")[places.reshape(numbers.shape)]
+
+
+def _csv_lines(columns: Sequence[Array]) -> bytes:
+    """Of arrays of bytes, without a loop over rows: cells are padded with zeros, which then drop out."""
+    cells = [column.reshape(len(column), -1, 1).view(np.uint8) for column in columns]
+    ended = [np.pad(part, ((0, 0), (0, 0), (0, 1)), constant_values=ord(",")) for part in cells]
+    lines = np.hstack([part.reshape(len(part), -1) for part in ended])
+    lines[:, -1] = ord("\n")
+    return lines[lines != 0].tobytes()
+
+
+def export_table(run: "Run", path: Path, tick: Tick = no_tick) -> None:
+    """The table where the run stands."""
+    as_text, q = check_export(path, "table") == ".csv", run.q
+    with replacing(path) as draft, draft.open("wb") as file:
+        if not as_text:
+            np.save(file, q, allow_pickle=False)
+            return
+        file.write(f"state,{','.join(run.description.actions)}\n".encode())
+        for start in range(0, len(q), rows := max(1, _CELLS // q.shape[1])):
+            tick()
+            part = q[start : start + rows]
+            file.write(_csv_lines([_spelled(np.arange(start, start + len(part))), _spelled(part)]))
+
+
+def export_log(run: "Run", path: Path, tick: Tick = no_tick, progress: Progress | None = None) -> None:
+    """A line for each finished episode of the run's branch."""
+    check_export(path, "log")
+    branch, log, endings = run.branch, run.branch.log, run.description.endings
+    names = np.array([endings.get(code, "").encode() for code in range(max(endings) + 1)])
+    dial = run.experiment.exploration.dial or "epsilon"
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(f"episode,reward,steps,ending,{dial}\n".encode())
+        for start in range(0, branch.episodes, _CELLS // 5):
+            tick()
+            part = slice(start, min(start + _CELLS // 5, branch.episodes))
+            episodes = np.arange(part.start + 1, part.stop + 1).astype("S8")
+            steps = np.diff(log.end_step[part], prepend=branch.start_of(start))
+            reward, epsilon = _spelled(log.reward[part]), _spelled(log.epsilon[part])
+            file.write(_csv_lines([episodes, reward, _spelled(steps), names[log.ending[part]], epsilon]))
+            if progress:
+                progress(part.stop / branch.episodes)
+
+
+def experiment_text(experiment: Experiment) -> str:
+    """With every setting spelled out, so that no later change of a default changes the run."""
+    return tomli_w.dumps(experiment.to_dict())
+
+
+def export_experiment(experiment: Experiment, path: Path) -> None:
+    check_export(path, "experiment")
+    with replacing(path) as draft:
+        draft.write_text(experiment_text(experiment), encoding="utf-8")

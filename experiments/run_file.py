@@ -20,7 +20,7 @@ from experiments.machine import Checkpoint, Engine
 from experiments.reading import check, require_trust
 from experiments.run import MOST_BRANCHES, Run
 from experiments.settings import Experiment
-from experiments.soundness import check_state
+from experiments.soundness import check_branch, check_samples, check_state, lies_on
 from experiments.validation import validate
 
 CACHE_VERSION = 1  # checkpoints of another version are dropped, and rebuilt by replay
@@ -122,34 +122,25 @@ def _read_cache(archive: Archive, folder: str, run: Run) -> list[Checkpoint]:
     ]
 
 
+def _fill(target: Array, archive: Archive, name: str) -> None:
+    if len(stored := archive.array(name, target)) != len(target):
+        raise ValueError(f"{name} has the wrong length")
+    target[:] = stored
+
+
 def _read_branch(
     archive: Archive, folder: str, saved: _SavedBranch, run: Run, start: Checkpoint, other_env: bool
 ) -> Branch:
     tip, log = _read_state(archive, f"{folder}/tip", run, other_env), make_log(run.experiment.episodes)
     for name, column in zip(Log._fields, log, strict=True):
-        column[: tip.episodes] = archive.array(f"{folder}/log/{name}", column)
+        _fill(column[: tip.episodes], archive, f"{folder}/log/{name}")
     after = archive.array(f"{folder}/history/after", run.branch.history.after)
-    if (
-        not 0 < len(after) <= 2 * len(run.branch.history.after) + 200
-        or after[0]
-        or np.any(np.diff(after) <= 0)
-    ):
-        raise ValueError("its samples are out of order")
+    check_samples(after, run.experiment.episodes, run.q.size)
     branch = Branch(saved.name, log, make_history(after, run.q.shape), tip, [start], saved.fork)
     branch.steps, branch.episodes = tip.steps, tip.episodes
     for name, column in ("values", branch.history.values), ("visits", branch.history.visits):
-        column[: branch.samples] = archive.array(f"{folder}/history/{name}", column)
+        _fill(column[: branch.samples], archive, f"{folder}/history/{name}")
     branch.events = sorted((Event(*event) for event in saved.events), key=lambda event: event.steps)
-    for event in branch.events:
-        top = (
-            len(run.description.actions) - 1
-            if event.kind == "action"
-            else 1e300
-            if event.kind == "epsilon"
-            else 1
-        )
-        if not 0 <= event.value <= top:
-            raise ValueError(f"it sets {event.kind} to {event.value}")
     branch.scores, branch.bookmarks = saved.scores[: branch.samples], saved.bookmarks
     return branch
 
@@ -185,10 +176,11 @@ def open_run(path: Path, trust: bool = False, engine: Engine = "auto", patient: 
             branches.append(_read_branch(archive, folder, facts, run, start, other_env))
             if saved.cache_version == CACHE_VERSION and not other_env:
                 branches[-1].checkpoints += _read_cache(archive, f"{folder}/cache", run)
+            check_branch(branches[-1], run.description)
         branch = branches[saved.branch]
         here = _read_state(archive, "here", run, other_env) if "here" in states else branch.tip
-        if here.steps > branch.steps or here.episodes > branch.episodes:
-            raise ValueError("it was left beyond its own end")
+        if not lies_on(here, branch):
+            raise ValueError("it was left at a place that it never reached")
         run.branches, run.rewindable = branches, saved.rewindable
         run.stand_on(branch, here)
     return run

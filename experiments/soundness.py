@@ -1,16 +1,20 @@
 """Checks a state that was read from a file. Compiled code trusts its indices, so no bad one may get in."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 
 from agents.experience import ENDED
+from engine import limits
 from engine.arrays import Array
 from engine.dials import CONSTANT, EPSILON, EXPONENTIAL, ONE_OVER_N, SHAPE
 from engine.loop import AGE, EPISODES, STATE, STEPS
 from engine.record import CHANCES
 from envs import blackjack
-from experiments.machine import Machine
+from envs.description import Description
+from experiments.branch import Branch
+from experiments.machine import Checkpoint, Machine
 
 
 def _within(values: Array, low: float | Array, high: float | Array) -> bool:
@@ -65,3 +69,36 @@ def check_state(state: Mapping[str, Array], machine: Machine, episodes: int) -> 
             raise ValueError(f"{name} has the wrong shape or type")
     if not all(_checks(state, machine, episodes)):
         raise ValueError("it holds a state that no run can be in")
+
+
+def check_samples(after: Array, episodes: int, table_size: int) -> None:
+    """Before room is made for a table after each of these episodes."""
+    if not len(after) or after[0] or np.any(np.diff(after) <= 0) or not _within(after, 0, episodes):
+        raise ValueError("its samples are out of order")
+    if 16 * len(after) * table_size > limits.ARCHIVE_BYTES:
+        raise ValueError("it lists more samples than a run can hold")
+
+
+def lies_on(checkpoint: Checkpoint, branch: Branch) -> bool:
+    """Whether its counts of steps and episodes agree with the branch's log."""
+    age = int(checkpoint.arrays["cursor.place"][AGE])
+    reached = checkpoint.steps <= branch.steps and checkpoint.episodes == branch.episodes_at(checkpoint.steps)
+    return reached and checkpoint.steps == branch.start_of(checkpoint.episodes) + age
+
+
+def check_branch(branch: Branch, description: Description) -> None:
+    log, finished = branch.log, slice(branch.episodes)
+    lengths = np.diff(log.end_step[finished], prepend=0)
+    known_endings = _within(log.ending[finished], min(description.endings), max(description.endings))
+    if not known_endings or not _within(lengths, 1, description.max_steps):
+        raise ValueError("its log holds an episode that cannot happen")
+    rising = all(a.steps <= b.steps for a, b in pairwise(branch.checkpoints))
+    placed = all(lies_on(checkpoint, branch) for checkpoint in (branch.tip, *branch.checkpoints))
+    if branch.checkpoints[0].steps or not rising or not placed:
+        raise ValueError("its states do not agree with its log")
+    for event in branch.events:
+        top = {"action": len(description.actions) - 1, "epsilon": 1e300}.get(event.kind, 1)
+        if not 0 <= event.value <= top:
+            raise ValueError(f"it sets {event.kind} to {event.value}")
+    if not all(0 <= at < 2**62 for at in (branch.fork, *branch.bookmarks, *(e.steps for e in branch.events))):
+        raise ValueError("it marks a step that cannot exist")

@@ -8,6 +8,7 @@ from experiments.branch import Branch
 from experiments.diagnosis import Finding, diagnose
 from experiments.evaluation import Judge
 from experiments.run import Run
+from experiments.wording import number, plural
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,27 @@ def summarise(run: Run, judge: Judge, tick: Tick = no_tick) -> Summary:
         outcomes(run),
         diagnose(run, judge, outlook, tick),
     )
+
+
+def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str, str]]:
+    """The summary in words."""
+    took = plural(summary.steps, "step") + timing
+    exact = "exact" if run.description.model else "from test episodes"
+    rows = [
+        ("Trained", f"{plural(summary.episodes, run.description.episode_word)}, {took}"),
+        ("Endings", " · ".join(f"{name} {count:,}" for name, count in summary.outcomes.items())),
+    ]
+    if summary.mean_reward is not None and summary.final_reward is not None:
+        rows += [
+            (
+                "Training reward",
+                f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}",
+            )
+        ]
+    rows += [("Greedy policy", f"{number(summary.greedy_reward)} ({exact})")]
+    if summary.optimal_reward is not None:
+        rows += [("Best possible", number(summary.optimal_reward))]
+    return rows
 
 
 def score_samples(branch: Branch, judge: Judge, seconds: float = float("inf"), tick: Tick = no_tick) -> bool:

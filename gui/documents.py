@@ -20,7 +20,7 @@ from gui.toolbar import COMPARE, LESSONS, WATCH
 if TYPE_CHECKING:
     from gui.window import Window
 
-TABLE_SUFFIXES = (".npy", ".csv", ".tsv", ".json", ".pkl", ".pickle")
+TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
 ANY_FILE = (
     "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;Saved "
     "runs and studies (*.tdlab);;"

@@ -8,12 +8,11 @@ from pathlib import Path
 from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QRegion
 from PyQt6.QtSvg import QSvgGenerator
-from PyQt6.QtWidgets import QApplication, QWidget
+from PyQt6.QtWidgets import QApplication, QGraphicsView, QWidget
 
-from experiments.files import check_format, replacing
+from experiments.files import check_export, replacing
 from gui.theme import FONT, theme
 
-FORMATS = ".png", ".svg"
 DENSITY = 2
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -59,6 +58,8 @@ def png_of(widget: QWidget) -> bytes:
 
 def svg_of(widget: QWidget) -> str:
     """Lines stay lines and text stays text. pyqtgraph's own exporter fails on this Qt."""
+    for view in widget.findChildren(QGraphicsView):
+        view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
     _lay_out(widget)
     buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
     generator.setOutputDevice(buffer)
@@ -75,6 +76,6 @@ def svg_of(widget: QWidget) -> str:
 
 def save_figure(widget: QWidget, path: Path) -> None:
     """At the widget's present size. The format follows the extension."""
-    vector = check_format(path, FORMATS) == ".svg"
+    vector = check_export(path, "plot") == ".svg"
     with replacing(path) as draft:
         draft.write_bytes(svg_of(widget).encode() if vector else png_of(widget))

@@ -1,0 +1,158 @@
+"""`tdlab export`"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from cli.options import Trust
+from cli.output import printable, progress_bar
+from engine.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from experiments.run import Run
+    from gui.scenes.palette import Palette
+
+PLOTS_SIZE = 900, 560
+
+
+def _file(help_text: str) -> Any:
+    return typer.Option(metavar="FILE", help=help_text)
+
+
+def export(
+    source: Annotated[Path, typer.Argument(metavar="RUN", help="A .tdlab file.")],
+    table: Annotated[Path | None, _file("The Q-table: .npy or .csv.")] = None,
+    log: Annotated[Path | None, _file("A line for each episode: .csv.")] = None,
+    plot: Annotated[Path | None, _file("The reward and exploration plots: .png or .svg.")] = None,
+    scene: Annotated[Path | None, _file("The scene: .png.")] = None,
+    video: Annotated[Path | None, _file("A time-lapse of training, or one --episode: .gif or .mp4.")] = None,
+    report: Annotated[Path | None, _file("Results, plots, policy and settings: .html.")] = None,
+    experiment: Annotated[Path | None, _file("The settings, to repeat the run: .toml.")] = None,
+    episode: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Film this episode, and take the table and scene at its end."),
+    ] = None,
+    overlays: Annotated[
+        str,
+        typer.Option(metavar="A,B", help="Of the scene and video: values, policy, visits, optimum, trail."),
+    ] = "values,policy",
+    theme: Annotated[
+        Literal["light", "dark", "high-contrast"], typer.Option(help="Of the plots, scene and video.")
+    ] = "light",
+    trust: Trust = False,
+) -> None:
+    """Write a saved run's table, log, pictures, video or report. The format follows each file's extension."""
+    from experiments import exports
+    from experiments.run_file import open_run
+    from gui.scenes.palette import PALETTES
+
+    wanted = {"table": table, "log": log, "plot": plot, "scene": scene, "video": video, "report": report}
+    files = {kind: path for kind, path in (wanted | {"experiment": experiment}).items() if path}
+    _check_names(files)
+    if episode is not None and not (table or scene or video):
+        raise InputError("--episode applies to --table, --scene and --video, so give one of them.")
+    shown, palette = _overlays(overlays), PALETTES[theme]
+    with redirect_stdout(sys.stderr):
+        run = open_run(source, trust, patient=episode is not None)
+        _go_to(run, episode)
+        if table:
+            exports.export_table(run, table)
+        if log:
+            with _progress(log) as progress:
+                exports.export_log(run, log, progress=progress)
+        if experiment:
+            exports.export_experiment(run.experiment, experiment)
+        if scene:
+            _export_scene(run, scene, episode, shown, palette)
+        if video:
+            _export_video(run, video, episode, shown, palette)
+        if plot or report:
+            _export_plots(run, plot, report, palette)
+    for path in files.values():
+        print(printable(f"Wrote {path}"))
+
+
+def _check_names(files: dict[str, Path]) -> None:
+    from experiments.files import check_export
+
+    if not files:
+        raise InputError(
+            "say what to export: --table, --log, --plot, --scene, --video, --report or --experiment."
+        )
+    taken: dict[Path, str] = {}
+    for kind, path in files.items():
+        check_export(path, kind)
+        if (other := taken.setdefault(path.resolve(), kind)) != kind:
+            raise InputError(f"--{other} and --{kind} would both write {path}.")
+
+
+def _overlays(names: str) -> frozenset[str]:
+    from gui.scenes.view import OVERLAYS
+
+    chosen = frozenset(filter(None, map(str.strip, names.lower().split(","))))
+    if unknown := sorted(chosen.difference(OVERLAYS)):
+        raise InputError(f"there is no overlay {unknown[0]}. {suggest(unknown[0], OVERLAYS)}")
+    return chosen
+
+
+@contextmanager
+def _progress(path: Path) -> Iterator[Callable[[float], None]]:
+    with progress_bar("Writing " + path.suffix, 100) as report:
+        yield lambda share: report(round(100 * share))
+
+
+def _go_to(run: "Run", episode: int | None) -> None:
+    from gui.exports.shots import episode_span
+
+    run.seek(run.branch.steps if episode is None else episode_span(run, episode)[1])
+
+
+def _export_scene(
+    run: "Run", path: Path, episode: int | None, overlays: frozenset[str], palette: "Palette"
+) -> None:
+    from experiments.moment import camera_for, travel
+    from gui.exports.picture import export_scene, optimum_for
+    from gui.scenes.view import View
+
+    camera = camera_for(run)
+    if episode is not None:
+        travel(run, camera, run.steps)
+    moment, solution = camera.take(ahead=episode is None), optimum_for(run, overlays)
+    export_scene(run.description, View(moment, overlays=overlays, palette=palette, solution=solution), path)
+
+
+def _export_video(
+    run: "Run", path: Path, episode: int | None, overlays: frozenset[str], palette: "Palette"
+) -> None:
+    from gui.exports.video import export_episode, export_time_lapse
+
+    with _progress(path) as progress:
+        if episode is None:
+            export_time_lapse(run, path, overlays, palette, progress=progress)
+        else:
+            export_episode(run, path, episode, overlays, palette, progress=progress)
+
+
+def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "Palette") -> None:
+    from experiments.curves import curves_of
+    from experiments.evaluation import Judge
+    from gui.exports.report import export_report
+    from gui.figures import ensure_application, save_figure, svg_of
+    from gui.run_plots import RunPlots
+    from gui.scenes.palette import LIGHT
+    from gui.theme import theme
+
+    ensure_application()
+    judge, plots = Judge(run.experiment), RunPlots()
+    plots.resize(*PLOTS_SIZE)
+    plots.show_curves(curves_of(run, judge))
+    if plot:
+        theme.apply(palette)
+        save_figure(plots, plot)
+    if report:
+        theme.apply(LIGHT)
+        export_report(run, judge, report, svg_of(plots))

@@ -1,0 +1,66 @@
+"""Which columns of a text table hold the values, and which say what state a row is."""
+
+import re
+from dataclasses import dataclass
+
+from envs.description import Description
+from experiments.tables.dialect import Opening, split
+from experiments.tables.headings import action_columns, plain, state_columns
+
+
+@dataclass(frozen=True)
+class Columns:
+    values: list[int]
+    keys: list[int]
+    named: bool = False  # the values were found by their actions' names
+    by_action: bool = False  # a line for each value, whose last key is the action
+
+
+def is_numbered_header(cells: list[str], actions: int, spare_line: bool) -> bool:
+    """Whether this line, though it is mostly numbers, heads the columns as pandas does: `,0,1,2,3`."""
+    lead, numbers = cells[:-actions], cells[-actions:]
+    if sorted(numbers, key=lambda cell: (len(cell), cell)) != [str(action) for action in range(actions)]:
+        return False
+    return not re.search(r"\d", "".join(lead).replace("Unnamed: 0", "")) if lead else spare_line
+
+
+def _by_position(filled: list[int], description: Description) -> Columns:
+    spare = len(filled) - len(description.actions)
+    keys = spare if spare in (1, len(description.variables)) else 0
+    return Columns(filled[keys:], filled[:keys])
+
+
+def _by_headings(headings: list[str], filled: list[int], description: Description) -> Columns | None:
+    values = action_columns(headings, description.actions, strict=False)
+    others = ["" if place in (values or ()) else heading for place, heading in enumerate(headings)]
+    keys, plains = state_columns(others, description), [plain(heading) for heading in headings]
+    if values is not None:
+        return Columns(values, keys or [place for place in filled[:1] if place not in values], named=True)
+    if keys and (action := [place for place, word in enumerate(plains) if word in ("action", "a")]):
+        rest = [place for place in filled if place not in keys + action and plains[place]]
+        if len(rest) == 1:
+            return Columns(rest, keys + action[:1], named=True, by_action=True)
+    action_columns(headings, description.actions)
+    return Columns([place for place in filled if place not in keys], keys) if keys else None
+
+
+def find_columns(opening: Opening, separator: str, description: Description) -> Columns:
+    width = len(opening.rows[0])
+    filled = [
+        place for place in range(width) if any(row[place:][:1] not in ([], [""]) for row in opening.rows)
+    ]
+    positions, unnamed = _by_position(filled, description), None
+    for line in reversed(opening.preamble):
+        line = line.strip(" ").lstrip("#").strip(" ")
+        headings = split(line, separator)
+        if len(headings) == width and (columns := _by_headings(headings, filled, description)):
+            if columns.named:
+                return columns
+            unnamed = unnamed or columns
+        # Headings that do not line up with the columns still give the actions' order.
+        for words in headings, line.split(","), line.split():
+            order = action_columns(words, description.actions, strict=False)
+            if order is not None and len(positions.values) == len(order):
+                column = dict(zip(sorted(order), positions.values, strict=True))
+                return Columns([column[place] for place in order], positions.keys, named=True)
+    return unnamed or positions

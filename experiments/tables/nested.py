@@ -1,0 +1,154 @@
+"""Tables as lists and dicts, which is what JSON and pickles hold."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from envs.description import Description
+from experiments.tables.headings import action_columns, in_order, key_parts, plain, state_columns
+from experiments.tables.sheet import Numbering, Sheet, check_count, wrong_shape
+
+_TABLE_NAMES = "qtable", "q", "qvalues", "table", "values", "data"
+_LISTS = list, tuple, np.ndarray
+_DEEPEST = 32
+
+
+def _is_list(data: Any) -> bool:
+    return isinstance(data, _LISTS) and getattr(data, "ndim", 1) > 0
+
+
+def _number(cell: Any) -> float:
+    try:
+        return math.nan if isinstance(cell, bool | bytes) else float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def key_array(keys: list[list[float]]) -> Floats:
+    if len(lengths := sorted(set(map(len, keys)))) > 1:
+        raise InputError(f"some of its states are named by {lengths[0]} numbers, and some by {lengths[-1]}.")
+    return np.array(keys, np.float64)
+
+
+def _label(key: Any, depth: int = 2) -> str:
+    if isinstance(key, tuple | list) and depth:
+        return ", ".join(_label(part, depth - 1) for part in key[:_DEEPEST])
+    return key[:200] if isinstance(key, str) else f"{_number(key + 0 if key in (True, False) else key):f}"
+
+
+def table_name(names: Sequence[Any]) -> Any:
+    """Among the things saved together, the one that is named like a Q-table."""
+    plains = {plain(name): name for name in names if isinstance(name, str)}
+    return next((plains[name] for name in _TABLE_NAMES if name in plains), None)
+
+
+class _Reader:
+    def __init__(self, description: Description, numbering: Numbering) -> None:
+        self.description, self.numbering, self.actions = description, numbering, description.actions
+
+    def read(self, data: Any) -> Sheet:
+        if isinstance(data, dict) and len(data) < 100 and (name := table_name(list(data))) is not None:
+            return self._wrapped(data, data[name])
+        if isinstance(data, dict) and len(data) == 1 and not any(map(str.isdigit, _label(*data))):
+            return self._table(*data.values())
+        return self._table(data)
+
+    def _wrapped(self, facts: dict[Any, Any], table: Any) -> Sheet:
+        """Beside its settings, as the Hugging Face course saves it, or beside its headings."""
+        headings = facts.get("columns", facts.get("actions"))
+        if isinstance(headings, list) and _is_list(table):
+            names = [_label(heading) for heading in headings]
+            if action_columns(names, self.actions) and all(
+                _is_list(r) and len(r) == len(names) for r in table
+            ):
+                table = [dict(zip(names, row, strict=True)) for row in table]
+        if isinstance(index := facts.get("index"), list) and _is_list(table) and len(index) == len(table):
+            table = dict(zip(map(_label, index), table, strict=True))
+        sheet, made_for = self._table(table), facts.get("env_id")
+        if isinstance(made_for, str) and made_for != self.description.request.id:
+            sheet.notes.append(f"It was made for {made_for[:60]}, not {self.description.request.id}.")
+        return sheet
+
+    def _table(self, data: Any) -> Sheet:
+        if not (_is_list(data) or isinstance(data, dict)) or not len(data):
+            raise InputError("it holds no table.")
+        if isinstance(data, dict):
+            return self._keyed(data)
+        if isinstance(data[0], dict):
+            return self._records(data)
+        return Sheet(self._numbers(data), notes=[in_order(self.description)])
+
+    def _numbers(self, data: Any, labels: Sequence[Any] = ()) -> Floats:
+        """Level by level, so that the size is checked before it is reached."""
+        if isinstance(data, np.ndarray):
+            check_count(data.shape, self.description, self.numbering)
+            return data
+        shape: tuple[int, ...] = ()
+        level = [data]
+        while level and _is_list(level[0]) and len(shape) < _DEEPEST:
+            length = len(level[0])
+            check_count((*shape, length), self.description, self.numbering)
+            for place, part in enumerate(level):
+                if not _is_list(part) or len(part) != length:
+                    state = _label(labels[place]) if len(labels) == len(level) else place
+                    has = f"has {len(part):,} values" if _is_list(part) else "is not a list"
+                    raise InputError(f"state {state} {has}, but the first has {length:,}.")
+            shape, level = (*shape, length), list(chain.from_iterable(level))
+        return np.array([x if type(x) is float else _number(x) for x in level], np.float64).reshape(shape)
+
+    def _keyed(self, data: dict[Any, Any]) -> Sheet:
+        labels, parts = [_label(key) for key in data], list(data.values())
+        could_be_actions = len(data) <= len(self.actions) + 20 and not labels[-1][:1].isdigit()
+        if could_be_actions and (order := action_columns(labels, self.actions)):
+            keys = [parts[place] for place in state_columns(labels, self.description) if place not in order]
+            return self._columns([parts[place] for place in order], keys)
+        by_action = not (_is_list(parts[0]) or isinstance(parts[0], dict))
+        names = self.actions if by_action and len(self.actions) > 1 else ()
+        keys_ = key_array([key_parts(label, names) for label in labels])
+        if isinstance(parts[0], dict):
+            return replace(self._records(parts), keys=keys_)
+        if not by_action:
+            return Sheet(self._numbers(parts, labels), keys_, notes=[in_order(self.description)])
+        if keys_.shape[1] == 1 and len(self.actions) > 1:
+            raise wrong_shape((len(parts),), self.description, self.numbering)
+        return Sheet(self._numbers([[part] for part in parts]), keys_, by_action=keys_.shape[1] > 1)
+
+    def _columns(self, columns: list[Any], keys: list[Any]) -> Sheet:
+        """One for each action, as lists or keyed by state."""
+        if all(isinstance(column, dict) for column in columns + keys) and columns[0]:
+            rows = list(dict.fromkeys(chain.from_iterable(columns)))
+            keys = [[key.get(row) for row in rows] for key in keys] or [rows]
+            columns = [[column.get(row) for row in rows] for column in columns]
+        if not all(_is_list(column) and len(column) == len(columns[0]) for column in columns + keys):
+            raise InputError("its actions do not each have a list of the same length.")
+        return Sheet(np.moveaxis(self._numbers(columns), 0, -1), self._keys(list(zip(*keys, strict=True))))
+
+    def _records(self, records: Sequence[Any]) -> Sheet:
+        """One for each state, keyed by action. An action that a record leaves out is untried."""
+        if not all(isinstance(record, dict) for record in records):
+            raise InputError("some of its states are keyed by action, and some are not.")
+        check_count((len(records), max(map(len, records)) - 1), self.description, self.numbering)
+        fields = list(dict.fromkeys(chain.from_iterable(records)))
+        labels = [_label(field).removesuffix(".000000") for field in fields]
+        if (order := action_columns(labels, self.actions)) is None:
+            raise InputError(
+                f"its {len(fields):,} keys, such as “{''.join(labels[:1])[:40]}”, do not name the "
+                f"{len(self.actions):,} actions, such as “{self.actions[0]}”."
+            )
+        rows = [[record.get(fields[place], 0.0) for place in order] for record in records]
+        places = [place for place in state_columns(labels, self.description) if place not in order]
+        keys = [[record.get(fields[place]) for place in places] for record in records] if places else []
+        return Sheet(self._numbers(rows), self._keys(keys))
+
+    def _keys(self, keys: Sequence[Any]) -> Floats | None:
+        return key_array([key_parts(_label(key, 3)) for key in keys]) if keys else None
+
+
+def read_nested(data: Any, description: Description, numbering: Numbering) -> Sheet:
+    return _Reader(description, numbering).read(data)

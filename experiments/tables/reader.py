@@ -1,0 +1,104 @@
+"""Opens a Q-table of any kind. The content decides which, since extensions are often wrong."""
+
+import json
+import re
+import zipfile
+from collections import Counter
+from pathlib import Path
+from typing import IO, Any
+
+from engine import limits
+from engine.errors import InputError
+from envs.description import Description
+from experiments import npy
+from experiments.files import ZIP_FAULTS, decode, opened
+from experiments.tables.nested import read_nested, table_name
+from experiments.tables.pickles import read_pickle
+from experiments.tables.sheet import Imported, Numbering, Sheet, check_count, fit
+from experiments.tables.text import read_text_table
+
+PICKLES = ".pkl", ".pickle"
+SUFFIXES = ".npy", ".npz", ".csv", ".tsv", ".txt", ".json", *PICKLES
+_MARKS_PER_VALUE = 30  # separators and padding, at the very most
+
+
+def _read_npy(file: IO[bytes], description: Description, numbering: Numbering) -> Sheet:
+    try:
+        header = npy.read_header(file)
+        check_count(header.shape, description, numbering)
+        if header.dtype.kind == "O":  # numpy.save of a dict
+            return read_nested(read_pickle(file.read()), description, numbering)
+        if header.dtype.kind not in "fiub":
+            raise InputError(f"it holds an array of {header.dtype.name}, not of plain numbers.")
+        return read_nested(npy.read_values(file, header), description, numbering)
+    except ValueError as error:
+        raise InputError(f"it is damaged: {error}.") from None
+
+
+def _read_npz(file: IO[bytes], description: Description, numbering: Numbering) -> Sheet:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            names = [name.removesuffix(".npy") for name in archive.namelist()]
+            if not names or set(names) & set(archive.namelist()):
+                raise InputError("it is a workbook, a saved run or another archive. Export the table as CSV.")
+            if (name := names[0] if len(names) == 1 else table_name(names)) is None:
+                raise InputError(f"it holds {len(names)} arrays, and none is named q or q_table.")
+            if archive.getinfo(f"{name}.npy").file_size > limits.TEXT_BYTES:
+                raise InputError(f"it is past the limit of {limits.TABLE_VALUES:,} values.")
+            with archive.open(f"{name}.npy") as member:
+                return _read_npy(member, description, numbering)
+    except ZIP_FAULTS:
+        raise InputError("this archive is damaged or cut short.") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(whole := dict(pairs)) < len(pairs):
+        raise InputError(f"“{Counter(key for key, _ in pairs).most_common(1)[0][0][:40]}” is given twice.")
+    return whole
+
+
+def _read_text(text: str, must_be_json: bool, description: Description, numbering: Numbering) -> Sheet:
+    states, actions = description.table_shape
+    most, marks = max(limits.TABLE_VALUES, _MARKS_PER_VALUE * states * actions), 0
+    for mark in ", \n;\t\r" if len(text) > most else "":
+        if (marks := marks + text.count(mark)) > most:
+            raise InputError(
+                f"it holds millions of values where {states:,} × {actions:,} are needed, "
+                f"and the limit is {limits.TABLE_VALUES:,}."
+            )
+    if must_be_json or re.match(r"\s*[\[{]", text):
+        try:
+            data = json.loads(text, object_pairs_hook=_once_each)
+        except (ValueError, RecursionError) as error:
+            if must_be_json or not re.match(r"\s*\[", text):
+                raise InputError(f"it is not valid JSON: {error}.") from None
+        else:
+            return read_nested(data, description, numbering)
+    return read_text_table(text, description, numbering)
+
+
+def _read_sheet(file: IO[bytes], suffix: str, description: Description, numbering: Numbering) -> Sheet:
+    start = file.read(64)
+    file.seek(0)
+    if not start:
+        raise InputError("the file is empty.")
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError("this is a Git LFS pointer, not the file. Download the file, or run `git lfs pull`.")
+    if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        raise InputError("this is a web page, not the file. Download the raw file.")
+    if start.startswith(npy.MAGIC):
+        return _read_npy(file, description, numbering)
+    if start.startswith(b"PK"):
+        return _read_npz(file, description, numbering)
+    if start.startswith(b"\x80") or suffix in PICKLES:
+        return read_nested(read_pickle(file.read()), description, numbering)
+    return _read_text(decode(file.read(), "it"), suffix == ".json", description, numbering)
+
+
+def read_table(path: Path, description: Description, numbering: Numbering = Numbering()) -> Imported:  # noqa: B008 - immutable
+    with opened(path) as file:
+        try:
+            return fit(_read_sheet(file, path.suffix.lower(), description, numbering), description, numbering)
+        except InputError as error:
+            shown = "".join(letter if letter.isprintable() else " " for letter in error.message)
+            raise InputError(f"{path}: {shown}") from None

@@ -1,0 +1,129 @@
+"""A run as one HTML file that needs nothing else: its results, plots, policy and settings."""
+
+import base64
+import io
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+import assets
+from agents.planning import Tick, no_tick
+from agents.registry import ALGORITHMS
+from envs.registry import entry_for
+from experiments.branch import Branch
+from experiments.evaluation import Judge
+from experiments.exports import experiment_text, kept_in_place
+from experiments.files import check_export, replacing
+from experiments.moment import camera_for
+from experiments.run import SYMBOLS, Run
+from experiments.settings import Schedule, Section
+from experiments.summary import summarise, summary_rows
+from experiments.wording import number, plural
+from gui.exports.picture import scene_image
+from gui.scenes.view import View
+
+LISTED_CHANGES = 20
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> str:
+    cells = "".join(f"<tr><th>{escape(name)}</th><td>{escape(value)}</td></tr>\n" for name, value in rows)
+    return f"<table>\n{cells}</table>"
+
+
+def _paragraphs(texts: Iterable[str]) -> str:
+    return "\n".join(f'<p class="note">{escape(text)}</p>' for text in texts)
+
+
+def _image(data: bytes, kind: str, alternative: str) -> str:
+    """Even an SVG goes in as an image, in which nothing can run."""
+    return f'<img alt="{alternative}" src="data:image/{kind};base64,{base64.b64encode(data).decode()}">'
+
+
+def _policy(run: Run) -> str:
+    file, view = io.BytesIO(), View(camera_for(run).take(ahead=True), show_agent=False)
+    scene_image(run.description, view).save(file, "PNG")
+    return _image(file.getvalue(), "png", "The final values and greedy policy")
+
+
+def _shown(value: object) -> str:
+    if not isinstance(value, Schedule):
+        return f"{value:g}" if isinstance(value, float) else str(value)
+    pace = f"over {value.over:.0%} of the run" if value.over else f"at rate {value.rate:.6g} per {value.per}"
+    return f"{value.start:g} to {value.end:g}, {value.shape}, {pace}"
+
+
+def _settings(run: Run) -> list[tuple[str, str]]:
+    """Those that had an effect."""
+    experiment, agent, exploration = run.experiment, run.experiment.agent, run.experiment.exploration
+    rule = ["file"] if agent.file else ["algorithm", *ALGORITHMS[agent.algorithm].settings]
+    dial = exploration.dial or ("confidence" if exploration.strategy == "ucb" else None)
+    sections: list[tuple[Section, list[str | None]]] = [
+        (run.resolved.env, ["id", "max_steps"]),
+        (agent, [*rule, "alpha", "gamma", "initial_value"]),
+        (exploration, ["strategy", dial]),
+        (experiment, ["episodes", "seed"]),
+    ]
+    return [
+        (field.title or name, _shown(getattr(section, name)))
+        for section, keys in sections
+        for name, field in type(section).model_fields.items()
+        if (field.alias or name) in keys
+    ] + [(name, _shown(value)) for name, value in experiment.env.options.items()]
+
+
+def _events(run: Run, branch: Branch) -> str:
+    symbols = SYMBOLS | ({"epsilon": "τ"} if run.experiment.exploration.dial == "temperature" else {})
+    changes = [event for event in branch.events if event.kind != "action"]
+    told = [
+        f"{symbols[event.kind]} set to {number(event.value, 6)} in episode "
+        f"{branch.episodes_at(event.steps) + 1:,} (after step {event.steps:,})"
+        for event in changes[:LISTED_CHANGES]
+    ]
+    if len(changes) > LISTED_CHANGES:
+        told.append(f"{len(changes) - LISTED_CHANGES:,} more changes")
+    if driven := len(branch.events) - len(changes):
+        told.append(f"{plural(driven, 'step')} driven by hand")
+    return "; ".join([plural(branch.episodes, run.description.episode_word), *told])
+
+
+def _history(run: Run) -> str:
+    if len(run.branches) == 1 and not run.branch.events:
+        return ""
+    rows = [(b.name + " (this report)" * (b is run.branch), _events(run, b)) for b in run.branches]
+    return f"<h2>Live changes and branches</h2>\n{_table(rows)}"
+
+
+def _caveats(run: Run) -> list[str]:
+    imported = np.any(run.branch.history.values[0] != run.experiment.agent.initial_value)
+    caveats = {
+        "This leaves out the changes made during the run, which a saved run keeps.": run.branch.events,
+        "This run began from an imported table: give it with --table.": imported,
+        "It needs the agent's file too, whose text follows.": run.source is not None,
+        f"This run stopped after {run.episodes:,} of its {run.experiment.episodes:,}.": not run.finished,
+    }
+    return [text for text, applies in caveats.items() if applies]
+
+
+def export_report(run: Run, judge: Judge, path: Path, plots_svg: str, tick: Tick = no_tick) -> None:
+    """Of the end of the run's branch, wherever the run stands."""
+    check_export(path, "report")
+    with kept_in_place(run):
+        run.seek(run.branch.steps)
+        summary = summarise(run, judge, tick)
+        files = [experiment_text(run.experiment), *([] if run.source is None else [run.source])]
+        page = Template((assets.FOLDER / "report.html").read_text(encoding="utf-8")).substitute(
+            title=escape(run.experiment.title or entry_for(run.experiment.env.id).title),
+            results=_table(summary_rows(run, summary)),
+            diagnosis=_paragraphs(finding.text for finding in summary.diagnosis),
+            settings=_table(_settings(run)),
+            plots=_image(plots_svg.encode(), "svg+xml", "Reward and exploration over the episodes"),
+            history=_history(run),
+            policy=_policy(run),
+            caveats=_paragraphs(_caveats(run)),
+            files="\n".join(f"<pre>{escape(text)}</pre>" for text in files),
+        )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")

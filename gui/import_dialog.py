@@ -1,0 +1,143 @@
+"""Shows a Q-table from elsewhere before it is used, and asks what its file cannot say."""
+
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QHeaderView,
+    QLabel,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from envs.description import Description
+from experiments.tables import Numbering, read_table
+from experiments.wording import number, plural
+from gui.theme import theme
+
+Role, Button = Qt.ItemDataRole, QDialogButtonBox.StandardButton
+PREVIEWED = 1000  # states, and actions
+
+
+class _Preview(QAbstractTableModel):
+    """Each state's best actions are in bold."""
+
+    def __init__(self, description: Description, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.description = description
+        self.q: Floats | None = None
+
+    def show(self, q: Floats | None) -> None:
+        self.beginResetModel()
+        self.q = q
+        self.endResetModel()
+
+    def rowCount(self, parent: QModelIndex | None = None) -> int:
+        return 0 if self.q is None else min(len(self.q), PREVIEWED)
+
+    def columnCount(self, parent: QModelIndex | None = None) -> int:
+        return min(len(self.description.actions), PREVIEWED)
+
+    def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
+        assert self.q is not None
+        row = self.q[index.row()]
+        value = float(row[index.column()])
+        if role == Role.FontRole:
+            return theme.font(bold=bool(row.min() < value == row.max()))
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        return number(value, 4) if role == Role.DisplayRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            return self.description.actions[section] if role == Role.DisplayRole else None
+        if role == Role.ToolTipRole:
+            return self.description.state_name(section)
+        return f" {section} " if role == Role.DisplayRole else None
+
+
+def _label(text: str = "") -> QLabel:
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(True)
+    return label
+
+
+class ImportDialog(QDialog):
+    def __init__(self, path: Path, description: Description, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.path, self.description = path, description
+        self.setWindowTitle("Open a Q-table")
+        states, actions = description.table_shape
+        heading = _label(path.name)
+        heading.setProperty("tone", "heading")
+        needs = _label(
+            f"{description.request.id} has {plural(states, 'state')} and {plural(actions, 'action')}."
+        )
+        self.first_fastest = QCheckBox(
+            f"States count with the &first variable ({description.variables[0].label}) fastest"
+        )
+        self.first_fastest.setToolTip(
+            "As MATLAB and many course handouts do. tdlab counts the last one fastest."
+        )
+        self.first_fastest.setEnabled(len(description.variables) > 1)
+        self.last_row_missing = QCheckBox("The &last row is missing")
+        self.last_row_missing.setToolTip("The table is one row short, and its last state counts as untried.")
+        self._model, self.preview, self.message = _Preview(description, self), QTableView(), _label()
+        self.preview.setModel(self._model)
+        self.preview.setAccessibleName("The table as it was read")
+        self.preview.setTabKeyNavigation(False)
+        columns, rows = self.preview.horizontalHeader(), self.preview.verticalHeader()
+        assert columns and rows
+        columns.setMinimumSectionSize(theme.pixels(72))
+        columns.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        rows.setDefaultSectionSize(theme.pixels(22))
+        self.buttons = QDialogButtonBox(Button.Open | Button.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        layout = QVBoxLayout(self)
+        for part in (
+            heading,
+            needs,
+            self.preview,
+            self.message,
+            self.first_fastest,
+            self.last_row_missing,
+            self.buttons,
+        ):
+            layout.addWidget(part)
+        for box in self.first_fastest, self.last_row_missing:
+            box.toggled.connect(self._read)
+        self.resize(theme.pixels(540), theme.pixels(580))
+        self._read()
+
+    def _read(self) -> None:
+        numbering = Numbering(self.first_fastest.isChecked(), self.last_row_missing.isChecked())
+        try:
+            imported = read_table(self.path, self.description, numbering)
+            q, text = imported.q, " ".join(imported.notes)
+        except InputError as error:
+            text = str(error).removeprefix(f"{self.path}: ").replace("(--last-row-missing)", "below")
+            q, text = None, text[:1].upper() + text[1:]
+        self._model.show(q)
+        self.message.setText(text)
+        self.message.setStyleSheet(f"color: {theme.palette.bad if q is None else theme.palette.muted}")
+        button = self.buttons.button(Button.Open)
+        assert button
+        button.setEnabled(q is not None)
+
+    def accept(self) -> None:
+        if self._model.q is not None:
+            super().accept()
+
+    def table(self) -> Floats:
+        """Once the dialog is accepted: states × actions, in tdlab's order."""
+        assert self._model.q is not None
+        return self._model.q
