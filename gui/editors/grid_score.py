@@ -4,7 +4,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QCoreApplication, QObject, QTimer, pyqtSignal
 
 from agents import planning
 from engine.arrays import constant
@@ -56,6 +56,8 @@ class Scorer(QObject):
         self._timer = QTimer(self)
         self._timer.setInterval(PAUSE)
         self._timer.timeout.connect(self._look)
+        if application := QCoreApplication.instance():  # Python waits for the thread before it exits
+            application.aboutToQuit.connect(self.stop)
 
     def ask(self, plan: GridPlan) -> None:
         self._wanted[0], self._work = plan, None

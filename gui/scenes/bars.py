@@ -48,11 +48,11 @@ class Bars:
         self.sheet, self.stage, self.area = sheet, sheet.stage, area
         self.cells, self.xs, self.pitch = cells, xs, pitch
         self.width = max(1.0, min(pitch * 0.6, 56 * sheet.stage.unit))
-        self.values = sheet.q[cells]
+        self.values, self.tried = sheet.q[cells], sheet.tried[cells]
         # The table before and after the step share one scale, so that a bar is seen to move.
         later = sheet.stage.moment.q[sheet.states[cells[1]], cells[0]]
         earlier = sheet.stage.moment.q_before[sheet.states[cells[1]], cells[0]]
-        self.marks = _scale(np.concatenate([earlier, later, also]))
+        self.marks: list[float] = _scale(np.concatenate([earlier, later, also])).tolist()
         if sheet.stage.phase == "learn":
             grown = earlier + (later - earlier) * min(1.0, 2 * sheet.stage.progress)
             self.values = np.where(np.isfinite(grown), grown, later)
@@ -65,7 +65,7 @@ class Bars:
 
     def draw_scale(self) -> None:
         stage, left = self.stage, self.area.left + AXIS * self.stage.unit
-        for mark in self.marks.tolist():
+        for mark in self.marks:
             colour = mix(stage.palette.line, stage.palette.panel, 0.4) if mark else stage.palette.muted
             stage.box(
                 colour, Rect(left, self.y(mark), max(1, self.area.right - left), max(1, round(stage.unit)))
@@ -74,8 +74,8 @@ class Bars:
             stage.note(label, (left - 4 * stage.unit, self.y(mark)), "midright", AXIS * stage.unit)
 
     def _rect(self, index: int) -> Rect:
-        top, bottom = sorted((self.y(0), self.y(self.values[index])))
-        least = 6 * self.stage.unit if not self.sheet.tried[self.cells][index] else 3 * self.stage.unit
+        top, bottom = sorted((self.y(0), self.y(float(self.values[index]))))
+        least = 6 * self.stage.unit if not self.tried[index] else 3 * self.stage.unit
         rect = Rect(
             round(self.xs[index] - self.width / 2), round(top), self.width, round(bottom) - round(top)
         )
@@ -85,7 +85,7 @@ class Bars:
         sheet, stage, palette = self.sheet, self.stage, self.stage.palette
         several = sheet.exists.sum(axis=0)[self.cells[1]] > 1
         best = (sheet.chosen & sheet.known)[self.cells] & several & wants_arrows(sheet)
-        for i, tried in enumerate(sheet.tried[self.cells].tolist() if stage.shows("values") else ()):
+        for i, tried in enumerate(self.tried.tolist() if stage.shows("values") else ()):
             rect, colour = self._rect(i), mix(palette.panel, palette.accent, 0.9 if best[i] else 0.5)
             if tried or self.width < 4:
                 stage.box(
@@ -116,7 +116,7 @@ class Bars:
         """Beyond each bar's end: its value, how far that is off, and signs for chosen, right and wrong."""
         sheet, stage, palette = self.sheet, self.stage, self.stage.palette
         size = min(stage.normal, self.pitch * 0.36)
-        roomy, tried = size >= 8 * stage.unit, sheet.tried[self.cells]
+        roomy, tried = size >= 8 * stage.unit, self.tried
         errors, wrong, optimal = (
             each[self.cells] for each in (sheet.of_actions("optimum"), sheet.wrong, sheet.optimal)
         )

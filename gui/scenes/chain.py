@@ -19,7 +19,7 @@ def draw_node(stage: Stage, at: Vector2, radius: float, state: int, name: str) -
     palette = stage.palette
     stage.disc(palette.ink, at, radius)
     stage.disc(mix(palette.panel, palette.accent, 0.14), at, radius - max(1, radius * 0.08))
-    stage.text(name, at, radius, bold=True)
+    stage.text(name, at, max(radius, min(1.3 * radius, stage.small)), bold=True)
     stage.clickable(_square(at, radius * 1.25), state)
     if stage.view.selected == state:
         mark_selected(stage, corners(_square(at, radius * 1.2)), 2.4 * stage.unit)

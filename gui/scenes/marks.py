@@ -34,11 +34,12 @@ def mark_step(
     for cell in told.sources:
         if (points := (sources_of or outline_of)(*cell)) and points not in done:
             done.append(points)
-            stage.outline(
-                palette.future, _grown(points, 2 * width) if points == updated else points, width, True
-            )
+            around = points == updated and len(points) > 3
+            stage.outline(palette.future, _grown(points, 2 * width) if around else points, width, True)
     if updated:
-        stage.outline(palette.old, updated, width)
+        # A cell that is its own source gets both outlines. A triangle has room inside it, a box outside.
+        inside = updated in done and len(updated) == 3
+        stage.outline(palette.old, _grown(updated, -2.4 * width) if inside else updated, width)
 
 
 def _middle(points: Sequence[Vector2]) -> Vector2:

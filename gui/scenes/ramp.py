@@ -10,7 +10,7 @@ from gui.scenes.palette import Palette
 STEPS = 128  # on each side of a ramp's start
 # By day and by night. Ink must stay legible on every stop.
 _STOPS = {
-    "ice": (("#e3f3fb", "#9fd2f3", "#4596e3"), ("#1d3045", "#1e4f80", "#2474c4")),
+    "ice": (("#d6effc", "#96cdf3", "#4596e3"), ("#1d3045", "#1e4f80", "#2474c4")),
     "values": (("#f7f3e2", "#a8dbd0", "#4a9be0"), ("#2a2f33", "#1d5563", "#2474c4")),
     "visits": (("#f2f3f5", "#c2c8d4", "#8791a8"), ("#252a33", "#444c5e", "#68738f")),
     "optimum": (("#f5f8fa", "#f8e9a6", "#e5bb35"), ("#232a33", "#4f4820", "#857012")),

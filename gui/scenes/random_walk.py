@@ -26,7 +26,7 @@ class RandomWalkScene(Scene):
         area, below = legend.make_room(stage)
         pitch = max(1, area.width - AXIS * unit / 2) / count
         xs = area.left + AXIS * unit / 2 + (np.arange(count) + 0.5) * pitch
-        radius = min(pitch * 0.32, 30 * unit)
+        radius = min(pitch * (0.32 if pitch > 40 * unit else 0.42), 30 * unit)
         floor = area.bottom - TRAIL_HEIGHT * unit * stage.shows("trail") - 18 * unit * stage.shows("visits")
         nodes = [Vector2(x, floor - radius - 6 * unit) for x in xs]
         plot = inset(area, bottom=area.bottom - nodes[0].y + radius + max(22 * unit, radius * 1.3))

@@ -27,7 +27,7 @@ class Sheet:
     """A place is a position in `states`. Arrays are by action and place, which numpy reduces fastest."""
 
     def __init__(self, stage: Stage, choices: Ints, states: Array, icy: bool = False) -> None:
-        self.stage, self.choices, self.states = stage, choices, states
+        self.stage, self.choices, self.states, self.icy = stage, choices, states, icy
         self.exists = np.arange(stage.view.q.shape[1])[:, None] < choices.take(states)
         self.q, self.visits = self._cut(stage.view.q), self._cut(stage.moment.visits)
         if stage.step and stage.phase != "learn":
@@ -111,6 +111,8 @@ class Sheet:
     def blank(self) -> tuple[str, str]:
         """The ground and the stripes of what was never tried."""
         palette = self.stage.palette
+        if self.icy and self.measure == "values":  # frost, which the agent's steps wipe away
+            return palette.pick("#d0e8fa", "#1b2a3a"), palette.pick("#ffffff", "#3f5872")
         ground = palette.pick("#fbfdfe", mix(palette.panel, "#000000", 0.15))
         return ground, mix(ground, palette.pick("#5b87ad", "#9fb8d4"), 0.2)
 

@@ -90,7 +90,7 @@ def test_optimistic_starting_values_are_not_taken_for_experience(film):
     run = film("FrozenLake-v1")
     hopeful = blank(run, q=np.full((16, 4), 5.0))
     tried = replace(hopeful, visits=with_row(run, 6, 0.0).visits)
-    assert run.draw(hopeful).where("#fbfdfe").sum() > 50_000
+    assert run.draw(hopeful).where("#d0e8fa").sum() > 50_000
     assert changed_states(run.draw(hopeful), run.draw(tried)) == {6}
 
 
