@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from agents.registry import ALGORITHMS
+from engine.protocols import FIRST_ENDING
 from envs.registry import ENVIRONMENTS
 from experiments.run_file import open_run, save_run
 
@@ -83,8 +84,12 @@ def test_options_mean_what_they_mean_to_gymnasium(on_every_engine, env_id, optio
     ("env_id", "option", "is_trained"),
     [
         ("CartPole-v1", "env.max_steps=3000", lambda log: log.reward.max() > 500),
-        ("MountainCar-v0", "env.max_steps=200", lambda log: log.reward.min() > -200),
-        ("MountainCar-v0", "env.options.goal_velocity=0.03", lambda log: log.reward.min() > -200),
+        ("MountainCar-v0", "env.max_steps=200", lambda log: np.sum(log.ending == FIRST_ENDING) > 10),
+        (
+            "MountainCar-v0",
+            "env.options.goal_velocity=0.03",
+            lambda log: np.sum(log.ending == FIRST_ENDING) > 10,
+        ),
     ],
 )
 def test_a_trained_agents_long_episodes_match_to_the_last_bit(
@@ -106,7 +111,7 @@ def test_a_trained_agents_endings_are_gymnasiums(make_run, on_every_engine, env_
     run, *_ = on_every_engine(
         env_id, "episodes=2000", "exploration.epsilon=0.05", steps=2000, table=teacher.q
     )
-    assert run.machine.cursor.endings[2] > 5
+    assert run.machine.cursor.endings[FIRST_ENDING] > 5
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
