@@ -94,9 +94,11 @@ class Table(NamedTuple):
             update["reward"], update["discount"] = reward, discount
 
 
-def make_table(values: Floats, choices: Ints, dials: Dials, record: Record) -> Table:
+def make_table(values: Floats, choices: Ints, dials: Dials, record: Record, unroll: bool = True) -> Table:
+    """Without `unroll`, one compiled loop serves any number of actions."""
     visits, updated = np.zeros(values.shape, np.int64), np.zeros(values.shape, np.int64)
-    unrolled = tuple(range(values.shape[1])) if 1 < choices.min() == values.shape[1] <= FEW_ACTIONS else ()
+    few = 1 < choices.min() == values.shape[1] <= FEW_ACTIONS
+    unrolled = tuple(range(values.shape[1])) if unroll and few else ()
     return Table(
         np.array(values, np.float64, order="C"), visits, updated, choices, dials, record, 0, unrolled
     )

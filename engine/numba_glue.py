@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
-from engine import cache, compilable, stream
+from engine import bridge, cache, compilable, stream
 
 Function = Callable[..., Any]
 # Counting references to the arrays in the tuples would cost more than the step itself.
@@ -40,6 +40,21 @@ def _next_bits(_: Any, words: Any) -> Any:
 
 
 overload(stream.next_bits, jit_options=OPTIONS, strict=False)(lambda words: lambda words: _next_bits(words))
+
+
+@intrinsic
+def _call_back(_: Any, address: Any, state: Any, action: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 2)
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), arguments[1:])
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64, types.int64), generate
+
+
+@overload(bridge.call_back, jit_options=OPTIONS, strict=False)
+def _compiled_call_back(address: Any, state: Any, action: Any) -> Function:
+    return lambda address, state, action: _call_back(address, state, action)
 
 
 def _method_finder(name: str, example: Function) -> Function:

@@ -53,7 +53,7 @@ def make_gymnasium(env_id: str, options: Mapping[str, Any]) -> Any:
 def _flatten(observation: Any) -> list[float]:
     if isinstance(observation, tuple):
         return [value for part in observation for value in _flatten(part)]
-    return list(np.ravel(observation).tolist())
+    return [observation] if type(observation) is int else list(np.ravel(observation).tolist())
 
 
 def _locator(variable: Variable) -> Callable[[float], int]:
@@ -100,13 +100,17 @@ class GymnasiumEnv:
         if type(space).__name__ == "Discrete":  # already one number, however many variables it stands for
             variables = (Variable("state", "state", int(space.n), int(space.start)),)
             self._outcome_of = description.model and _outcome_finder(description.model)
+        plain = len(variables) == 1 and variables[0].edges is None and variables[0].first == 0
+        self._plain_states = range(variables[0].size if plain and not description.binned else 0)
         self._locators = [(variable.size, _locator(variable)) for variable in variables]
         self._shows_values = description.binned
         self._generator = np.random.default_rng()
         self.resume()
 
     def _encode(self, observation: Any) -> int:
-        values = [observation] if type(observation) is int else _flatten(observation)
+        if type(observation) is int and observation in self._plain_states:
+            return observation
+        values = _flatten(observation)
         if self._shows_values:
             self.observation[:] = values
         state = 0

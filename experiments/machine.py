@@ -1,10 +1,8 @@
 """One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, Literal
 
 import numpy as np
 
@@ -13,10 +11,9 @@ from agents.exploration import make_policy
 from agents.registry import ALGORITHMS
 from agents.table import make_table
 from engine.arrays import Array, Floats, changing_arrays
-from engine.compiler import compiled, compiled_later
+from engine.caller import Caller, Engine
 from engine.dials import make_dials
-from engine.log import History, Log
-from engine.loop import AGE, EPISODES, STATE, STEPS, make_cursor, train
+from engine.loop import AGE, EPISODES, STATE, STEPS, make_cursor
 from engine.protocols import Agent, Env, Foreign
 from engine.record import make_record
 from engine.step import Step, listed_updates, read_step
@@ -26,7 +23,6 @@ from envs.description import Description
 from experiments.reading import description_of
 from experiments.settings import Experiment, course
 
-Engine = Literal["auto", "python", "gymnasium"]
 NEVER = 2**62  # a step or episode that no run reaches
 
 
@@ -62,38 +58,6 @@ def make_env(description: Description, rng: Stream, engine: Engine) -> Env:
     return description.real_env(rng) if own is None else own
 
 
-class Loop:
-    """Calls the loop on fixed parts: compiled if they allow it and the compiler is done, else interpreted."""
-
-    def __init__(self, parts: tuple[Any, ...], engine: Engine, patient: bool) -> None:
-        self.parts, self.patient = parts, patient
-        self.compiles = engine == "auto" and not any(isinstance(part, Foreign) for part in parts)
-        self._compiling: Future[Callable[..., Any]] | None = None
-        self._compiled: Callable[..., Any] | None = None
-
-    def prepare(self, log: Log, history: History) -> bool:
-        """Start the compiler, and if `patient` wait for it. True once calls run at their full speed."""
-        if self.compiles and self._compiled is None:
-            arguments = *self.parts, log, history, 0, 0, 0
-            if self.patient:
-                self._compiled = compiled(train, *arguments)
-            else:
-                self._compiling = self._compiling or compiled_later(train, *arguments)
-                self._compiled = self._compiling.result() if self._compiling.done() else None
-        return self._compiled is not None or not self.compiles
-
-    def __call__(
-        self, log: Log, history: History, until_step: int, until_episode: int, known: int = 0
-    ) -> bool:
-        # Compiled code does not check its indices.
-        counts = int(until_step), min(int(until_episode), len(log.reward)), int(known)
-        self.prepare(log, history)
-        if self._compiled is not None:
-            return bool(self._compiled(*self.parts, log, history, *counts))
-        with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
-            return train(*self.parts, log, history, *counts)  # type: ignore[call-arg]
-
-
 class Machine:
     def __init__(
         self,
@@ -117,7 +81,9 @@ class Machine:
         self.cursor = make_cursor(max(description.endings) + 1, description.max_steps)
         self.record = make_record(len(description.actions), description.observed)
         values = np.full(description.table_shape, float(agent.initial_value)) if table is None else table
-        self.q = make_table(values, description.choices, self.dials, self.record)
+        self.q = make_table(
+            values, description.choices, self.dials, self.record, not isinstance(self.env, Foreign)
+        )
         policy = make_policy(exploration.strategy, exploration.confidence, self.streams.agent, self.record)
         kit = Kit(self.q, policy, description.max_steps, self.env.observation, agent.model_dump())
         self.agent = (make_agent or ALGORITHMS[agent.algorithm].build)(kit)
@@ -132,7 +98,7 @@ class Machine:
         self.arrays = changing_arrays(parts)
         del self.arrays["record.updates"]
         self._foreign = [part for part in (self.env, self.agent) if isinstance(part, Foreign)]
-        self.loop = Loop((self.env, self.agent, self.dials, self.cursor, self.record), engine, patient)
+        self.loop = Caller((self.env, self.agent, self.dials, self.cursor, self.record), engine, patient)
 
     @property
     def engine(self) -> str:

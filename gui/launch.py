@@ -34,6 +34,11 @@ def make_window(source: str | None = None, settings: Sequence[str] = (), trust: 
     return window
 
 
+def settle_in() -> None:
+    """A full garbage collection over all that was imported would be a visible stutter."""
+    gc.freeze()
+
+
 def _report_faults(window: Window) -> None:
     """Without a hook, an exception in a slot aborts the process."""
 
@@ -55,7 +60,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
     application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
     window = make_window(source, settings, trust)
     _report_faults(window)
-    gc.freeze()  # a full collection over all that was imported would be a visible stutter
+    settle_in()
     for number, status in (signal.SIGINT, 130), (signal.SIGTERM, 0):
         signal.signal(
             number,

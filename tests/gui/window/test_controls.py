@@ -51,7 +51,7 @@ def test_the_scene_shows_the_old_table_until_the_agent_learns(user):
 def test_the_first_step_does_not_wait_for_the_compiler(new_user, monkeypatch):
     from concurrent.futures import Future
 
-    monkeypatch.setattr("experiments.machine.compiled_later", lambda *_: Future())
+    monkeypatch.setattr("engine.caller.compiled_later", lambda *_: Future())
     user = new_user()
     user.press(".")
     assert (user.frame.place.steps, user.frame.engine) == (1, "compiling")

@@ -1,0 +1,126 @@
+"""Whether the window stays alive: event-loop gaps, Pause, Finish against the command, and idle load.
+
+    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/liveliness.py
+
+With a number of minutes as its argument, it trains flat out for so long instead, and watches memory.
+"""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from driver import Driver
+from PyQt6.QtCore import QEventLoop, QTimer
+
+from gui.playback.messages import Mode
+from gui.playback.pacing import FLAT_OUT
+from gui.playback.player import Player
+from gui.toolbar import COMPARE, WATCH
+
+JOBS = Path(__file__).parent / "jobs"
+STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
+SECONDS = 4
+
+
+def report(driver: Driver, name: str, action: Callable[[], object]) -> None:
+    usual, longest = driver.gaps(action)
+    pause = ""
+    if driver.frame.mode is not Mode.PAUSED:
+        pause = f"{driver.do(Player.pause) * 1000:6.0f}"
+    print(f"  {name:44}{usual:6.0f}{longest:8.0f}{pause}", flush=True)
+
+
+def play(driver: Driver, name: str, speed: float, time_lapse: bool = False, seconds: float = SECONDS) -> None:
+    driver.watch.set_pace(speed, time_lapse)
+    driver.desk.send(Player.play)
+    report(driver, name, lambda: driver.wait(seconds))
+
+
+def gaps(driver: Driver) -> None:
+    print(f"{'Milliseconds':46}{'99%':>6}{'longest':>8}{'Pause':>6}")
+    play(driver, "while compiling, flat out", FLAT_OUT)
+    driver.open("frozen-lake", "episodes=20000000")
+    for speed in 2, 15, 200, 10_000, FLAT_OUT:
+        play(driver, f"lake, {speed:,} steps/s".replace("inf steps/s", "flat out"), speed)
+    report(driver, "lake, on to 10⁷ episodes", lambda: driver.do(Player.go_to, 10**7))
+    play(driver, "lake after 10⁷ episodes, 15 steps/s", 15)
+    play(driver, "lake after 10⁷ episodes, flat out", FLAT_OUT)
+    for preset in "cart-pole", "mountain-car", "taxi", "blackjack":
+        driver.open(preset)
+        play(driver, f"{preset}, time-lapse", 50, True, 2 * SECONDS)
+    big = 'env.map="' + "\\n".join(["S" + "F" * 255, *["F" * 256] * 254, "F" * 255 + "G"]) + '"'
+    report(driver, "making a 256 × 256 lake", lambda: driver.open("frozen-lake", big, "env.max_steps=5000"))
+    play(driver, "that lake, flat out", FLAT_OUT)
+    fine = [
+        f"env.bins.{name}={{ low = -{top}, high = {top}, count = 1000 }}"
+        for name, top in (("position", 1.2), ("velocity", 0.07))
+    ]
+    driver.open("mountain-car", *fine, "episodes=2000000")
+    play(driver, "10⁶ states, 50 steps/s", 50)
+    play(driver, "10⁶ states, flat out", FLAT_OUT)
+    driver.open("frozen-lake", "env.id=Acrobot-v1")
+    play(driver, "Acrobot on Gymnasium, flat out", FLAT_OUT)
+    driver.open("frozen-lake", f"agent.file={STUDENT}")
+    play(driver, "a student's agent, flat out", FLAT_OUT)
+    driver.window.show_tab(COMPARE)
+    driver.window.compare.open("bins")
+    driver.window.compare.start()
+    report(driver, "a study", lambda: driver.wait(2 * SECONDS))
+    driver.window.compare.cancel()
+    driver.window.show_tab(WATCH)
+
+
+def finish_against_train(driver: Driver) -> None:
+    print("\nFinish in the window, plots live, against `tdlab train`")
+    for job in "lake", "cartpole":
+        command = [sys.executable, "-m", "main", "train", str(JOBS / f"{job}.toml"), "--json"]
+        alone = min(json.loads(subprocess.check_output(command))["seconds"] for _ in range(3))
+        times = []
+        for _ in range(3):
+            driver.open(JOBS / f"{job}.toml")
+            driver.wait(1)
+            times.append(driver.finish())
+        print(f"  {job:12}{min(times):6.2f} s against {alone:.2f} s: {alone / min(times):.2f}×", flush=True)
+
+
+def idle_load(driver: Driver) -> None:
+    driver.wait(5)
+    loop, began, used = QEventLoop(), time.perf_counter(), time.process_time()
+    QTimer.singleShot(5000, loop.quit)
+    loop.exec()
+    print(f"\nPaused: {100 * (time.process_time() - used) / (time.perf_counter() - began):.1f}% of a core")
+
+
+def endurance(driver: Driver, minutes: float) -> None:
+    """MountainCar's episodes are long, so that its log lasts."""
+
+    def megabytes() -> float:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+
+    driver.open("mountain-car", "episodes=20000000", "exploration.strategy=random", "env.max_steps=2000")
+    driver.window.controls.finish.trigger()
+    print("\nFlat out: minutes, episodes, MB in use, MB of episode log")
+    for minute in range(1, round(minutes) + 1):
+        driver.wait(60)
+        driver.beats.clear()
+        episodes = driver.frame.place.finished
+        print(f"  {minute:3}{episodes:12,}{megabytes():7.0f}{episodes * 21 / 1e6:7.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        os.environ["TDLAB_CACHE"] = tempfile.mkdtemp()  # so that there is compiling to sit through
+    main = Driver()
+    if len(sys.argv) > 1:
+        endurance(main, float(sys.argv[1]))
+    else:
+        gaps(main)
+        finish_against_train(main)
+        idle_load(main)
+    main.window.close()
