@@ -7,7 +7,8 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton
 
 from engine.errors import InputError
-from gui.theme import mix, theme
+from gui.scenes.palette import mix
+from gui.theme import theme
 
 Tone = Literal["info", "good", "bad"]
 PASSING_MS = 8000

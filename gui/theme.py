@@ -5,7 +5,7 @@ from PyQt6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PyQt6.QtWidgets import QApplication
 
 import assets
-from gui.scenes.palette import LIGHT, Palette
+from gui.scenes.palette import LIGHT, Palette, mix
 
 FONT = "DejaVu Sans"  # shipped, since a bare system may have no font, and few have all the symbols
 TEXT_PIXELS = 13
@@ -41,12 +41,12 @@ QSplitter::handle {{ background: transparent; }}
 QStatusBar::item {{ border: 0; }}
 QToolTip {{ background: {p.panel}; color: {p.ink}; border: 1px solid {edge}; padding: 4px; }}
 """
-
-
-def mix(first: str, second: str, share: float) -> str:
-    """The colour that is `share` of the way from the first to the second."""
-    ends = zip(QColor(first).getRgb()[:3], QColor(second).getRgb()[:3], strict=True)
-    return QColor(*(round((a or 0) + ((b or 0) - (a or 0)) * share) for a, b in ends)).name()
+_OUTLINES = """
+QComboBox, QAbstractSpinBox, QMenu {{ border: 1px solid {edge}; padding: 2px 4px; background: {p.panel}; }}
+QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {p.accent}; background: {tint}; }}
+QMenu::item:selected {{ background: {p.accent}; color: {p.panel}; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {p.muted}; }}
+"""
 
 
 class Theme(QObject):
@@ -77,7 +77,8 @@ class Theme(QObject):
         application.setPalette(self._qt_palette())
         application.setFont(self.font())
         edge, tint = mix(p.line, p.muted, 0.4), mix(p.window, p.accent, 0.25 if p.dark else 0.14)
-        application.setStyleSheet(_STYLE.format(p=p, edge=edge, tint=tint))
+        outlined = _OUTLINES if p.window == p.panel else ""  # Fusion derives its borders from the background
+        application.setStyleSheet((_STYLE + outlined).format(p=p, edge=edge, tint=tint))
         self.changed.emit()
 
     def _qt_palette(self) -> QPalette:

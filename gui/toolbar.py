@@ -6,7 +6,8 @@ from PyQt6.QtGui import QAction, QResizeEvent
 from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QToolButton, QWidget
 
 from gui.controls import Controls
-from gui.theme import mix, theme
+from gui.scenes.palette import mix
+from gui.theme import theme
 
 TABS = ("Watch", "Compare", "Lessons")
 WATCH, COMPARE, LESSONS = range(3)

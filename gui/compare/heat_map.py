@@ -10,7 +10,8 @@ from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking, Standing, spell_estimate
 from experiments.studies.study import Axis
 from gui.compare.bar_chart import LEFT, RIGHT, write
-from gui.theme import mix, theme
+from gui.scenes.palette import mix
+from gui.theme import theme
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 FRAMES = {"leads": Qt.PenStyle.SolidLine, "within noise": Qt.PenStyle.DotLine}

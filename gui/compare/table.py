@@ -11,7 +11,8 @@ from experiments.studies.ranking import Ranking, summary_headings, summary_row
 from experiments.studies.results import Results
 from gui.compare.controls import named, tip
 from gui.compare.marks import Mark
-from gui.theme import mix, theme
+from gui.scenes.palette import mix
+from gui.theme import theme
 
 Role = Qt.ItemDataRole
 SHOWN_ROWS = 5

@@ -10,7 +10,8 @@ from engine.dials import DIALS, ONE_OVER_N
 from engine.errors import InputError
 from experiments.run import SYMBOLS
 from gui.playback.messages import Frame
-from gui.theme import mix, theme
+from gui.scenes.palette import mix
+from gui.theme import theme
 from gui.watch.fields import Choice, Entry
 
 INSET = 9
