@@ -95,7 +95,7 @@ class ImportDialog(QDialog):
         self.preview.setAccessibleName("The table as it was read")
         self.preview.setTabKeyNavigation(False)
         columns, rows = self.preview.horizontalHeader(), self.preview.verticalHeader()
-        assert columns and rows
+        assert columns is not None and rows is not None
         columns.setMinimumSectionSize(theme.pixels(72))
         columns.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         rows.setDefaultSectionSize(theme.pixels(22))

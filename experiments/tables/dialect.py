@@ -10,6 +10,8 @@ from engine.errors import InputError
 
 SAMPLE = 60  # lines that are looked at
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[+-]?\d+)?|nan|inf(?:inity)?)", re.I | re.A)
+# Also the fence around a pasted table, but not a spreadsheet's error such as #DIV/0!
+COMMENT = re.compile(r"\s*(#(?!N/A|[A-Z/0]+[!?])|```)")
 _SEPARATORS = ";", "\t", "|", ",", " "
 
 
@@ -28,7 +30,7 @@ def _tally(cells: Sequence[str]) -> tuple[int, int]:
 
 def find_separator(lines: Sequence[str]) -> str:
     """The one that leaves the most numbers and the least else."""
-    sample = [line[:2000] for line in lines[: 4 * SAMPLE] if not line.lstrip().startswith("#")]
+    sample = [line[:2000] for line in lines[: 4 * SAMPLE] if not COMMENT.match(line)]
 
     def score(separator: str) -> int:
         return sum(2 * numbers - filled for numbers, filled in (_tally(split(s, separator)) for s in sample))
@@ -44,7 +46,7 @@ class Opening:
 
 def find_opening(lines: Sequence[str], separator: str) -> Opening:
     """A line of mostly numbers is a row, so that one with a slip in it is not passed over as a title."""
-    rows = [[] if line.lstrip().startswith("#") else split(line, separator) for line in lines[: 4 * SAMPLE]]
+    rows = [[] if COMMENT.match(line) else split(line, separator) for line in lines[: 4 * SAMPLE]]
     tallies = [_tally(row) for row in rows]
     widths = Counter(filled for numbers, filled in tallies if numbers)
     if not widths:

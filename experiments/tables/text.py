@@ -12,12 +12,10 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from envs.description import Description
 from experiments.tables.columns import Columns, find_columns, is_numbered_header
-from experiments.tables.dialect import NUMBER, Opening, find_opening, find_separator, split
+from experiments.tables.dialect import COMMENT, NUMBER, Opening, find_opening, find_separator, split
 from experiments.tables.headings import in_order, key_parts
 from experiments.tables.nested import key_array
 from experiments.tables.sheet import Numbering, Sheet, check_count, wrong_shape
-
-_SKIPPED = "#", "```"  # comments, and the fences around a pasted table
 
 
 @dataclass(frozen=True)
@@ -32,16 +30,15 @@ def _lines(text: str) -> list[str]:
     text = text.replace("−", "-")
     if re.search(r"^\s{0,80}(\w+ ?= ?)?(np\.)?(array\()?\[\s*\[", text[:10_000], re.MULTILINE):
         text = re.sub(r"(\w+ ?= ?)?(np\.)?array\(|\w+ ?= ?(?=\[)", "", text[:10_000], count=1) + text[10_000:]
-        text = re.sub(r",?\s?dtype=[\w.]+", "", text).replace("], [", "\n")
+        text = re.sub(r",?\s?dtype=[\w.]+", "", text).replace("], [", "\n").replace("],", "")
         text = text.replace("[", " ").replace("]", " ").replace(")", " ")
     return text.splitlines()
 
 
 def _body(lines: list[str], start: int, separator: str, width: int) -> _Body:
     blank = f'{separator} \t"'
-    kept = [
-        i for i in range(start, len(lines)) if (s := lines[i].lstrip(blank)) and not s.startswith(_SKIPPED)
-    ]
+    firsts = ((i, lines[i].lstrip(blank)[:1]) for i in range(start, len(lines)))
+    kept = [i for i, first in firsts if first and not (first in "#`" and COMMENT.match(lines[i]))]
     return _Body([lines[i] for i in kept], np.array(kept, np.int64) + 1, separator, width)
 
 
