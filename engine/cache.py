@@ -6,12 +6,15 @@ import platform
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from engine.compilable import LOADED_AT
 
 SEAL = "seal"
 KEPT = 400  # compiled functions, of about 100 kB each
@@ -22,8 +25,9 @@ def _source_digest(module: str) -> bytes:
     """Of a module, and the compilable code beside it and in the engine, since numba sees no callees."""
     path = Path(sys.modules[module].__file__ or "")
     files = sorted({*path.parent.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    sources = [source for file in files if b"compilable" in (source := file.read_bytes()) or file == path]
-    return hashlib.sha256(b"".join(sources)).digest()
+    sources = {file: text for file in files if b"compilable" in (text := file.read_bytes()) or file == path}
+    edited = any(LOADED_AT < file.stat().st_mtime < time.time() for file in sources)
+    return hashlib.sha256(b"".join(sources.values()) + (os.urandom(8) if edited else b"")).digest()
 
 
 def folder_for(signature: str, modules: Iterable[str]) -> Path:

@@ -5,12 +5,14 @@ loop over indices, and keep whatever changes in arrays that the tuple holds.
 """
 
 import inspect
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 C = TypeVar("C", bound=type)
 F = TypeVar("F", bound=Callable[..., Any])
 
+LOADED_AT = time.time()  # a source file that is newer than this may not be the code in memory
 CLASSES: dict[str, type] = {}
 METHODS: dict[str, Callable[..., Any]] = {}
 FUNCTIONS: list[Callable[..., Any]] = []

@@ -172,17 +172,15 @@ class Menus:
             for i, name in enumerate(TABS)
         ]
         self.panels = {
-            0: act(
-                "&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True
-            ),
-            2: act(
-                "Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True
-            ),
+            0: act("&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True),
+            2: act("Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True),
         }
         self.themes, group = {}, QActionGroup(window)
         for name in PALETTES:
             self.themes[name] = action = act(
-                name.replace("-", " ").title(), lambda _, name=name: looks.set_theme(name), checkable=True
+                "&" + name.replace("-", " ").title(),
+                lambda _, name=name: looks.set_theme(name),
+                checkable=True,
             )
             group.addAction(action)
         self.presenter = act(

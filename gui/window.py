@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QByteArray, QEvent, QObject, Qt
+from PyQt6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from gui.compare.tab import CompareTab
     from gui.lessons.tab import LessonsTab
 
+USUAL_SIZE = QSize(1280, 720)
+
 
 class Window(QMainWindow):
     def __init__(self) -> None:
@@ -60,7 +62,8 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self.setWindowTitle("tdlab")
-        self.resize(1280, 720)
+        screen = self.screen()
+        self.resize(USUAL_SIZE.boundedTo(screen.availableSize()) if screen else USUAL_SIZE)
         self.restoreGeometry(self.preferences.get("geometry", QByteArray()))
         self.watch.splitter.restoreState(self.preferences.get("panels", QByteArray()))
         self.toolbar.tabs.currentChanged.connect(self._tab_chosen)

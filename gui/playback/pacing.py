@@ -19,6 +19,7 @@ PHASES: dict[Phase, float] = {"choose": 0.25, "move": 0.4, "learn": 0.35}  # and
 IN_PHASES = 3.0  # steps a second up to which each phase has its turn
 GLIDING = 20.0  # and up to which the agent still glides
 FRAME = 1 / 60
+RACE = 0.008  # seconds flat out between looks at the window's commands
 HOLD = 3  # times as long as a step, for an episode's last
 LONGEST_HOLD = 0.5  # seconds that even a quick episode's end stays, in a time-lapse
 
@@ -95,16 +96,19 @@ class Pacer:
     def every_step(self, run: Run) -> Activity:
         while not self.at_end:
             if self.speed == FLAT_OUT and self.show.subject is Subject.TRAINING:
-                run.advance(seconds=0.01, tick=self.tick)
-                yield self.cue(None)
+                yield self._race(run, run.experiment.episodes)
             else:
                 yield from self.episode()
 
     def flat_out(self, run: Run, episodes: int) -> Activity:
         """To the end of so many episodes in all."""
         while run.episodes < episodes:
-            run.advance(episodes=episodes - run.episodes, seconds=0.01, tick=self.tick)
-            yield self.cue(None)
+            yield self._race(run, episodes)
+
+    def _race(self, run: Run, episodes: int) -> float:
+        """Interpreting takes the GIL from the compiler, which is worth waiting for, so it rests."""
+        run.advance(episodes=episodes - run.episodes, seconds=RACE, tick=self.tick)
+        return self.cue(None) + (0.0 if run.is_at_full_speed() else 8 * RACE)
 
     def _rush(self, run: Run, episodes: int) -> Activity:
         """Train up to so many episodes, slowly enough to see the table fill. A slow engine stops short."""
@@ -114,9 +118,8 @@ class Pacer:
             due = first + math.ceil((episodes - first) * min(1.0, share) ** 1.5)
             if share > 3:
                 episodes = due = run.episodes + (run.machine.age > 0)
-            run.advance(episodes=due - run.episodes, seconds=0.01, tick=self.tick)
-            self.cue(None)
-            yield FRAME if run.episodes >= due else 0.0
+            rest = self._race(run, due)
+            yield max(rest, FRAME if run.episodes >= due else 0.0)
 
     def _glimpse(self, run: Run) -> Activity:
         """Show an episode, or the last few seconds of a long one, since its end is what counts."""
