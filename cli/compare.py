@@ -43,6 +43,7 @@ def compare(
 ) -> None:
     """Run variants of an experiment on many seeds, and say which is best."""
     from experiments.archive import is_archive
+    from experiments.reading import parse_setting
     from experiments.studies.reading import load_study
     from experiments.studies.results_file import open_results
 
@@ -56,6 +57,8 @@ def compare(
             _write(results, save, csv, plot)
         else:
             study = load_study(source, settings or [], vary or [], seeds, trust)
+            for key in filter(study.always_changes, (parse_setting(each)[0] for each in settings or [])):
+                print(f"tdlab: every variant sets {key} itself, so --set does not reach it.", file=sys.stderr)
             runner, interrupted = _run(
                 study if save or csv or plot else _scores_only(study), workers, cluster
             )
@@ -95,11 +98,14 @@ def _run(study: "Study", workers: int | None, cluster: str | None) -> tuple["Stu
 
     with patient_interrupt() as interrupted, progress_bar("Runs", study.runs) as report:
         runner = StudyRunner(study, workers, cluster)
-        while not runner.wait(0.1):
-            if interrupted():
-                runner.cancel()
-            if results := runner.results:
-                report(results.finished + results.failed)
+        try:
+            while not runner.wait(0.1):
+                if interrupted():
+                    runner.cancel()
+                if results := runner.results:
+                    report(results.finished + results.failed)
+        finally:
+            runner.cancel()  # after a second Ctrl-C, busy threads would keep the process alive
     return runner, interrupted()
 
 

@@ -109,7 +109,7 @@ class Bench:
         machine.reseed(seed)
         if self.job.drawn:
             env = _draw(self._undrawn, seed)[1]._replace(rng=machine.streams.env, observation=np.zeros(1))
-            machine.loop.parts = env, *machine.loop.parts[1:]
+            machine.loop.swap_env(env)
         return machine
 
     def _train(self, machine: Machine) -> None:

@@ -1,5 +1,6 @@
 """The workers of a Dask scheduler. Dask itself runs a task again when its worker is lost."""
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
@@ -19,6 +20,8 @@ class ClusterWorkers:
                 '--cluster needs Dask. Install tdlab with its extra: "tdlab[cluster]".'
             ) from None
         self._address = address
+        # It logs tracebacks for the same failures that it raises, and those get one message here.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
             self._client = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
@@ -42,7 +45,7 @@ class ClusterWorkers:
                 future.set_exception(Crashed("it ended every worker that tried to run it."))
             except BaseException as error:  # a cancelled task raises outside Exception
                 advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
-                cause = f"{type(error).__name__}: {error}"
+                cause = " ".join(f"{type(error).__name__}: {error}".split())
                 future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
 
         try:

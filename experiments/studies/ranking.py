@@ -26,6 +26,8 @@ def spell_estimate(value: Estimate, score: str, with_margin: bool = True) -> str
         places, text = 2, number(mean)
     else:
         places = max(0, 2 - math.floor(math.log10(abs(mean))))
+        if with_margin and 0 < margin < math.inf:  # a margin's third digit says nothing
+            places = max(0, min(places, 1 - math.floor(math.log10(margin))))
         text = f"{mean:,.{places}f}".replace("-", "−")
     if not with_margin or math.isnan(margin):
         return text + unit

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from engine.arrays import Array
 from experiments.archive import Archive, read_archive, write_archive
-from experiments.reading import require_trust
+from experiments.reading import check, require_trust
 from experiments.settings import Experiment
 from experiments.studies.batch import Failure
 from experiments.studies.intervals import Moments
@@ -87,7 +87,9 @@ def _read_outcome(archive: Archive, folder: str, saved: _SavedVariant, planned: 
 
 def _read_variant(saved: _SavedVariant, path: Path, trust: bool) -> Variant:
     require_trust(saved.experiment, path, trust)
-    experiment = Experiment.model_validate(saved.experiment)
+    experiment = check(
+        Experiment.model_validate(saved.experiment).to_dict()
+    )  # first: its map is no file's name
     if (experiment.agent.file is None) != (saved.source is None):
         raise ValueError("it does not hold the agent that it names")
     return Variant(saved.name, experiment, saved.source)

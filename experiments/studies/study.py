@@ -77,6 +77,12 @@ class Study:
     def runs(self) -> int:
         return len(self.seeds) * len(self.variants)
 
+    def always_changes(self, key: str) -> bool:
+        """Whether every variant sets this itself, so that setting it beneath them does nothing."""
+        settings = settings_of(self.draft)
+        written = [key in changes_of(variant) for variant in settings.variant]
+        return key in dict(sweeps(settings.vary)) or (bool(written) and all(written))
+
 
 class _Choice(NamedTuple):
     label: str

@@ -92,14 +92,13 @@ class Pane(QFrame):
         self.stage.update()
         if film := self.film:
             frame, _ = film.frame_at(position)
-            step, ending = film.moments[frame].step, ""
-            if step and frame == len(film.moments) - 1:
-                ending = (
-                    f" · {film.description.endings.get(step.ending, 'it goes on: see the rest in Watch')}"
-                )
-            self.caption.setText(
-                f"Episode {film.episode:,} · step {frame:,} · reward {number(film.earned[frame])}{ending}"
-            )
+            step, reward = film.moments[frame].step, number(film.earned[frame])
+            parts = [f"Episode {film.episode:,}", f"step {frame:,}", f"reward {reward}"]
+            if step and step.terminated:
+                parts.append(film.description.ending_remark(step.ending))
+            elif step and frame == len(film.moments) - 1:
+                parts.append("Timed out." if step.truncated else "It goes on: see the rest in Watch.")
+            self.caption.setText(" · ".join(parts))
 
     def shutdown(self) -> None:
         if self._workers:

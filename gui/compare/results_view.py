@@ -76,6 +76,9 @@ class ResultsView(QWidget):
         marks = marks_for(ranking, self.chosen)
         self.verdict.setText(ranking.verdict)
         self.verdict.setFont(theme.font(14))
+        self.curves.view.setMinimumHeight(
+            theme.pixels(150)
+        )  # large text should scroll, not flatten the curves
         say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
         self.curves.show_curves(
             results, self.measure.currentData(), self.against.currentData(), marks, self.whole.isChecked()

@@ -37,6 +37,16 @@ def test_the_summary_names_the_winner(tdlab):
     assert out.count("behind by") == 2
 
 
+def test_a_setting_that_every_variant_replaces_is_pointed_out(tdlab):
+    status, _, err = tdlab(
+        "compare", "windy", "--seeds", "1", "--set", "agent.algorithm=dyna-q", "--set", "seed=1"
+    )
+    assert (status, err) == (
+        0,
+        "tdlab: every variant sets agent.algorithm itself, so --set does not reach it.\n",
+    )
+
+
 def test_saved_results_print_and_export_as_the_study_did(tdlab, qapp, tmp_path):
     saved, first, second = (tmp_path / name for name in ("s.tdlab", "1.csv", "2.csv"))
     ran = tdlab(

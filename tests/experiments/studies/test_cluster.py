@@ -16,7 +16,9 @@ WORKER = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --dashboard-ad
 
 
 @pytest.fixture
-def scheduler():
+def scheduler(monkeypatch):
+    # Dask would otherwise ask the stopped worker for its last results for half a minute.
+    monkeypatch.setitem(pytest.importorskip("dask").config.get("distributed.comm.timeouts"), "connect", "4s")
     with distributed.LocalCluster(
         n_workers=0, host="127.0.0.1", scheduler_kwargs={"dashboard": False}, dashboard_address="127.0.0.1:0"
     ) as local:
@@ -54,6 +56,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(study, bits, sched
     assert not runner.results.is_complete
     assert runner.wait(300) and runner.error is None
     assert bits(runner.results) == bits(run_study(planned))
+
+
+def test_losing_the_scheduler_is_reported_and_keeps_what_was_finished(study, scheduler, workers):
+    runner = StudyRunner(study(seeds=1_000_000), cluster=scheduler.scheduler_address)
+    while not (runner.results and runner.results.finished):
+        assert not runner.wait(0.001), runner.error
+    scheduler.close()
+    assert runner.wait(300) and isinstance(runner.error, InputError)
+    assert runner.results.finished and not runner.results.failed
 
 
 def test_a_scheduler_without_workers_is_named(study, scheduler, monkeypatch):
