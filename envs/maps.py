@@ -13,15 +13,16 @@ START, FLOOR, HOLE, GOAL, WALL, CLIFF = "SFHGWC"
 MEANINGS = {START: "start", FLOOR: "floor", HOLE: "hole", GOAL: "goal", WALL: "wall", CLIFF: "cliff"}
 LAKE_LETTERS, GRID_LETTERS = "SFHG", "SFHGWC"
 MAP_BYTES = 2_000_000  # far more than the largest map takes, however it is spelled
+MAP_LINES = 70_000  # enough for a line a cell, as indented JSON has
 
 _FILLER = re.compile(r"[\s,;|'\"\[\]]")
 _QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
-_NO_ROW = re.compile(r"```.*|sep=.|[-=+_|: ]*(---|===)[-=+_|: ]*|(\w+ ?= ?)?(\"{3}|'{3})\\?|#", re.IGNORECASE)
+_NO_ROW = re.compile(r"```.*|sep=.|(?=[-=+_|: ]*$).*?(---|===).*|(\w+ ?= ?)?(\"{3}|'{3})\\?|#", re.IGNORECASE)
 
 
 def read_map(text: str) -> list[str]:
     """The rows in a file or a paste: plain lines, spreadsheet cells, a Python list or Gymnasium's render."""
-    if len(text) > MAP_BYTES:
+    if len(text) > MAP_BYTES or len(text.splitlines()) > MAP_LINES:
         raise InputError(f"the map is past the limit of {limits.MAP_SIDE} × {limits.MAP_SIDE}.", "env.map")
     text = re.sub(r"\x1b\[[\d;]*m|[\ufeff\u200b]", "", unicodedata.normalize("NFKC", text))
     lines = text.translate(str.maketrans("‘’“”", "''\"\"")).splitlines()
@@ -61,11 +62,11 @@ def _listed_maps(lines: list[str]) -> list[list[str]]:
 
 
 def _plain_maps(lines: list[str]) -> list[list[str]]:
-    lines = [_uncommented(line.strip()) for line in lines if not _NO_ROW.fullmatch(line.strip()[:2000])]
+    lines = [_uncommented(line.strip()) for line in lines if not _NO_ROW.fullmatch(line.strip())]
     width = max(multimode(len(cells) for line in lines if (cells := _cells(line))), default=0)
-    while sum(map(bool, lines[:50])) > 1 and (not _cells(lines[0]) or _is_title(lines[0], width)):
-        del lines[0]
-    blocks = [list(rows) for filled, rows in groupby(map(_cells, lines), bool) if filled]
+    filled = [number for number, line in enumerate(lines) if _cells(line)]
+    del lines[: next((number for number in filled[:20] if not _is_title(lines[number], width)), 0)]
+    blocks = [list(rows) for has_cells, rows in groupby(map(_cells, lines), bool) if has_cells]
     if len(blocks) > 1 and all(len(rows) > 1 and _is_whole(rows) for rows in blocks):
         return blocks
     return [_unnumbered([row for rows in blocks for row in rows])]

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, Qt
+from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QRect, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QRegion
 from PyQt6.QtSvg import QSvgGenerator
 from PyQt6.QtWidgets import QApplication, QGraphicsView, QWidget
@@ -75,20 +76,49 @@ def png_of(widget: QWidget) -> bytes:
     return buffer.data().data()
 
 
-def svg_of(widget: QWidget) -> str:
-    """Lines stay lines and text stays text. pyqtgraph's own exporter fails on this Qt."""
-    for view in widget.findChildren(QGraphicsView):
-        view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
-    _lay_out(widget)
-    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # 1.1 can clip
+def _svg(widget: QWidget, draw: Callable[[QPainter], None], unseen: Sequence[Any] = ()) -> tuple[str, str]:
+    """The opening and the body of a picture without these plot items, which keep their room."""
+    buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(widget.logicalDpiX())
     generator.setSize(widget.size())
     generator.setViewBox(widget.rect())
     generator.setTitle(widget.accessibleName())
-    with QPainter(generator) as painter:
-        _paint(widget, painter)
-    text = _NOT_XML.sub(" ", buffer.data().data().decode())
+    with ExitStack() as undo, QPainter(generator) as painter:
+        for item in unseen:
+            undo.callback(item.setOpacity, item.opacity())
+            item.setOpacity(0)
+        draw(painter)
+    opening, mark, body = buffer.data().data().decode().partition("</defs>")
+    return opening + mark, body.rpartition("</svg>")[0]
+
+
+def _clipped_curves(widget: QWidget, view: Any, box: Any, unseen: Sequence[Any]) -> str:
+    """Curves must stay within their axes, and Qt's own clip paths land in the wrong places."""
+    place = QRectF(QRect(view.mapTo(widget, QPoint()), view.size()))
+    source = view.mapToScene(view.rect()).boundingRect()
+    _, body = _svg(widget, lambda painter: view.scene().render(painter, place, source), unseen)
+    area = box.mapRectToScene(box.rect()).translated(place.topLeft() - source.topLeft())
+    x, y, width, height = area.getRect()
+    name, rectangle = f"axes-{x:.0f}-{y:.0f}", f'<rect x="{x}" y="{y}" width="{width}" height="{height}"/>'
+    return f'<clipPath id="{name}">{rectangle}</clipPath>\n<g clip-path="url(#{name})">{body}</g>'
+
+
+def svg_of(widget: QWidget) -> str:
+    """Lines stay lines and text stays text. pyqtgraph's own exporter fails on this Qt."""
+    views = [view for view in widget.findChildren(QGraphicsView) if view.isVisibleTo(widget)]
+    for view in views:
+        view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
+    _lay_out(widget)
+    boxes: list[tuple[Any, Any]] = [
+        (v, item) for v in views for item in v.items() if isinstance(item, pg.ViewBox)
+    ]
+    axes = [item for view in views for item in view.items() if isinstance(item, pg.AxisItem)]
+    parts = [*_svg(widget, lambda painter: _paint(widget, painter), [box.childGroup for _, box in boxes])]
+    for view, box in boxes:
+        others = [other.childGroup for _, other in boxes if other is not box]
+        parts.append(_clipped_curves(widget, view, box, axes + others))
+    text = _NOT_XML.sub(" ", "".join(parts) + "</svg>\n")
     # Verdana has DejaVu's widths, and is on the systems that lack it.
     return text.replace(f'font-family="{FONT}"', f'font-family="{FONT}, Verdana, sans-serif"')
 

@@ -16,9 +16,9 @@ from experiments.tables.nested import read_nested, table_name
 from experiments.tables.pickles import read_pickle
 from experiments.tables.sheet import Imported, Numbering, Sheet, check_count, fit
 from experiments.tables.text import read_text_table
+from experiments.wording import plural
 
 PICKLES = ".pkl", ".pickle"
-SUFFIXES = ".npy", ".npz", ".csv", ".tsv", ".txt", ".json", *PICKLES
 _MARKS_PER_VALUE = 30  # separators and padding, at the very most
 
 
@@ -62,9 +62,10 @@ def _read_text(text: str, must_be_json: bool, description: Description, numberin
     most, marks = max(limits.TABLE_VALUES, _MARKS_PER_VALUE * states * actions), 0
     for mark in ", \n;\t\r" if len(text) > most else "":
         if (marks := marks + text.count(mark)) > most:
+            lines = text.count("\n") or 1
             raise InputError(
-                f"it holds millions of values where {states:,} × {actions:,} are needed, "
-                f"and the limit is {limits.TABLE_VALUES:,}."
+                f"it holds millions of values, in {plural(lines, 'line')}, where "
+                f"{states:,} × {actions:,} are needed. The limit is {limits.TABLE_VALUES:,}."
             )
     if must_be_json or re.match(r"\s*[\[{]", text):
         try:

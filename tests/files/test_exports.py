@@ -131,13 +131,16 @@ def test_a_report_keeps_titles_as_text_and_holds_the_experiment(run, tmp_path):
     assert load(tmp_path / "e.toml") == run.experiment and run.steps == steps
 
 
-def test_an_svg_is_all_vectors_and_keeps_a_title_as_text(qtbot, tmp_path):
+def test_an_svg_is_all_vectors_clipped_to_the_axes_with_its_title_as_text(qtbot, tmp_path):
     ensure_application()
     qtbot.addWidget(plot := Plot(MARKUP))
     plot.add_curve().setData([0, 1], [1, 2])
     save_figure(plot, tmp_path / "p.svg")
     parts = list(ElementTree.parse(tmp_path / "p.svg").iter())
     assert MARKUP in [part.text for part in parts if part.tag.endswith("}text")]
+    (clip,) = [part[0] for part in parts if part.tag.endswith("}clipPath")]
+    axes = plot.view.mapTo(plot, plot.view.mapFromScene(plot.item.vb.scenePos()))
+    assert (float(clip.get("x")), float(clip.get("y"))) == pytest.approx((axes.x(), axes.y()), abs=1)
     assert not [part for part in parts if part.tag.endswith(("}image", "}script"))]
 
 
