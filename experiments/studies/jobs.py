@@ -18,6 +18,7 @@ EPISODES_BEHIND_A_POINT = 1000  # over all seeds; with fewer, noise hides the cu
 GREEDY_POINTS = 50  # each costs an evaluation
 KEPT_VALUES = 4_000_000  # in all the tables behind a curve, unless that leaves fewer than ten
 BATCH_EPISODES = 100_000  # enough to outweigh setting a batch up
+EVALUATION_EPISODES = 100  # roughly what one greedy score costs
 BATCH_SEEDS = 250
 LEAST_BATCHES = 16  # so that a small study still spreads over the workers
 
@@ -63,8 +64,9 @@ def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: 
         if truth := truths[problem]:
             after |= dict.fromkeys(exact, _spread(episodes, points, size))
     drawn, compiles = description.drawn(streams(0).builder) is not description, is_compiled(variant)
+    work = episodes + EVALUATION_EPISODES * len(after.get("greedy", ()))
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
-    seeds = min(BATCH_SEEDS, BATCH_EPISODES // episodes, study.runs // LEAST_BATCHES) if compiles else 1
+    seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
     return Job(replace(variant, experiment=experiment), after, truth, drawn, compiles, max(1, seeds))
 
 
@@ -85,7 +87,10 @@ def batches(jobs: Sequence[Job], seeds: range) -> Iterator[tuple[int, range]]:
     """A variant's number and some seeds. Low seeds come first, so that all curves fill in together."""
 
     def of(variant: int) -> Iterator[tuple[int, range]]:
-        size = jobs[variant].batch_size
-        return ((variant, seeds[first : first + size]) for first in range(0, len(seeds), size))
+        first = 0
+        while first < len(seeds):
+            size = min(jobs[variant].batch_size, max(2, 2 * first))  # small at first, to show something soon
+            yield variant, seeds[first : first + size]
+            first += size
 
     return heapq.merge(*map(of, range(len(jobs))), key=lambda batch: batch[1].start)

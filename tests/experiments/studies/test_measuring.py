@@ -29,7 +29,7 @@ def finished_run(variant, seed):
 def test_each_seed_is_exactly_the_run_that_its_draft_gives(results_of, env, algorithm):
     results = results_of(env={"id": env}, agent={"algorithm": algorithm}, seed=7, seeds=48)
     outcome = results.outcomes[0]
-    for row in 0, 2, 47:  # a batch's first seed gets a new machine, and the others a used one
+    for row in 0, 1, 47:  # a batch's first seed gets a new machine, and the others a used one
         run = finished_run(results.study.variants[0], 7 + row)
         summary = summarise(run, Judge(run.experiment))
         assert outcome.values("mean_length")[row] == run.steps / 40
