@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import typer
 
-from cli import check, compare, export, solve, test, train, window
+from cli import check, compare, export, shortcut, solve, test, train, window
 from cli import list as list_command
 from engine.errors import InputError
 
@@ -20,6 +20,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "compare": compare.compare,
     "export": export.export,
     "check": check.check,
+    "shortcut": shortcut.shortcut,
 }
 
 app = typer.Typer(

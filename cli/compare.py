@@ -76,6 +76,7 @@ def _check_options(
 ) -> None:
     from experiments.archive import check_name
     from experiments.files import check_format
+    from gui.preflight import drawing_obstacle
 
     if workers is not None and cluster is not None:
         raise InputError("a cluster brings its own workers, so give --workers or --cluster, not both.")
@@ -86,6 +87,8 @@ def _check_options(
     for path, formats in (csv, (".csv",)), (plot, (".png", ".svg")):
         if path:
             check_format(path, formats)
+    if plot and (reason := drawing_obstacle()):
+        raise InputError(reason)
 
 
 def _scores_only(study: "Study") -> "Study":

@@ -48,11 +48,14 @@ def export(
     """Write a saved run's table, log, pictures, video or report. The format follows each file's extension."""
     from experiments import exports
     from experiments.run_file import open_run
+    from gui.preflight import drawing_obstacle
     from gui.scenes.palette import PALETTES
 
     wanted = {"table": table, "log": log, "plot": plot, "scene": scene, "video": video, "report": report}
     files = {kind: path for kind, path in (wanted | {"experiment": experiment}).items() if path}
     _check_names(files)
+    if (plot or report) and (reason := drawing_obstacle()):
+        raise InputError(reason)
     if episode is not None and not (table or scene or video):
         raise InputError("--episode applies to --table, --scene and --video, so give one of them.")
     shown, palette = _overlays(overlays), PALETTES[theme]

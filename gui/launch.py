@@ -7,18 +7,33 @@ import sys
 import threading
 import traceback
 from collections.abc import Sequence
+from functools import partial
 from types import TracebackType
 
-from PyQt6.QtCore import QTimer
-from PyQt6.QtGui import QIcon
+from PyQt6.QtCore import QEvent, QTimer, pyqtSignal
+from PyQt6.QtGui import QFileOpenEvent, QIcon
 from PyQt6.QtWidgets import QApplication
 
 import assets
+from experiments.archive import SUFFIX
 from experiments.reading import DEFAULT_PRESET, apply_settings, read_draft
 from gui.appearance import apply_remembered
 from gui.playback.worker import SWITCH_INTERVAL
 from gui.preferences import Preferences
 from gui.window import Window
+
+
+class Application(QApplication):
+    """macOS hands over a double-clicked file as an event, not as an argument."""
+
+    file_opened = pyqtSignal(str)
+
+    def event(self, event: QEvent | None) -> bool:
+        # Only our own kind, since macOS also announces the script that Python was started with.
+        if isinstance(event, QFileOpenEvent) and event.file().lower().endswith(SUFFIX):
+            self.file_opened.emit(event.file())
+            return True
+        return super().event(event)
 
 
 def make_window(source: str | None = None, settings: Sequence[str] = (), trust: bool = False) -> Window:
@@ -32,6 +47,14 @@ def make_window(source: str | None = None, settings: Sequence[str] = (), trust: 
     if source:
         window.watch.desk.when_ready(lambda: window.documents.open(source, trust, settings))
     return window
+
+
+def open_when_ready(window: Window, name: str) -> None:
+    desk, open_it = window.watch.desk, partial(window.documents.open, name)
+    if desk.current:
+        open_it()
+    else:
+        desk.when_ready(open_it)
 
 
 def settle_in() -> None:
@@ -54,11 +77,12 @@ def _report_faults(window: Window) -> None:
 
 
 def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
-    application = QApplication(["tdlab"])
+    application = Application(["tdlab"])
     application.setApplicationName("tdlab")
     application.setDesktopFileName("tdlab")
     application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
     window = make_window(source, settings, trust)
+    application.file_opened.connect(partial(open_when_ready, window))
     _report_faults(window)
     settle_in()
     for number, status in (signal.SIGINT, 130), (signal.SIGTERM, 0):

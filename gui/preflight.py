@@ -1,10 +1,11 @@
 """Says what Linux lacks for the window, before Qt can abort over it. This needs only the standard library.
 
-Run as a script, it prints the Debian packages that are missing.
+Run as a script, it prints the Debian packages that the window lacks, or with `offscreen` that a plot lacks.
 """
 
 import ctypes
 import os
+import shutil
 import sys
 
 # What Qt itself needs, and what its X11 plugin needs besides, with the Debian package of each.
@@ -39,10 +40,25 @@ def missing(libraries: dict[str, str]) -> dict[str, str]:
 
 
 def lacking(libraries: dict[str, str]) -> str | None:
-    if absent := missing(libraries):
-        command = f"sudo apt-get install {' '.join(absent.values())}"
-        return f"this system lacks {', '.join(absent)}. On Debian or Ubuntu, run:\n  {command}"
-    return None
+    if not (absent := missing(libraries)):
+        return None
+    if shutil.which("dnf"):  # which finds a package by the library in it
+        advice = "Run:\n  sudo dnf install " + " ".join(f"'{name}()(64bit)'" for name in absent)
+    else:
+        advice = "On Debian or Ubuntu, run:\n  sudo apt-get install " + " ".join(absent.values())
+    return f"this system lacks {', '.join(absent)}. {advice}"
+
+
+def drawing_obstacle() -> str | None:
+    """Why Qt cannot draw even into a file, if it cannot."""
+    return lacking(CORE)
+
+
+def _for_window() -> dict[str, str]:
+    platform = os.environ.get("QT_QPA_PLATFORM") or (
+        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    )
+    return CORE | X11 if platform.startswith("xcb") else CORE
 
 
 def obstacle() -> str | None:
@@ -53,9 +69,8 @@ def obstacle() -> str | None:
     if not os.environ.get("DISPLAY") and not os.environ.get("WAYLAND_DISPLAY"):
         command = os.environ.get("TDLAB_COMMAND", "tdlab")
         return f"there is no display to open the window on. Without one, try: {command} train frozen-lake"
-    if os.environ.get("WAYLAND_DISPLAY") and not platform:
-        return lacking(CORE)
-    return lacking(CORE | X11) or _unreachable_display()
+    needed = _for_window()
+    return lacking(needed) or (None if needed is CORE else _unreachable_display())
 
 
 def _unreachable_display() -> str | None:
@@ -68,4 +83,4 @@ def _unreachable_display() -> str | None:
 
 
 if __name__ == "__main__":
-    print(*missing(CORE | X11).values())
+    print(*missing(CORE if "offscreen" in sys.argv else _for_window()).values())

@@ -1,0 +1,1 @@
+"""tdlab's entry in the application menu: one module for each system, with `add` and `remove`."""

@@ -1,0 +1,114 @@
+import os
+import plistlib
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from cli.menu_entry import linux, macos, windows
+from cli.shortcut import launcher
+from engine.errors import InputError
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs a freedesktop.org system")
+with_a_shell = pytest.mark.skipif(sys.platform == "win32", reason="needs /bin/sh")
+DESKTOP_TOOLS = "gio", "desktop-file-validate", "update-mime-database", "update-desktop-database"
+ODD_NAMES = ["plain", "two words", 'it\'s "$HOME" `x` \\ & (é)', "100% a=b"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "user"
+    for name in "HOME", "USERPROFILE", "APPDATA", "XDG_DATA_HOME", "XDG_CONFIG_HOME":
+        monkeypatch.setenv(name, str(folder))
+    return folder
+
+
+def echoing_program(folder):
+    folder.mkdir()
+    program = folder / "tdlab-window"
+    program.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    program.chmod(0o755)
+    return str(program)
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@on_linux
+@pytest.mark.skipif(not all(map(shutil.which, DESKTOP_TOOLS)), reason="needs the desktop's own tools")
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_the_desktop_opens_a_saved_run_with_tdlab_wherever_both_lie(home, tmp_path, name):
+    linux.add([echoing_program(tmp_path / name), name])
+    saved = shutil.copy(Path(__file__).parents[1] / "stored/run-format-1.tdlab", tmp_path / f"{name}.tdlab")
+    assert output_of("desktop-file-validate", home / "applications/tdlab.desktop") == ""
+    assert output_of("gio", "open", saved).splitlines() == [name, str(saved)]
+
+
+@on_linux
+def test_removing_takes_away_all_that_adding_made(tdlab, home):
+    assert tdlab("shortcut")[0] == 0
+    assert {path.suffix for path in home.rglob("tdlab.*")} == {".desktop", ".xml", ".png", ".svg"}
+    assert tdlab("shortcut", "--remove")[:2] == (0, "Removed tdlab from the menu.\n")
+    assert not list(home.rglob("*tdlab*"))
+    assert tdlab("shortcut", "--remove")[:2] == (0, "tdlab was not in the menu.\n")
+
+
+@on_linux
+def test_it_says_what_a_double_click_still_needs(tdlab, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "install shared-mime-info and desktop-file-utils" in tdlab("shortcut")[1]
+
+
+def test_a_menu_that_cannot_be_written_gets_one_message(tdlab, home):
+    home.write_text("a file, not a folder")
+    status, _, err = tdlab("shortcut")
+    assert (status, len(err.splitlines())) == (2, 1) and "cannot change the menu" in err
+
+
+def test_a_checkout_that_was_never_installed_starts_by_its_main_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("sysconfig.get_path", lambda _: str(tmp_path))
+    assert Path(launcher()[1]).name == "main.py"
+    assert "Usage: tdlab" in output_of(sys.executable, launcher()[1], "--help")
+
+
+@with_a_shell
+@pytest.mark.parametrize("name", ODD_NAMES)
+def test_the_mac_application_starts_tdlab_and_has_its_icon(home, tmp_path, name):
+    macos.add([echoing_program(tmp_path / name), name])
+    contents = home / "Applications/tdlab.app/Contents"
+    info = plistlib.loads((contents / "Info.plist").read_bytes())
+    assert output_of(contents / "MacOS" / info["CFBundleExecutable"]) == f"{name}\n"
+    with Image.open(contents / "Resources" / f"{info['CFBundleIconFile']}.icns") as icon:
+        assert icon.format == "ICNS"
+    assert macos.remove() and not contents.parent.exists()
+
+
+def test_a_mac_bundle_of_the_same_name_is_left_alone(home):
+    info = home / "Applications/tdlab.app/Contents/Info.plist"
+    info.parent.mkdir(parents=True)
+    info.write_bytes(before := plistlib.dumps({"CFBundleIdentifier": macos.IDENTIFIER}))
+    with pytest.raises(InputError, match="not a shortcut"):
+        macos.add(["tdlab"])
+    assert not macos.remove() and info.read_bytes() == before
+
+
+@with_a_shell
+def test_powershell_is_given_paths_as_values_and_never_as_code(home, tmp_path, monkeypatch):
+    powershell = tmp_path / "powershell"
+    powershell.write_text('#!/bin/sh\nprintf "%s|%s" "$TDLAB_PROGRAM" "$TDLAB_ARGUMENTS" >"$TDLAB_LINK"\n')
+    powershell.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    windows.add([r"C:\O'Neil $x\pythonw.exe", r"C:\my work\main.py"])
+    assert next(home.rglob("tdlab.lnk")).read_text() == r'''C:\O'Neil $x\pythonw.exe|"C:\my work\main.py"'''
+    assert next(home.rglob("tdlab.ico")).read_bytes().startswith(b"\0\0\1\0")
+    assert windows.remove() and not list(home.rglob("tdlab.*"))
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="needs PowerShell")
+def test_windows_gets_a_link_in_the_start_menu(tdlab, home):
+    assert tdlab("shortcut")[0] == 0
+    assert (home / "Microsoft/Windows/Start Menu/Programs/tdlab.lnk").is_file()
