@@ -1,0 +1,3 @@
+#!/bin/sh
+# macOS: double-click this to start tdlab.
+exec "$(dirname "$0")/run" "$@"
