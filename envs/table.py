@@ -59,7 +59,7 @@ def make_table_env(model: Model, rng: Stream, noise: Floats | float = 0.0) -> Ta
     acting = np.concatenate([starts, model.successor[(model.chance > 0) & (model.ending == GOING_ON)]])
     first = outcomes["below"][starts[0], 0]
     alike = len(first) <= 3 and bool((outcomes["below"] == first).all(axis=(1, 2))[acting].all())
-    low, high, *_ = *first.tolist(), np.inf
+    low, high = np.append(first, np.inf)[:2].tolist()
     below_start = constant(model.start[starts].cumsum())
     return TableEnv(constant(starts), below_start, constant(outcomes), rng, np.zeros(1), alike, (low, high))
 

@@ -1,8 +1,8 @@
 """One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -156,28 +156,33 @@ class Machine:
             self.record.updates[: len(checkpoint.updates)] = checkpoint.updates
         return all([part.resume() for part in self._foreign])  # noqa: C419 - every part must resume
 
-    @contextmanager
-    def _peeking(self) -> Iterator[int]:
-        """Begin the next episode, and take that back afterwards."""
+    @cached_property
+    def _twin(self) -> tuple[Env, Stream]:
+        rng = Stream(self.streams.env.words.copy())
+        return make_env(self.description, rng, "gymnasium" if isinstance(self.env, Foreign) else "auto"), rng
+
+    def _looking_ahead(self) -> tuple[int, Env]:
+        """The state in which the next step will act, and an environment that is in it.
+
+        Between episodes that is a twin, since even a reset may leave its mark on someone else's environment.
+        """
+        if self.age:
+            return int(self.cursor.place[STATE]), self.env
+        twin, rng = self._twin
         if isinstance(self.env, Foreign):
             self.env.store()
-        arrays = [(array, array.copy()) for array in changing_arrays({"env": self.env}).values()]
-        try:
-            yield self.env.reset()
-        finally:
-            for array, saved in arrays:
-                array[...] = saved
-            if isinstance(self.env, Foreign):
-                self.env.resume()
+        rng.words[:] = self.streams.env.words
+        if isinstance(twin, Foreign):
+            twin.resume()
+        return twin.reset(), twin
 
     def upcoming(self) -> tuple[int, Floats]:
-        """The state and observation in which the next step will act. Looking changes nothing."""
-        with nullcontext(int(self.cursor.place[STATE])) if self.age else self._peeking() as state:
-            return state, self.env.observation.copy()
+        state, env = self._looking_ahead()
+        return state, env.observation.copy()
 
     def picture(self, upcoming: bool = False) -> Array | None:
         """Gymnasium's own frame, of an environment for which tdlab has no scene."""
-        if not isinstance(self.env, GymnasiumEnv) or not self.description.renders:
+        if not self.description.renders:
             return None
-        with self._peeking() if upcoming and not self.age else nullcontext():
-            return self.env.picture()
+        env = self._looking_ahead()[1] if upcoming else self.env
+        return env.picture() if isinstance(env, GymnasiumEnv) else None

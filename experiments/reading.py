@@ -35,6 +35,11 @@ def shipped(kind: str) -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in (assets.FOLDER / kind).glob("*.toml")))
 
 
+@cache
+def preset_titles() -> dict[str, str]:
+    return {name: read_toml(path)["title"] for name, path in shipped("presets").items()}
+
+
 def code_named_in(draft: Draft) -> str | None:
     """The Python that running this draft would execute, if any."""
     agent, env = draft.get("agent"), draft.get("env")
@@ -137,6 +142,8 @@ def apply_settings(draft: Draft, settings: Iterable[str]) -> Draft:
     """With each KEY=VALUE that the user typed, which needs no trust."""
     for setting in settings:
         key, value = parse_setting(setting)
+        if key == "env.id" and draft.get("title") in preset_titles().values():
+            draft = {name: part for name, part in draft.items() if name != "title"}  # it names another world
         draft = override(draft, key, value)
         if key in ("env", "env.id") and ":" in str(value):
             allow_imports_from(Path.cwd())

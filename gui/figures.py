@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -48,28 +48,12 @@ def _lay_out(widget: QWidget) -> None:
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-@contextmanager
-def _wider_pens(widget: QWidget) -> Iterator[None]:
-    """pyqtgraph's pens count device pixels, so at double density its lines would come out half as wide."""
-    items = [item for view in widget.findChildren(QGraphicsView) for item in view.items()]
-    pens = [item.opts["pen"] for item in items if isinstance(item, pg.PlotCurveItem)]
-    pens += [item.pen for item in items if isinstance(item, pg.InfiniteLine)]
-    widths = [(pen, pen.widthF()) for pen in pens if pen is not None and pen.isCosmetic()]
-    for pen, width in widths:
-        pen.setWidthF(width * DENSITY)
-    try:
-        yield
-    finally:
-        for pen, width in widths:
-            pen.setWidthF(width)
-
-
 def png_of(widget: QWidget) -> bytes:
     _lay_out(widget)
     image = QImage(widget.size() * DENSITY, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(DENSITY)
     image.fill(Qt.GlobalColor.transparent)
-    with _wider_pens(widget), QPainter(image) as painter:
+    with QPainter(image) as painter:
         _paint(widget, painter)
     buffer = QBuffer()
     image.convertToFormat(QImage.Format.Format_RGB32).save(buffer, "PNG")

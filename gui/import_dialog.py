@@ -1,9 +1,10 @@
 """Shows a Q-table from elsewhere before it is used, and asks what its file cannot say."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer
 from PyQt6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -24,6 +25,7 @@ from gui.theme import theme
 
 Role, Button = Qt.ItemDataRole, QDialogButtonBox.StandardButton
 PREVIEWED = 1000  # states, and actions
+READ_AT_ONCE = 500_000  # bytes
 
 
 class _Preview(QAbstractTableModel):
@@ -68,6 +70,16 @@ def _label(text: str = "") -> QLabel:
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setWordWrap(True)
     return label
+
+
+def _try_reading(path: Path, description: Description, numbering: Numbering) -> tuple[Floats | None, str]:
+    """The table and notes on it, or else no table and the reason."""
+    try:
+        imported = read_table(path, description, numbering)
+    except InputError as error:
+        text = str(error).removeprefix(f"{path}: ").replace("(--last-row-missing)", "below")
+        return None, text[:1].upper() + text[1:]
+    return imported.q, " ".join(imported.notes)
 
 
 class ImportDialog(QDialog):
@@ -116,19 +128,34 @@ class ImportDialog(QDialog):
         for box in self.first_fastest, self.last_row_missing:
             box.toggled.connect(self._read)
         self.resize(theme.pixels(540), theme.pixels(580))
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._collect)
         self._read()
 
     def _read(self) -> None:
+        """A large file is read by another thread, while the dialog says so and can be cancelled."""
         numbering = Numbering(self.first_fastest.isChecked(), self.last_row_missing.isChecked())
-        try:
-            imported = read_table(self.path, self.description, numbering)
-            q, text = imported.q, " ".join(imported.notes)
-        except InputError as error:
-            text = str(error).removeprefix(f"{self.path}: ").replace("(--last-row-missing)", "below")
-            q, text = None, text[:1].upper() + text[1:]
+        outcome: list[tuple[Floats | None, str]] = []
+        self._outcome = outcome
+        if not self.path.is_file() or self.path.stat().st_size < READ_AT_ONCE:
+            self._show(*_try_reading(self.path, self.description, numbering))
+            return
+        arguments = self.path, self.description, numbering
+        threading.Thread(target=lambda: outcome.append(_try_reading(*arguments)), daemon=True).start()
+        self._show(None, "Reading…", failed=False)
+        self._timer.start(30)
+
+    def _collect(self) -> None:
+        if self._outcome:
+            self._timer.stop()
+            self._show(*self._outcome[0])
+
+    def _show(self, q: Floats | None, text: str, failed: bool = True) -> None:
         self._model.show(q)
         self.message.setText(text)
-        self.message.setStyleSheet(f"color: {theme.palette.bad if q is None else theme.palette.muted}")
+        self.message.setStyleSheet(
+            f"color: {theme.palette.bad if q is None and failed else theme.palette.muted}"
+        )
         button = self.buttons.button(Button.Open)
         assert button
         button.setEnabled(q is not None)

@@ -2,6 +2,8 @@
 
 import html
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pyqtgraph as pg
@@ -20,6 +22,31 @@ def pen(colour: str, width: float = 2, style: Qt.PenStyle = SOLID) -> Any:
 
 def _unbroken(label: str) -> str:
     return html.escape(label).replace(" ", "&nbsp;") if len(label) < 34 else html.escape(label)
+
+
+@contextmanager
+def _widened(stroke: Any, painter: Any) -> Iterator[None]:
+    """pyqtgraph's pens count device pixels, so at double density its lines would be half as wide."""
+    width = stroke.widthF()
+    stroke.setWidthF(width * painter.device().devicePixelRatioF())
+    try:
+        yield
+    finally:
+        stroke.setWidthF(width)
+
+
+class _Curve(pg.PlotCurveItem):
+    def paint(self, painter: Any, *others: Any) -> None:
+        with _widened(self.opts["pen"] or pg.mkPen(None), painter):
+            super().paint(painter, *others)
+
+
+class Rule(pg.InfiniteLine):
+    """A vertical line across a plot."""
+
+    def paint(self, painter: Any, *others: Any) -> None:
+        with _widened(self.currentPen, painter):
+            super().paint(painter, *others)
 
 
 class Axis(pg.AxisItem):
@@ -103,7 +130,7 @@ class Plot(QWidget):
         self._grid.addWidget(widget, 0, 1)
 
     def add_curve(self) -> Any:
-        curve = pg.PlotCurveItem(antialias=True, connect="finite")
+        curve = _Curve(antialias=True, connect="finite")
         curve.setSegmentedLineMode("on")  # a wide antialiased path takes ten times as long
         self.item.addItem(curve)
         return curve

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QVBoxLayout, QWidget
 from engine.arrays import Array
 from experiments.curves import Curves
 from experiments.wording import number
-from gui.plot import DASHED, DOTTED, SOLID, Plot, pen
+from gui.plot import DASHED, DOTTED, SOLID, Plot, Rule, pen
 from gui.theme import theme
 
 MARKED_CHANGES = 8  # the latest so many
@@ -36,7 +36,7 @@ class EpisodePlot(Plot):
         self.item.disableAutoRange()
         self._lines: list[Any] = []
         self._range: tuple[float, ...] = ()
-        self._cursor = pg.InfiniteLine()
+        self._cursor = Rule()
         self._cursor.hide()
         self.item.addItem(self._cursor)
         self.view.scene().sigMouseClicked.connect(self._clicked)
@@ -173,7 +173,7 @@ class RunPlots(QWidget):
         self._marks = []
         for age, (episode, text) in enumerate(reversed(changes)):
             for plot in self.reward, self.exploration:
-                line = pg.InfiniteLine(episode, pen=pen(theme.palette.muted, 1, Qt.PenStyle.DashDotLine))
+                line = Rule(episode, pen=pen(theme.palette.muted, 1, Qt.PenStyle.DashDotLine))
                 if plot is self.reward and age < LABELLED_CHANGES:
                     look = {
                         "color": theme.palette.ink,

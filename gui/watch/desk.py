@@ -57,6 +57,7 @@ class Desk(QObject):
     def __init__(self, recovery: Recovery | None = None) -> None:
         super().__init__()
         self.recovery = recovery
+        self.keeps_runs = True  # those that make way, so that they can be brought back
         self.current: Session | None = None
         self.pending: Session | None = None
         self.earlier: list[Session] = []
@@ -122,7 +123,8 @@ class Desk(QObject):
 
     def _show(self, session: Session, behind: bool = False) -> None:
         old, self.current = self.current, session
-        if old and old.has_work:
+        kept = self.keeps_runs and old is not None and old.has_work
+        if old and kept:
             old.worker.cancel()
             self.earlier.insert(0 if behind else len(self.earlier), old)
         elif old:
@@ -130,7 +132,7 @@ class Desk(QObject):
         if len(self.earlier) > KEPT_RUNS:
             self._end(self.earlier.pop(0))
         self.switched.emit(session)
-        if old and old.has_work and not behind:
+        if kept and not behind:
             self.set_aside.emit()
 
     def _collect(self) -> None:

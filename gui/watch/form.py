@@ -14,7 +14,7 @@ from engine.errors import InputError
 from envs.description import Description
 from envs.registry import ENVIRONMENTS, entry_for
 from experiments.files import read_toml
-from experiments.reading import Draft, check, override, read_draft, shipped
+from experiments.reading import Draft, check, override, preset_titles, read_draft, shipped
 from experiments.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.validation import fields_of
 from gui.watch.dial_field import DialField
@@ -74,8 +74,7 @@ class Form(QScrollArea):
         self._column = self._stack(body)
         self._column.setContentsMargins(2, 0, 6, 0)
         self._presets = {name: read_toml(path) for name, path in shipped("presets").items()}
-        titles = {name: preset["title"] for name, preset in self._presets.items()}
-        self.presets = Choice("Preset", "A ready experiment to start from.", titles)
+        self.presets = Choice("Preset", "A ready experiment to start from.", preset_titles())
         self.presets.setPlaceholderText("Presets…")
         self.presets.activated.connect(lambda: self._offer(read_draft(self.presets.currentData()), ""))
         self._column.addWidget(self.presets)
@@ -252,9 +251,7 @@ class Form(QScrollArea):
                 without(draft, field.key), "agent.file" if field is self._algorithms else field.key
             )
             draft = draft if value is UNSET else override(draft, field.key, value)
-        if field.key != "title" and any(
-            draft.get("title") == preset["title"] for preset in self._presets.values()
-        ):
+        if field.key != "title" and draft.get("title") in preset_titles().values():
             draft = without(draft, "title")  # it is that preset no longer
         self._offer(draft, field.key, field)
 

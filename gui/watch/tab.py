@@ -45,7 +45,7 @@ class WatchTab(QWidget):
         self.notice, self.diagnosis = Notice(), Notice(closable=False)
         self.announcer = Announcer(self.desk, self.notice, self.diagnosis)
         self._wanted_place: tuple[int, int] | None = None
-        self._smooth = False
+        self._smooth = self.locked = False
         self._plot_timer = QTimer(self)
         self._plot_timer.setSingleShot(True)
         self._plot_timer.timeout.connect(self._plots_due)
@@ -206,6 +206,13 @@ class WatchTab(QWidget):
         self.stage.drive_row.setVisible(driving)
         self.stage.scene_view.setFocus()
         self.desk.send(Player.set_driving, driving)
+        self.changed.emit()
+
+    def lock(self, locked: bool) -> None:
+        """While a lesson waits for a prediction, nothing may move the run or uncover more of it."""
+        self.locked = locked
+        for part in self.stage, self.timeline, self.plot_panel, self.notice:
+            part.setEnabled(not locked)
         self.changed.emit()
 
     def select(self, state: int | None) -> None:

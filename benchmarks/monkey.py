@@ -1,0 +1,165 @@
+"""Presses random controls of the real window, and fails on any exception, hang or leaked thread.
+
+    .venv/bin/python benchmarks/monkey.py [PRESSES [SEED]]
+
+The presses follow from the seed. How far the worker has got at each of them is up to the machine.
+"""
+
+import faulthandler
+import gc
+import os
+import random
+import sys
+import tempfile
+import threading
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from unittest import mock
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from driver import Driver
+from PyQt6.QtCore import QEvent, QPoint, Qt
+from PyQt6.QtGui import QAction, QDesktopServices
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QWidget,
+)
+
+from engine.compiler import is_compiling
+from gui.canvas import Canvas
+from gui.plot import Plot
+
+INPUTS = Path(__file__).parents[1] / "tests/inputs"
+TEXTS = (
+    "0",
+    "1",
+    "2",
+    "7",
+    "40",
+    "300",
+    "0.5",
+    "0,05",
+    "0.99",
+    "-3",
+    "1/n",
+    "",
+    "many",
+    "1e400",
+    "[1, 2]",
+    "<b>",
+)
+HANG = 120  # seconds
+
+
+class Monkey:
+    def __init__(self, seed: int) -> None:
+        self.rng, self.driver, self.folder = random.Random(seed), Driver(), Path(tempfile.mkdtemp())
+        self.window, self.tally = self.driver.window, Counter[str]()
+        sys.excepthook = lambda *fault: self.driver.faults.append("".join(traceback.format_exception(*fault)))
+        threading.excepthook = lambda fault: sys.excepthook(*fault[:3])
+        self.window.documents.confirm = lambda *_: self.rng.random() < 0.7
+        for owner, name, stand_in in (
+            (QFileDialog, "getOpenFileName", self._file_to_open),
+            (QFileDialog, "getSaveFileName", self._file_to_write),
+            (QInputDialog, "getText", lambda *_, **__: (self.rng.choice(TEXTS), True)),
+            (QDialog, "exec", lambda _: 0),  # it would wait for a person
+            (QDesktopServices, "openUrl", lambda _: True),
+        ):
+            mock.patch.object(owner, name, stand_in).start()
+
+    def _file_to_open(self, *_: object, **__: object) -> tuple[str, str]:
+        own = sorted(path for path in self.folder.iterdir() if not path.name.startswith("."))
+        given = sorted(path for path in INPUTS.glob("*/*") if path.is_file())
+        return str(self.rng.choice(own if own and self.rng.random() < 0.7 else given)), ""
+
+    def _file_to_write(self, *arguments: str, **_: object) -> tuple[str, str]:
+        suffix = self.rng.choice(
+            [part for part in arguments[3].replace("(", " ").replace(")", " ").split() if "*." in part]
+        )[1:]
+        return str(self.folder / f"{self.rng.randrange(2)}{suffix}"), ""
+
+    def _press_action(self) -> None:
+        self.window.menus.refresh()
+        actions = [a for a in self.window.actions() if a.isEnabled() and "Quit" not in a.text()]
+        self._trigger(actions)
+
+    def _trigger(self, actions: list[QAction]) -> None:
+        if actions:
+            action = self.rng.choice(actions)
+            self.tally[action.text()] += 1
+            action.trigger()
+
+    def _use_widget(self, scope: QWidget) -> None:
+        kinds = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, Canvas, Plot
+        widgets = [w for w in scope.findChildren(kinds) if w.isVisible() and w.isEnabled()]
+        if not widgets:
+            return
+        widget = self.rng.choice(widgets)
+        self.tally[type(widget).__name__] += 1
+        menu: QMenu | None = widget.menu() if isinstance(widget, QPushButton) else None
+        if menu:
+            menu.aboutToShow.emit()
+            self._trigger([action for action in menu.actions() if action.isEnabled()])
+        elif isinstance(widget, QAbstractButton):
+            widget.click()
+        elif isinstance(widget, QAbstractSlider):
+            widget.setValue(self.rng.randint(widget.minimum(), widget.maximum()))
+        elif isinstance(widget, QComboBox) and widget.count():
+            widget.setCurrentIndex(self.rng.randrange(widget.count()))
+            widget.activated.emit(widget.currentIndex())
+        elif isinstance(widget, QLineEdit):
+            widget.selectAll()
+            widget.insert(self.rng.choice(TEXTS))
+            widget.editingFinished.emit()
+        elif isinstance(widget, Canvas | Plot):
+            target = widget.view.viewport() if isinstance(widget, Plot) else widget
+            at = QPoint(self.rng.randrange(1 + target.width()), self.rng.randrange(1 + target.height()))
+            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+
+    def press(self) -> None:
+        dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+        moves: list[Callable[[], object]] = [self._press_action, lambda: self._use_widget(self.window)] * 10
+        if dialogs:
+            moves = [lambda: self._use_widget(dialogs[0])] * 10 + [dialogs[0].reject]
+        else:
+            moves += [self.driver.desk.cancel, lambda: self.window.show_tab(0)]
+        self.rng.choice(moves)()
+        self.driver.wait(self.rng.choice((0, 0, 0, 0.01, 0.03)))
+        self.driver.beats.clear()
+
+    def check_it_answers(self) -> None:
+        for tab in self.window.watch_tabs:
+            tab.desk.cancel()
+            self.driver.until(lambda desk=tab.desk: desk.is_idle or not (desk.current or desk.pending), HANG)
+
+
+def main(presses: int = 20_000, seed: int = 0) -> None:
+    monkey = Monkey(seed)
+    for number in range(presses):
+        faulthandler.dump_traceback_later(2 * HANG, exit=True)
+        monkey.press()
+        if number % 100 == 99:
+            monkey.check_it_answers()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    monkey.window.close()
+    gc.collect()
+    monkey.driver.until(lambda: not is_compiling() and threading.active_count() == 1, HANG)
+    faulthandler.cancel_dump_traceback_later()
+    print(f"{presses:,} presses of {len(monkey.tally)} kinds: no exception, hang or leaked thread")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,210 @@
+"""Times every feature, on small and large inputs, through the commands and through the window.
+
+    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [commands|window|pairs|seek]
+
+Each part lists its jobs by how long a user waits. Compiled code is cached first, but for the cold starts.
+"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from agents.registry import ALGORITHMS
+from envs.registry import ENVIRONMENTS
+from experiments.moment import camera_for, travel
+from experiments.reading import load
+from experiments.run import Run
+
+FOLDER = Path(tempfile.mkdtemp())
+STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
+Timings = Iterator[tuple[str, float]]
+SHOWING = """
+import os, time
+from PyQt6.QtWidgets import QApplication
+from gui.canvas import Canvas
+paint = Canvas.paintEvent
+def painted(self, event):
+    paint(self, event)
+    if self.view():
+        os._exit(0)
+Canvas.paintEvent = painted
+from main import main
+main()
+"""
+
+
+def lake(side: int) -> list[str]:
+    """With a hole in about every twelfth cell, off the top row and the right column."""
+    rng = random.Random(side)
+    rows = [
+        ["H" if r and c < side - 1 and rng.random() < 0.08 else "F" for c in range(side)] for r in range(side)
+    ]
+    rows[0][0], rows[-1][-1] = "S", "G"
+    (FOLDER / f"{side}.txt").write_text("\n".join(map("".join, rows)))
+    return [f"env.map={FOLDER / f'{side}.txt'}", f"env.max_steps={25 * side}", "episodes=2000"]
+
+
+def inputs() -> dict[str, tuple[str, list[str]]]:
+    fine = [
+        f"env.bins.{v}={{ low = -{top}, high = {top}, count = 32 }}"
+        for v, top in (("x", 2.4), ("x_dot", 2), ("theta_deg", 12), ("theta_dot_deg", 150))
+    ]
+    return {
+        **{f"map {side}": ("frozen-lake", lake(side)) for side in (4, 64, 256)},
+        "162 states": ("cart-pole", []),
+        "10⁶ states": ("cart-pole", fine),
+        "10³ episodes": ("frozen-lake", ["episodes=1000"]),
+        "10⁷ episodes": ("frozen-lake", ["episodes=10000000"]),
+    }
+
+
+def timed(action: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    action()
+    return time.perf_counter() - began
+
+
+def tdlab(*arguments: object, **variables: str) -> float:
+    command = [sys.executable, "-m", "main", *map(str, arguments)]
+    began = time.perf_counter()
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    if result.returncode > 1 or "Traceback" in result.stderr:
+        raise RuntimeError(result.stderr)
+    return time.perf_counter() - began
+
+
+def commands() -> Timings:
+    for preset in "frozen-lake", "cart-pole":
+        tdlab("train", preset)
+    tdlab("compare", "sarsa-vs-q", "--seeds", 2)
+    yield "--help", tdlab("--help")
+    yield "list", tdlab("list")
+    yield "train frozen-lake, cold", tdlab("train", "frozen-lake", TDLAB_CACHE=tempfile.mkdtemp())
+    yield "check", tdlab("check", STUDENT)
+    yield "train a student's agent, 10³ episodes", tdlab("train", "lake-tutorial", "--agent", STUDENT)
+    yield "compare sarsa-vs-q, 1,000 seeds", tdlab("compare", "sarsa-vs-q", "--seeds", 1000)
+    run = FOLDER / "run.tdlab"
+    for name, (preset, settings) in inputs().items():
+        sets = [part for setting in settings for part in ("--set", setting)]
+        yield f"train, {name}", tdlab("train", preset, *sets)
+        yield f"train --save, {name}", tdlab("train", preset, *sets, "--save", run)
+        yield f"test, {name}", tdlab("test", run)
+        if name.startswith("map"):
+            yield f"solve, {name}", tdlab("solve", preset, *sets)
+        exports = (
+            ("table", "csv"),
+            ("log", "csv"),
+            ("plot", "png"),
+            ("scene", "png"),
+            ("video", "gif"),
+            ("report", "html"),
+        )
+        for kind, suffix in exports:
+            yield f"export --{kind}, {name}", tdlab("export", run, f"--{kind}", FOLDER / f"{kind}.{suffix}")
+        yield f"test --table, {name}", tdlab("test", preset, *sets, "--table", FOLDER / "table.csv")
+
+
+def window() -> Timings:
+    for name, cache in ("cold", {"TDLAB_CACHE": tempfile.mkdtemp()}), ("warm", {}):
+        variables = os.environ | {"TDLAB_HOME": tempfile.mkdtemp()} | cache
+        show = partial(subprocess.run, [sys.executable, "-c", SHOWING], env=variables, check=True)
+        yield f"start until the scene is drawn, {name}", min(timed(show) for _ in range(3))
+
+    from driver import Driver
+
+    from gui.playback import jobs
+    from gui.playback.player import Player
+    from gui.theme import theme
+
+    driver, path = Driver(), FOLDER / "window.tdlab"
+
+    def assessed(part: str) -> float:
+        return driver.until(lambda: getattr(driver.frame.assessment, part) is not None)
+
+    def all_scored() -> bool:
+        return driver.frame.place.total in driver.frame.curves.branches[0].sampled
+
+    for name, (preset, settings) in inputs().items():
+        yield f"make the run, {name}", driver.open(preset, *settings, warm=False)
+        yield f"first step, {name}", driver.do(Player.step)
+        yield f"first greedy score, {name}", assessed("greedy")
+        yield f"finish, {name}", driver.finish()
+        yield (
+            f"rest of the greedy curve, {name}",
+            driver.until(all_scored),
+        )
+        yield f"verdict, {name}", driver.do(Player.test) + assessed("verdict")
+        if name.startswith("map"):
+            yield f"optimum overlay, {name}", driver.do(Player.want_solution, True) + assessed("solution")
+        yield f"seek, {name}", driver.do(Player.go_to, driver.frame.place.total * 2 // 3)
+        yield f"back, {name}", driver.do(Player.back)
+        yield f"branch, {name}", driver.do(Player.fork)
+        yield f"save, {name}", driver.do(Player.save, path)
+        yield f"open, {name}", driver.open(path, warm=False)
+        yield f"export the table, {name}", driver.do(Player.apply, "", jobs.table, FOLDER / "q.npy")
+        video = FOLDER / "window.gif", None, frozenset({"values", "policy"}), theme.palette
+        yield f"export a time-lapse, {name}", driver.do(Player.apply, "", jobs.video, *video)
+    driver.window.close()
+
+
+def pairs() -> None:
+    print(
+        f"Millions of steps a second, with defaults\n{'':26}"
+        + "".join(f"{name[:9]:>10}" for name in ALGORITHMS)
+    )
+    for env_id in ENVIRONMENTS:
+        rates = []
+        for name in ALGORITHMS:
+            run = Run(
+                load("frozen-lake", [f"env.id={env_id}", f"agent.algorithm={name}", "episodes=3000000"])
+            )
+            run.advance(seconds=0.2)
+            rates.append(run.steps / run.seconds / 1e6)
+        print(f"{env_id:26}" + "".join(f"{rate:10.1f}" for rate in rates), flush=True)
+
+
+def seek() -> None:
+    print("Seeking in a run of 10⁹ steps, with the episode's trail")
+    for preset, episodes in (
+        ("frozen-lake-8x8", 20_000_000),
+        ("cart-pole", 5_000_000),
+        ("mountain-car", 10_000_000),
+    ):
+        run, rng = Run(load(preset, [f"episodes={episodes}"])), random.Random(0)
+        run.advance(steps=10**9)
+        camera = camera_for(run)
+        times = [
+            1000 * timed(partial(travel, run, camera, rng.randrange(run.branch.steps))) for _ in range(200)
+        ]
+        size = sum(checkpoint.size for checkpoint in run.branch.checkpoints) / 1e6
+        print(
+            f"  {preset:16}{run.branch.steps:14,} steps: median {np.median(times):.0f} ms, longest "
+            f"{max(times):.0f} ms, checkpoints {size:.0f} MB"
+        )
+
+
+def ranked(part: Callable[[], Timings]) -> None:
+    print(f"Seconds, through the {part.__name__}")
+    for name, seconds in sorted(part(), key=lambda row: -row[1]):
+        print(f"  {seconds:7.2f}  {name}")
+
+
+PARTS = {
+    "commands": partial(ranked, commands),
+    "window": partial(ranked, window),
+    "pairs": pairs,
+    "seek": seek,
+}
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()
+        print(flush=True)

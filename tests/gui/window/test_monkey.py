@@ -1,0 +1,9 @@
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_random_presses_cause_no_exception_hang_or_leaked_thread():
+    script = Path(__file__).parents[3] / "benchmarks" / "monkey.py"
+    result = subprocess.run([sys.executable, script, "400", "1"], capture_output=True, text=True)
+    assert result.returncode == 0 and "400 presses" in result.stdout, result.stderr[-3000:]
