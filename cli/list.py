@@ -5,7 +5,7 @@ from cli.output import print_json, print_table
 
 
 def list_all(as_json: Json = False) -> None:
-    """Show the presets, studies, environments and algorithms."""
+    """Show the presets, studies, lessons, environments and algorithms."""
     from agents.registry import ALGORITHMS
     from envs.registry import ENVIRONMENTS
     from experiments.files import read_toml
@@ -13,7 +13,7 @@ def list_all(as_json: Json = False) -> None:
 
     groups = {
         kind: {name: read_toml(path)["title"] for name, path in shipped(kind).items()}
-        for kind in ("presets", "studies")
+        for kind in ("presets", "studies", "lessons")
     } | {
         "environments": {name: entry.title for name, entry in ENVIRONMENTS.items()},
         "algorithms": {name: algorithm.summary for name, algorithm in ALGORITHMS.items()},

@@ -228,6 +228,8 @@ class Controls(QObject):
             **dict.fromkeys((*self.arrows.values(), *self.digits), driving),
             **{action: tab is not None and tab.stage.offers(name) for name, action in self.overlays.items()},
         }
+        if tab is not None and tab.locked:
+            enabled = dict.fromkeys(enabled, False)
         checked = {
             self.drive: driving,
             self.time_lapse: tab is None or tab.time_lapse,

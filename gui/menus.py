@@ -14,7 +14,7 @@ from gui.controls import make_action
 from gui.help import HelpDialog
 from gui.scenes.palette import PALETTES
 from gui.theme import theme
-from gui.toolbar import COMPARE, TABS, WATCH
+from gui.toolbar import COMPARE, LESSONS, TABS, WATCH
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -63,6 +63,7 @@ class Menus:
             self._menu("&Run", run),
             self.time,
             self._experiment(),
+            self._lesson(),
             self._view(),
             self._help_menu(),
         ]
@@ -164,6 +165,24 @@ class Menus:
     def _check(self, algorithm: str) -> None:
         self.window.show_tab(WATCH)
         self.window.agent_file.check(algorithm)
+
+    def _lesson(self) -> QMenu:
+        act, turn = self._act, self._turn_page
+        self.page_turns = [
+            act("&Next Page", partial(turn, 1), ("Alt+Right",), "Go to the lesson's next page."),
+            act("&Previous Page", partial(turn, -1), ("Alt+Left",), "Go to the lesson's page before."),
+            act("&Restore This Page", partial(turn, 0), (), "Put the run back as this page had it."),
+        ]
+        listing = act("&All Lessons", self._list_lessons, ("Alt+Home",), "Go to the list of lessons.")
+        return self._menu("&Lesson", [*self.page_turns, None, listing])
+
+    def _turn_page(self, pages: int) -> None:
+        if self.window.tab == LESSONS:
+            self.window.lessons.turn(pages)
+
+    def _list_lessons(self) -> None:
+        self.window.show_tab(LESSONS)
+        self.window.lessons.show_list()
 
     def _view(self) -> QMenu:
         act, window, looks = self._act, self.window, self.window.appearance

@@ -92,6 +92,7 @@ class Window(QMainWindow):
             self._lessons = LessonsTab()
             self._lessons.stage_changed.connect(self._bind)
             self._lessons.open_in_watch.connect(self.watch_draft)
+            self._lessons.open_in_compare.connect(self.compare_draft)
             self._follow(self._lessons.watch)
             self.pages.addWidget(self._lessons)
         return self._lessons
@@ -135,7 +136,7 @@ class Window(QMainWindow):
 
     def _show_status(self) -> None:
         tab = self.controls.tab
-        self.status.show_frame(tab.desk.frame if tab else None)
+        self.status.show_frame(tab.desk.frame if tab and not tab.locked else None)
         session, opened = self.watch.desk.current, self.watch.opened
         if session and opened and self.tab == WATCH:
             name = session.path.name if session.path else opened.experiment.title or opened.experiment.env.id
@@ -146,6 +147,10 @@ class Window(QMainWindow):
     def watch_draft(self, draft: Draft) -> None:
         self.show_tab(WATCH)
         self.watch.start(draft)
+
+    def compare_draft(self, draft: Draft, name: str) -> None:
+        self.show_tab(COMPARE)
+        self.compare.open_draft(draft, name)
 
     @property
     def strip(self) -> Notice:
@@ -166,7 +171,7 @@ class Window(QMainWindow):
         frame = tab.desk.frame if tab else None
         if tab and self.status.busy:
             tab.desk.cancel()
-        elif tab and frame and frame.subject is not Subject.TRAINING:
+        elif tab and frame and frame.subject is not Subject.TRAINING and not tab.locked:
             tab.desk.send(Player.resume_training)
         elif tab and frame and frame.mode is Mode.FINISHING:
             tab.desk.send(Player.pause)
@@ -174,6 +179,8 @@ class Window(QMainWindow):
             self.menus.presenter.trigger()
         elif self.tab == COMPARE:
             self.compare.cancel()
+        elif self.tab == LESSONS and tab is None:
+            self.lessons.study.cancel()
         elif tab and not tab.notice.text:
             tab.select(None)
         self.strip.hide()

@@ -1,0 +1,1 @@
+"""Lessons: their file format, the places that they visit, and the answers computed there."""

@@ -1,0 +1,78 @@
+"""Every key of a lesson's file, declared once."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, PlainValidator
+
+from experiments.settings import Section
+
+MOST_PAGES = 100
+MOST_LETTERS = 5000
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text.strip()
+
+
+def _name_or_table(value: Any) -> Any:
+    if not isinstance(value, str | dict):
+        raise ValueError(f"must be a name or a table of settings, not {repr(value)[:60]}")
+    return value
+
+
+Title = Annotated[str, Field(max_length=200), AfterValidator(_not_blank)]
+Text = Annotated[str, Field(max_length=MOST_LETTERS), AfterValidator(_not_blank)]
+Source = Annotated[str | dict[str, Any] | None, PlainValidator(_name_or_table)]
+Event = Literal[
+    "start", "end", "step", "episode", "goal", "reward", "change", "slip", "fall", "sweep", "last sweep"
+]
+Overlay = Literal["values", "policy", "visits", "optimum", "trail"]
+UNCOUNTED = ("start", "end", "last sweep")
+
+
+class Spot(Section):
+    """A place in a run, and how it is shown."""
+
+    at: Event = "start"
+    nth: int = Field(1, ge=0, le=10**12)
+    phase: Literal["choose", "move", "learn"] = "learn"
+    method: Literal["value-iteration", "policy-iteration"] = "value-iteration"
+    overlays: list[Overlay] = Field(["values", "policy"])
+    select: int | None = Field(None, ge=0)
+    plots: bool = False
+
+    @property
+    def is_plan(self) -> bool:
+        return self.at in ("sweep", "last sweep")
+
+    @property
+    def place(self) -> tuple[str, int, str]:
+        return self.at, self.nth, self.method
+
+    def changed_by(self, other: "Spot") -> "Spot":
+        """With what the other one says itself. A new `at` counts from the first again."""
+        said = {key: getattr(other, key) for key in other.model_fields_set}
+        return self.model_copy(update={"phase": "learn"} | ({"nth": 1} if "at" in said else {}) | said)
+
+
+class PageSettings(Section):
+    title: Title
+    text: Text
+    experiment: Source = None
+    study: Source = None
+    set: dict[str, Any] = Field({})
+    show: Spot = Spot()
+    question: Text | None = None
+    answer: Title | None = None
+    within: float | None = Field(None, ge=0)
+    reveal: Spot = Spot()
+    explanation: Text | None = None
+
+
+class LessonSettings(Section):
+    title: Title
+    summary: str = Field("", max_length=300)
+    experiment: Source = None
+    page: list[dict[str, Any]] = Field(min_length=1, max_length=MOST_PAGES)

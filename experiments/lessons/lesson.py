@@ -1,0 +1,72 @@
+"""A checked lesson, and the figures of its pages."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from engine.errors import InputError
+from experiments.lessons.facts import Fact, Value, compute, look_up
+from experiments.lessons.format import PageSettings, Spot
+from experiments.lessons.run_facts import RUN_FACTS
+from experiments.lessons.study_facts import STUDY_FACTS
+from experiments.lessons.text import placeholders, tidy
+from experiments.reading import Draft
+from experiments.studies.study import Study
+
+BEFORE, AFTER = ("text", "question"), ("answer", "explanation")  # the keys on either side of a prediction
+Figures = dict[str, Value]  # by the phrase that names each
+
+
+@contextmanager
+def blaming(page: int, key: str = "") -> Iterator[None]:
+    """Bad input inside this names the page and the key."""
+    try:
+        yield
+    except InputError as error:
+        where = ".".join(filter(None, (key, error.key)))
+        raise type(error)(error.message, f"page {page}, {where}" if where else f"page {page}") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    number: int  # from 1
+    settings: PageSettings
+    draft: Draft  # of its experiment or its study
+    study: Study | None
+
+    @property
+    def facts(self) -> Mapping[str, Fact]:
+        return STUDY_FACTS if self.study else RUN_FACTS
+
+    @property
+    def answer(self) -> str:
+        """The fact that is asked for; empty on a page without a question."""
+        return tidy(self.settings.answer or "")
+
+    @property
+    def asks_for_choice(self) -> bool:
+        return bool(self.answer) and look_up(self.answer, self.facts)[0].kind == "choice"
+
+    def spot(self, revealed: bool) -> Spot:
+        return self.settings.show.changed_by(self.settings.reveal) if revealed else self.settings.show
+
+    def phrases(self, key: str) -> list[str]:
+        if key == "answer":
+            return [self.answer] if self.answer else []
+        return placeholders(getattr(self.settings, key) or "")
+
+    def figures(self, keys: tuple[str, ...], subject: object) -> Figures:
+        """All that these keys name. `subject` is a run's Standpoint, or a study's Results."""
+        found = {}
+        for key in keys:
+            with blaming(self.number, key):
+                found |= {phrase: compute(phrase, self.facts, subject) for phrase in self.phrases(key)}
+        return found
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    name: str  # a shipped lesson's, or its file's
+    title: str
+    summary: str
+    pages: tuple[Page, ...]

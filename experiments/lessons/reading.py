@@ -1,0 +1,111 @@
+"""From a lesson's name or file to a checked lesson. It runs nothing."""
+
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError, suggest
+from experiments.files import read_toml
+from experiments.lessons.facts import look_up
+from experiments.lessons.format import UNCOUNTED, LessonSettings, PageSettings
+from experiments.lessons.lesson import AFTER, BEFORE, Lesson, Page, blaming
+from experiments.lessons.run_facts import UPDATE_FACTS
+from experiments.reading import Draft, anchor, check, merge, require_trust, shipped
+from experiments.studies.reading import admit
+from experiments.studies.study import make_study
+from experiments.validation import validate
+
+MOST_CONTENDERS = 12
+
+
+def _draft_of(source: str | Draft, kind: str) -> Draft:
+    if isinstance(source, dict):
+        return source
+    if source not in shipped(kind):
+        raise InputError(f"none of tdlab's {kind} is named {source[:60]}. {suggest(source, shipped(kind))}")
+    return read_toml(shipped(kind)[source])
+
+
+def _experiment(source: str | Draft, changes: Draft, path: Path, trust: bool) -> Draft:
+    draft = merge(_draft_of(source, "presets"), changes)
+    require_trust(draft, path, trust)
+    check(draft := anchor(draft, path.parent))
+    return draft
+
+
+def _check_keys(number: int, settings: PageSettings) -> None:
+    """That none of them would be silently ignored."""
+    given = settings.model_fields_set
+    needs = {"question": "answer"} | dict.fromkeys(("answer", "within", "reveal", "explanation"), "question")
+    for key in [key for key in PageSettings.model_fields if key in given]:
+        with blaming(number, key):
+            if key in needs and needs[key] not in given:
+                raise InputError(f"this goes with `{needs[key]}`, which the page lacks.")
+            if key in ("experiment", "show", "reveal") and "study" in given:
+                raise InputError("this is for a run, but the page shows a study.")
+
+
+def _check_spots(page: Page) -> None:
+    for key, revealed in ("show", False), ("reveal", True):
+        spot, given = page.spot(revealed), getattr(page.settings, key).model_fields_set
+        with blaming(page.number, key):
+            if "nth" in given and spot.at in UNCOUNTED:
+                raise InputError(f'there is only one "{spot.at}". Set `at` to something to count.', "nth")
+            if "phase" in given and (spot.is_plan or spot.at == "start"):
+                raise InputError(f'no step is being told at "{spot.at}".', "phase")
+
+
+def _check_question(page: Page) -> None:
+    fact, show, reveal = look_up(page.answer, page.facts)[0], page.spot(False), page.spot(True)
+    stays = show.place == reveal.place
+    if fact.kind == "word":
+        raise InputError(f"“{page.answer}” is neither a number nor a choice, so it cannot be asked for.")
+    if page.study and page.asks_for_choice and not 1 < len(page.study.variants) <= MOST_CONTENDERS:
+        raise InputError(f"asking which wins takes from 2 to {MOST_CONTENDERS} variants.")
+    if stays and page.answer in UPDATE_FACTS and show.phase == "learn":
+        raise InputError('the equation would give this away. Set phase = "move" in `show`.')
+    if stays and any(page.answer in page.phrases(key) for key in BEFORE):
+        raise InputError(f"the page gives this away, since it quotes {{{page.answer}}} before it asks.")
+
+
+def _check_words(page: Page) -> None:
+    for key in *BEFORE, *AFTER:
+        with blaming(page.number, key):
+            for phrase in page.phrases(key):
+                look_up(phrase, page.facts)
+                if page.study and page.answer and key in BEFORE:
+                    raise InputError("the study runs after the prediction, so quote it in `explanation`.")
+    if page.answer:
+        with blaming(page.number, "answer"):
+            _check_question(page)
+
+
+def _page(number: int, table: Any, lesson: LessonSettings, path: Path, trust: bool) -> Page:
+    with blaming(number):
+        settings = validate(PageSettings, table)
+    _check_keys(number, settings)
+    if settings.study is not None:
+        with blaming(number, "study"):
+            draft = admit(merge(_draft_of(settings.study, "studies"), settings.set), path, trust)
+            page = Page(number, settings, draft, make_study(draft))
+    else:
+        source = lesson.experiment if settings.experiment is None else settings.experiment
+        with blaming(number, "set" if settings.set and settings.experiment is None else "experiment"):
+            if source is None:
+                raise InputError("give the lesson or this page an experiment, or the page a study.")
+            page = Page(number, settings, _experiment(source, settings.set, path, trust), None)
+    _check_spots(page)
+    _check_words(page)
+    return page
+
+
+def read_lesson(source: str | Path, trust: bool = False) -> Lesson:
+    path = shipped("lessons").get(str(source), Path(source))
+    settings = validate(LessonSettings, read_toml(path))
+    if settings.experiment is not None:
+        try:
+            _experiment(settings.experiment, {}, path, trust)
+        except InputError as error:
+            raise type(error)(error.message, f"experiment.{error.key}".strip(".")) from None
+    pages = (_page(number, table, settings, path, trust) for number, table in enumerate(settings.page, 1))
+    name = str(source) if str(source) in shipped("lessons") else path.name
+    return Lesson(name, settings.title, settings.summary, tuple(pages))

@@ -1,0 +1,21 @@
+"""A label for a lesson's words."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QLabel
+
+from experiments.lessons.lesson import Figures
+from experiments.lessons.text import as_html, fill
+from gui.compare.controls import label
+
+
+def prose() -> QLabel:
+    made = label(wrap=True)
+    made.setTextFormat(Qt.TextFormat.RichText)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return made
+
+
+def write(line: QLabel, text: str, figures: Figures) -> None:
+    line.setText(as_html(fill(text, {phrase: value.text for phrase, value in figures.items()})))
+    line.setVisible(bool(text))

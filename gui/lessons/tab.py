@@ -1,0 +1,220 @@
+"""The Lessons tab: the list of lessons, or a page beside its run or its study."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QSplitter, QStackedLayout, QWidget
+
+from engine.errors import InputError
+from experiments.lessons.lesson import AFTER, BEFORE, Figures, Lesson, Page
+from experiments.lessons.marking import mark
+from experiments.lessons.reading import read_lesson
+from experiments.lessons.study_facts import contenders
+from experiments.studies.results import Results
+from gui.lessons.page_panel import PagePanel
+from gui.lessons.shelf import Shelf
+from gui.lessons.study_stage import StudyStage
+from gui.lessons.visit import Visit, visit
+from gui.theme import theme
+from gui.watch.tab import WatchTab
+
+PANEL_WIDTH, PANEL_SHARE = 370, 0.4  # the page's width, unless that is more than this share of the tab's
+PLOTS_SHARE = 0.36  # of the rest
+ROOM_FOR_PLOTS = 600  # that the rest must have
+
+
+class LessonsTab(QWidget):
+    stage_changed = pyqtSignal()  # `shows_run` has changed
+    open_in_watch = pyqtSignal(dict)  # an experiment's draft
+    open_in_compare = pyqtSignal(dict, str)  # a study's draft, and a name for it
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lesson: Lesson | None = None
+        self.page: Page | None = None
+        self._predictions: dict[int, str | None] = {}  # by page number
+        self._ticket = 0  # of the newest visit
+        self._wants_plots = False
+        self.shelf, self.panel, self.study = Shelf(), PagePanel(), StudyStage()
+        self.watch = WatchTab(side=self.panel)
+        self.watch.desk.keeps_runs = False  # a page can always be set up again
+        self._study_side = QSplitter(Qt.Orientation.Horizontal)
+        self._study_side.setHandleWidth(6)
+        self._study_side.setContentsMargins(8, 2, 8, 6)
+        self._study_side.addWidget(self.study)
+        self._stages = QStackedLayout(self)
+        for stage in self.shelf, self.watch, self._study_side:
+            self._stages.addWidget(stage)
+        self.shelf.chosen.connect(self.open)
+        self.panel.turned.connect(self.turn)
+        self.panel.left.connect(self.show_list)
+        self.panel.handed_over.connect(self._hand_over)
+        self.panel.box.committed.connect(self._commit)
+        self.study.finished.connect(self._study_finished)
+        self.study.stopped.connect(self._study_stopped)
+        theme.changed.connect(self._share_width)
+
+    @property
+    def shows_run(self) -> bool:
+        return self._stages.currentWidget() is self.watch
+
+    @property
+    def is_asking(self) -> bool:
+        return self.page is not None and bool(self.page.answer) and self.page.number not in self._predictions
+
+    def open(self, source: str | Path, trust: bool = False) -> None:
+        """A bad file changes nothing."""
+        self.lesson, self._predictions = read_lesson(source, trust), {}
+        self._show_page(self.lesson.pages[0])
+
+    def turn(self, pages: int) -> None:
+        """Past the last page is the list again."""
+        if self.lesson is None or self.page is None:
+            return
+        number = self.page.number + pages
+        if number > len(self.lesson.pages):
+            self.shelf.tick_off(self.lesson.name)
+            self.show_list()
+        elif number > 0:
+            self._show_page(self.lesson.pages[number - 1])
+
+    def show_list(self) -> None:
+        self._leave_page()
+        self.lesson = self.page = None
+        self._show_stage(self.shelf)
+        self.shelf.focus_next()
+
+    def shutdown(self) -> None:
+        self.study.shutdown()
+        self.watch.shutdown()
+
+    # Laying out
+
+    def _show_stage(self, stage: QWidget) -> None:
+        showed_run, splitter = (
+            self.shows_run,
+            self.watch.splitter if stage is self.watch else self._study_side,
+        )
+        if stage is not self.shelf and self.panel.parent() is not splitter:
+            splitter.insertWidget(0, self.panel)
+            splitter.setCollapsible(0, False)
+        self._stages.setCurrentWidget(stage)
+        self._share_width()
+        if self.shows_run != showed_run:
+            self.stage_changed.emit()
+
+    def _share_width(self) -> None:
+        side = round(min(theme.pixels(PANEL_WIDTH), PANEL_SHARE * self.width()))
+        rest = self.width() - side - 24
+        plots = round(PLOTS_SHARE * rest) * (self._wants_plots and rest >= min(ROOM_FOR_PLOTS, 2 * side))
+        if self.shows_run:
+            self.watch.splitter.setSizes([side, rest - plots, plots])
+        else:
+            self._study_side.setSizes([side, rest])
+
+    def resizeEvent(self, event: object) -> None:
+        self._share_width()
+
+    def showEvent(self, event: object) -> None:
+        self._focus()
+
+    def _focus(self) -> None:
+        if self.page is None:
+            self.shelf.focus_next()
+        elif self.is_asking and self.panel.box.inputs.isVisible():
+            self.panel.box.focus()
+        elif self.shows_run and not self.watch.locked:
+            self.watch.stage.scene_view.setFocus()
+        else:
+            self.panel.area.setFocus()
+
+    # Pages
+
+    def _leave_page(self) -> None:
+        self._ticket += 1
+        self.study.leave()
+        if self.shows_run and not self.watch.desk.is_idle:
+            self.watch.desk.cancel()
+
+    def _show_page(self, page: Page) -> None:
+        assert self.lesson is not None
+        self._leave_page()
+        self.page = page
+        self.panel.begin(self.lesson, page)
+        self._show_stage(self._study_side if page.study else self.watch)
+        if page.study is None:
+            self.watch.start({"title": self.lesson.title} | page.draft)
+            self.watch.set_driving(False)
+        else:
+            self.study.present(page.study)
+        if page.study and self.is_asking:
+            self.panel.box.ask(contenders(page.study) if page.asks_for_choice else ())
+        else:
+            self._compute(page)
+        self._focus()
+
+    def _commit(self, prediction: str | None) -> None:
+        assert self.page is not None
+        self._predictions[self.page.number] = prediction
+        self._compute(self.page)
+        self._focus()
+
+    def _compute(self, page: Page) -> None:
+        revealed = page.number in self._predictions
+        self.panel.box.tell("Let us see…" if revealed else "")
+        if page.study:
+            self.study.run()
+            return
+        spot = page.spot(revealed)
+        self._ticket += 1
+        self._wants_plots = spot.plots
+        self._share_width()
+        self.watch.lock(bool(page.answer))
+        self.watch.select(None)
+        self.watch.stage.set_overlays(frozenset(spot.overlays))
+        self.watch.desk.send(visit, page, revealed, then=partial(self._visited, self._ticket, page))
+
+    def _visited(self, ticket: int, page: Page, found: Visit | InputError) -> None:
+        if ticket != self._ticket:
+            return
+        if isinstance(found, InputError):
+            self._complain(found)
+            return
+        self.watch.select(page.spot(found.after is not None).select)
+        self.watch.lock(self.is_asking)
+        self.panel.show_words(page, found.before)
+        if found.after is not None:
+            self._show_answer(page, found.after)
+        elif page.answer:
+            self.panel.box.ask(found.options)
+        self._focus()
+
+    def _study_finished(self, results: Results) -> None:
+        page = self.page
+        assert page is not None
+        try:
+            self.panel.show_words(page, page.figures(BEFORE, results))
+            if page.answer:
+                self._show_answer(page, page.figures(AFTER, results))
+        except InputError as error:
+            self._complain(error)
+
+    def _study_stopped(self) -> None:
+        self.panel.box.tell("Only the whole study can tell. Press Run again.")
+
+    def _show_answer(self, page: Page, figures: Figures) -> None:
+        result = mark(self._predictions[page.number], figures[page.answer], page.settings.within)
+        self.panel.show_answer(page, result, figures)
+
+    def _complain(self, error: InputError) -> None:
+        self.watch.lock(False)
+        self.panel.complain(f"The lesson has a fault on {error}")
+
+    def _hand_over(self) -> None:
+        assert self.lesson is not None and self.page is not None
+        self.shelf.tick_off(self.lesson.name)
+        if self.page.study:
+            self.open_in_compare.emit(self.page.draft, self.lesson.title)
+        else:
+            self.open_in_watch.emit({"title": self.lesson.title} | self.page.draft)
