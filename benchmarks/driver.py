@@ -10,6 +10,7 @@ import numpy as np
 from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
+from engine.compiler import compile_apart
 from gui.launch import make_window, settle_in
 from gui.playback.messages import Frame, Mode
 
@@ -20,6 +21,7 @@ class Driver:
     def __init__(self) -> None:
         os.environ["TDLAB_HOME"] = tempfile.mkdtemp()
         self.application = QApplication.instance() or QApplication(["tdlab"])
+        compile_apart()
         self.window = make_window()
         self.watch, self.desk = self.window.watch, self.window.watch.desk
         self.faults: list[str] = []

@@ -1,14 +1,20 @@
 """Hands out the compiled form of a function, now or when it is ready. numba loads only when needed."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from engine import cache
+from engine.workshop import Workshop
+
 Function = Callable[..., Any]
 _ready: dict[str, Future[Function]] = {}
+_workshops: list[Workshop] = []
 _claim = threading.Lock()
 
 
@@ -22,6 +28,29 @@ def _kind(value: Any) -> str:
     return type(value).__name__
 
 
+def _modules_behind(value: Any) -> Iterator[str]:
+    if isinstance(value, tuple):
+        if hasattr(value, "_fields"):
+            yield type(value).__module__
+        for part in value:
+            yield from _modules_behind(part)
+
+
+def _build(function: Function, arguments: tuple[Any, ...], signature: str) -> Function:
+    folder = cache.folder_for(signature, [function.__module__, *_modules_behind(arguments)])
+    load_numba = partial(import_module, "engine.numba_glue")
+    if _workshops and not cache.is_sound(folder):
+        _workshops[0].fill(function, arguments, folder, meanwhile=load_numba)
+    built: Function = load_numba().build(function, arguments, folder)
+    return built
+
+
+def compile_apart() -> Workshop:
+    """From now on, compile in another process. Close the workshop before exiting."""
+    _workshops[:] = [Workshop()]
+    return _workshops[0]
+
+
 def _request(function: Function, arguments: tuple[Any, ...], wait: bool) -> Future[Function]:
     signature = f"{function.__module__}.{function.__name__}{_kind(arguments)}"
     with _claim:
@@ -31,9 +60,7 @@ def _request(function: Function, arguments: tuple[Any, ...], wait: bool) -> Futu
 
     def build() -> None:
         try:
-            from engine import numba_glue
-
-            future.set_result(numba_glue.build(function, arguments, signature))
+            future.set_result(_build(function, arguments, signature))
         except BaseException as error:
             del _ready[signature]
             future.set_exception(error)

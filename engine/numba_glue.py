@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -77,14 +77,6 @@ def _teach() -> None:
             register_jitable(**OPTIONS)(function)
 
 
-def _modules_behind(value: Any) -> Iterator[str]:
-    if isinstance(value, tuple):
-        if hasattr(value, "_fields"):
-            yield type(value).__module__
-        for part in value:
-            yield from _modules_behind(part)
-
-
 def _compile(function: Function, kinds: tuple[Any, ...], folder: Path | None) -> tuple[Function, bool]:
     """The entry point, which skips numba's slow look at each call's types, and whether it was cached."""
     numba.config.CACHE_DIR = str(folder or "")
@@ -93,16 +85,14 @@ def _compile(function: Function, kinds: tuple[Any, ...], folder: Path | None) ->
     return dispatcher.compile(kinds), bool(dispatcher.stats.cache_hits)
 
 
-def build(function: Function, arguments: tuple[Any, ...], signature: str) -> Function:
+def build(function: Function, arguments: tuple[Any, ...], folder: Path) -> Function:
     with _one_at_a_time:
         _teach()
         kinds = tuple(map(numba.typeof, arguments))
-        modules = [__name__, function.__module__, *_modules_behind(arguments)]
-        folder = cache.folder_for(f"{signature} {numba.__version__}", modules)
         try:
             if cache.is_sound(folder):
                 entry, was_cached = _compile(function, kinds, folder)
-                if not was_cached:  # another processor, say: numba has added to the folder
+                if not was_cached:  # another processor or numba: the folder has been added to
                     cache.seal(folder)
                 return entry
             with cache.filling(folder) as draft:

@@ -15,6 +15,7 @@ from PyQt6.QtGui import QFileOpenEvent, QIcon
 from PyQt6.QtWidgets import QApplication
 
 import assets
+from engine.compiler import compile_apart
 from experiments.archive import SUFFIX
 from experiments.reading import DEFAULT_PRESET, apply_settings, read_draft
 from gui.appearance import apply_remembered
@@ -81,6 +82,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
     application.setApplicationName("tdlab")
     application.setDesktopFileName("tdlab")
     application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
+    workshop = compile_apart()
     window = make_window(source, settings, trust)
     application.file_opened.connect(partial(open_when_ready, window))
     _report_faults(window)
@@ -93,6 +95,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
             ),
         )
     status = application.exec()
-    # The compiler cannot be stopped, and may crash an interpreter that shuts down around it.
+    workshop.close()
+    # Loading compiled code cannot be stopped, and may crash an interpreter that shuts down around it.
     print(end="", flush=True)
     os._exit(status)
