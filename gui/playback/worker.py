@@ -72,10 +72,42 @@ class Worker:
         return not self._thread.is_alive()
 
 
-def _child(
-    make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None, path: list[str]
-) -> None:
-    sys.path[:] = path
+class _SharedFlag:
+    """An Event between processes that needs no semaphore, which a killed process would leave behind."""
+
+    def __init__(self) -> None:
+        self._value = multiprocessing.get_context("spawn").RawValue("b")
+
+    def is_set(self) -> bool:
+        return bool(self._value.value)
+
+    def set(self) -> None:
+        self._value.value = 1
+
+    def clear(self) -> None:
+        self._value.value = 0
+
+
+class _PipeEnd:
+    """One end of a pipe, used as a queue."""
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+
+    def put(self, command: Command) -> None:
+        with suppress(OSError):  # the process has ended, which its last message says
+            self.connection.send(command)
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Command:
+        if not self.connection.poll(timeout):
+            raise queue.Empty
+        try:
+            return Command(*self.connection.recv())
+        except EOFError:
+            return Command(None)
+
+
+def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None) -> None:
     sys.setswitchinterval(SWITCH_INTERVAL)
     lock = threading.Lock()
 
@@ -99,17 +131,18 @@ def _child(
 class ProcessWorker(Worker):
     def _start(self, make_run: Callable[[], Run], copy: Path | None) -> None:
         context = multiprocessing.get_context("spawn")
-        self._inbox, self._cancel, self._closing = context.Queue(), context.Event(), False
-        self._inbox.cancel_join_thread()
-        ours, theirs = context.Pipe(duplex=False)
-        arguments = make_run, self._inbox, theirs, self._cancel, copy, sys.path
+        (news, their_news), (their_commands, commands) = context.Pipe(False), context.Pipe(False)
+        self._inbox, self._cancel, self._closing = _PipeEnd(commands), _SharedFlag(), False
+        arguments = make_run, _PipeEnd(their_commands), their_news, self._cancel, copy
         self._process = context.Process(target=_child, args=arguments, daemon=True)
-        self._thread = threading.Thread(target=self._listen, args=(ours, theirs), name="worker", daemon=True)
+        ends = news, their_news, their_commands
+        self._thread = threading.Thread(target=self._listen, args=ends, name="worker", daemon=True)
         self._thread.start()
 
-    def _listen(self, pipe: Any, theirs: Any) -> None:
+    def _listen(self, pipe: Any, *theirs: Any) -> None:
         self._process.start()  # here, since starting waits until the child has read its arguments
-        theirs.close()
+        for end in theirs:
+            end.close()
         cause, refused = "stopped responding", False
         try:
             while pipe.poll(SILENCE):
@@ -121,19 +154,12 @@ class ProcessWorker(Worker):
         self._process.kill()
         self._process.join()
         pipe.close()
-        self._inbox.close()
         if not self._closing and not refused:
             self._receive(Failed(InputError(f"The agent's code {cause}."), fatal=True))
 
-    def send(self, method: Callable[..., Any], *arguments: Any) -> int:
-        with suppress(ValueError):  # the process has ended, which its last message says
-            super().send(method, *arguments)
-        return self.sent
-
     def close(self, keep_copy: bool = False) -> None:
         self._closing = True
-        with suppress(ValueError):
-            super().close(keep_copy)
+        super().close(keep_copy)
 
     def join(self, seconds: float) -> bool:
         if seconds and not super().join(seconds) and self._process.pid:
