@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from experiments.settings import Section
 
@@ -19,6 +19,12 @@ def _not_blank(text: str) -> str:
 def _name_or_table(value: Any) -> Any:
     if not isinstance(value, str | dict):
         raise ValueError(f"must be a name or a table of settings, not {repr(value)[:60]}")
+    return value
+
+
+def _not_a_number(value: Any) -> Any:
+    if isinstance(value, int | float):
+        raise ValueError('name a fact, such as "new": answers are computed, never typed')
     return value
 
 
@@ -65,7 +71,7 @@ class PageSettings(Section):
     set: dict[str, Any] = Field({})
     show: Spot = Spot()
     question: Text | None = None
-    answer: Title | None = None
+    answer: Annotated[Title | None, BeforeValidator(_not_a_number)] = None
     within: float | None = Field(None, ge=0)
     reveal: Spot = Spot()
     explanation: Text | None = None

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from engine.errors import InputError
 from experiments.lessons.facts import Value, figure
 
-ROUNDING = 0.011  # the share of an answer that working to three digits can miss it by
+ROUNDING = 0.011  # the share of an answer that working to three digits can miss it by; a count must be exact
 Grade = Literal["right", "close", "wrong", "skipped"]
 
 
@@ -36,19 +36,21 @@ def read_number(text: str) -> float:
 
 def mark(prediction: str | None, answer: Value, within: float | None = None) -> Mark:
     """Without a prediction, the student has asked to be shown. `within` allows for an estimate."""
+    truth = " or ".join(f"“{option}”" for option in answer.right) or answer.text
+    if answer.near:
+        truth += f": noise cannot separate {' and '.join(answer.near)}"
     if prediction is None:
-        return Mark("skipped", f"The answer: {answer.text}.")
+        return Mark("skipped", f"The answer is {truth}.")
     if answer.number is None:
-        said, right, close = prediction, prediction in answer.right, prediction in answer.near
+        said, right, close = f"“{prediction}”", prediction in answer.right, prediction in answer.near
     else:
         value = read_number(prediction)
         if answer.is_share and value > 1 and "%" not in prediction:
             value /= 100
         said, miss = figure(value, answer.is_share).text, abs(value - answer.number)
-        right = miss <= ROUNDING * abs(answer.number) + 1e-12
+        right = miss <= (0 if float(answer.number).is_integer() else ROUNDING * abs(answer.number)) + 1e-12
         close = within is not None and miss <= within + 1e-12
     if right:
-        return Mark("right", f"Right: {answer.text}.")
-    if close:
-        return Mark("close", f"Close. You said {said}; the answer is {answer.text}.")
-    return Mark("wrong", f"Not quite. You said {said}; the answer is {answer.text}.")
+        return Mark("right", f"Yes, it is {truth}.")
+    grade: Grade = "close" if close else "wrong"
+    return Mark(grade, f"{'Close' if close else 'No'}: you said {said}, and it is {truth}.")

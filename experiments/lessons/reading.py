@@ -25,8 +25,7 @@ def _draft_of(source: str | Draft, kind: str) -> Draft:
     return read_toml(shipped(kind)[source])
 
 
-def _experiment(source: str | Draft, changes: Draft, path: Path, trust: bool) -> Draft:
-    draft = merge(_draft_of(source, "presets"), changes)
+def _experiment(draft: Draft, path: Path, trust: bool) -> Draft:
     require_trust(draft, path, trust)
     check(draft := anchor(draft, path.parent))
     return draft
@@ -79,20 +78,29 @@ def _check_words(page: Page) -> None:
             _check_question(page)
 
 
+def _at_fault(settings: PageSettings, key: str) -> str:
+    """A shipped name is sound, and the lesson's own experiment has been checked, so then it must be `set`."""
+    return "set" if settings.set and not isinstance(getattr(settings, key), dict) else key
+
+
 def _page(number: int, table: Any, lesson: LessonSettings, path: Path, trust: bool) -> Page:
     with blaming(number):
         settings = validate(PageSettings, table)
     _check_keys(number, settings)
     if settings.study is not None:
         with blaming(number, "study"):
-            draft = admit(merge(_draft_of(settings.study, "studies"), settings.set), path, trust)
+            draft = _draft_of(settings.study, "studies")
+        with blaming(number, _at_fault(settings, "study")):
+            draft = admit(merge(draft, settings.set), path, trust)
             page = Page(number, settings, draft, make_study(draft))
     else:
         source = lesson.experiment if settings.experiment is None else settings.experiment
-        with blaming(number, "set" if settings.set and settings.experiment is None else "experiment"):
+        with blaming(number, "experiment"):
             if source is None:
                 raise InputError("give the lesson or this page an experiment, or the page a study.")
-            page = Page(number, settings, _experiment(source, settings.set, path, trust), None)
+            draft = _draft_of(source, "presets")
+        with blaming(number, _at_fault(settings, "experiment")):
+            page = Page(number, settings, _experiment(merge(draft, settings.set), path, trust), None)
     _check_spots(page)
     _check_words(page)
     return page
@@ -103,7 +111,7 @@ def read_lesson(source: str | Path, trust: bool = False) -> Lesson:
     settings = validate(LessonSettings, read_toml(path))
     if settings.experiment is not None:
         try:
-            _experiment(settings.experiment, {}, path, trust)
+            _experiment(_draft_of(settings.experiment, "presets"), path, trust)
         except InputError as error:
             raise type(error)(error.message, f"experiment.{error.key}".strip(".")) from None
     pages = (_page(number, table, settings, path, trust) for number, table in enumerate(settings.page, 1))

@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QFrame, QWidget
 from experiments.lessons.lesson import Figures, Lesson, Page
 from experiments.lessons.marking import Mark
 from gui.compare.controls import button, column, label, row, say, scrolling
-from gui.lessons.prose import prose, write
+from gui.lessons.prose import TEXT_SIZE, prose, set_size, write
 from gui.lessons.question import QuestionBox
 from gui.theme import theme
 
@@ -50,10 +50,11 @@ class PagePanel(QFrame):
         theme.changed.connect(self._dress)
 
     def _dress(self) -> None:
-        self.title.setFont(theme.font(18, bold=True))
-        self.lesson_title.setFont(theme.font(12))
+        self.next.setMinimumWidth(theme.pixels(76))  # it turns bold, which its size hint ignores
+        set_size(self.title, 19, bold=True)
+        set_size(self.lesson_title, 12)
         for line in self.text, self.explanation:
-            line.setFont(theme.font(14))
+            set_size(line, TEXT_SIZE)
 
     def begin(self, lesson: Lesson, page: Page) -> None:
         """All that can be shown before anything is computed."""

@@ -6,6 +6,16 @@ from PyQt6.QtWidgets import QLabel
 from experiments.lessons.lesson import Figures
 from experiments.lessons.text import as_html, fill
 from gui.compare.controls import label
+from gui.theme import theme
+
+TEXT_SIZE = 15
+
+
+def set_size(line: QLabel, size: int, bold: bool = False, more: str = "") -> None:
+    """By a style sheet, since a font that is set directly is lost when the label's panel moves."""
+    line.setStyleSheet(
+        f"QLabel {{ font-size: {theme.pixels(size)}px; {'font-weight: bold;' * bold} {more} }}"
+    )
 
 
 def prose() -> QLabel:

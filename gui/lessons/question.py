@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QFrame, QLineEdit, QRadioButton, QSizePolicy, QWidge
 from engine.errors import InputError
 from experiments.lessons.marking import Mark, read_number
 from gui.compare.controls import button, column, label, mark, named, row, say
-from gui.lessons.prose import prose
+from gui.lessons.prose import TEXT_SIZE, prose, set_size
 from gui.scenes.palette import mix
 from gui.theme import theme
 
@@ -46,7 +46,7 @@ class QuestionBox(QFrame):
         look = f"background: {mix(p.panel, colour, 0.09)}; border: 1px solid {colour}; border-radius: 6px;"
         self.setStyleSheet(f"QuestionBox {{ {look} }}")
         for line in self.question, self.verdict:
-            line.setFont(theme.font(14, bold=line is self.verdict))
+            set_size(line, TEXT_SIZE, bold=line is self.verdict)
 
     def ask(self, options: tuple[str, ...]) -> None:
         """Without options, for a number."""

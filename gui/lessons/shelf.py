@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 from experiments.files import read_toml
 from experiments.reading import shipped
 from gui.compare.controls import column, label, named, row, scrolling
+from gui.lessons.prose import set_size
 from gui.preferences import Preferences
 from gui.theme import theme
 
@@ -28,12 +29,11 @@ class Card(QPushButton):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
 
     def dress(self) -> None:
-        self.number.setStyleSheet(f"color: {theme.palette.accent}")
-        self.number.setFont(theme.font(26, bold=True))
+        set_size(self.number, 26, bold=True, more=f"color: {theme.palette.accent};")
         self.number.setFixedWidth(theme.pixels(50))
-        self.done.setFont(theme.font(11))
+        set_size(self.done, 11)
         self.done.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.title.setFont(theme.font(15, bold=True))
+        set_size(self.title, 15, bold=True)
         self.setStyleSheet(f"Card {{ border-radius: 8px; min-height: {theme.pixels(98)}px; }}")
 
 
@@ -66,7 +66,7 @@ class Shelf(QWidget):
         theme.changed.connect(self._dress)
 
     def _dress(self) -> None:
-        self._title.setFont(theme.font(22, bold=True))
+        set_size(self._title, 22, bold=True)
         for card in self.cards.values():
             card.dress()
         self._arrange()

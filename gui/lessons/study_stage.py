@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtWidgets import QProgressBar, QStackedLayout, QWidget
+from PyQt6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 
 from experiments.studies.results import Results
 from experiments.studies.study import Study
@@ -11,6 +11,7 @@ from experiments.wording import plural
 from gui.compare.controls import button, column, label, panel, row, scrolling
 from gui.compare.live import LiveStudy
 from gui.compare.results_view import ResultsView
+from gui.lessons.prose import set_size
 from gui.theme import theme
 
 
@@ -26,7 +27,7 @@ class StudyStage(QWidget):
         self.title, self.cover, self.view = label(wrap=True), label(tone="muted", wrap=True), ResultsView()
         for line in self.title, self.cover:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._sides = QStackedLayout()
+        self._sides = QStackedWidget()
         self._sides.addWidget(panel(column(None, self.title, self.cover, None, margin=20, spacing=14)))
         self._sides.addWidget(scrolling(self.view))
         self.status, self.bar = label(tone="muted", wrap=True), QProgressBar()
@@ -41,8 +42,8 @@ class StudyStage(QWidget):
         theme.changed.connect(self._dress)
 
     def _dress(self) -> None:
-        self.title.setFont(theme.font(20, bold=True))
-        self.cover.setFont(theme.font(15))
+        set_size(self.title, 20, bold=True)
+        set_size(self.cover, 15)
 
     @property
     def is_running(self) -> bool:

@@ -19,8 +19,8 @@ from gui.lessons.visit import Visit, visit
 from gui.theme import theme
 from gui.watch.tab import WatchTab
 
-PANEL_WIDTH, PANEL_SHARE = 370, 0.4  # the page's width, unless that is more than this share of the tab's
-PLOTS_SHARE = 0.36  # of the rest
+PANEL_WIDTH, PANEL_SHARE = 390, 0.38  # the page's width, unless that is more than this share of the tab's
+PLOTS_SHARE = 0.42  # of the rest
 ROOM_FOR_PLOTS = 600  # that the rest must have
 
 
@@ -35,10 +35,11 @@ class LessonsTab(QWidget):
         self.page: Page | None = None
         self._predictions: dict[int, str | None] = {}  # by page number
         self._ticket = 0  # of the newest visit
-        self._wants_plots = False
+        self._wants_plots = self._visiting = False
         self.shelf, self.panel, self.study = Shelf(), PagePanel(), StudyStage()
         self.watch = WatchTab(side=self.panel)
         self.watch.desk.keeps_runs = False  # a page can always be set up again
+        self.watch.announcer.explains_planning = False
         self._study_side = QSplitter(Qt.Orientation.Horizontal)
         self._study_side.setHandleWidth(6)
         self._study_side.setContentsMargins(8, 2, 8, 6)
@@ -53,6 +54,8 @@ class LessonsTab(QWidget):
         self.panel.box.committed.connect(self._commit)
         self.study.finished.connect(self._study_finished)
         self.study.stopped.connect(self._study_stopped)
+        self.watch.desk.failed.connect(self._run_failed)
+        self.watch.changed.connect(self._notice_cancel)
         theme.changed.connect(self._share_width)
 
     @property
@@ -133,6 +136,7 @@ class LessonsTab(QWidget):
 
     def _leave_page(self) -> None:
         self._ticket += 1
+        self._visiting = False
         self.study.leave()
         if self.shows_run and not self.watch.desk.is_idle:
             self.watch.desk.cancel()
@@ -174,10 +178,22 @@ class LessonsTab(QWidget):
         self.watch.select(None)
         self.watch.stage.set_overlays(frozenset(spot.overlays))
         self.watch.desk.send(visit, page, revealed, then=partial(self._visited, self._ticket, page))
+        self._visiting = True
+
+    def _run_failed(self, error: InputError) -> None:
+        if self._visiting and self.page:
+            self._complain(InputError(str(error), f"page {self.page.number}"))
+
+    def _notice_cancel(self) -> None:
+        """A cancelled command is never answered."""
+        if self._visiting and self.watch.desk.is_idle:
+            self._visiting = False
+            self.panel.complain("This page was not set up. Press Restore to try again.")
 
     def _visited(self, ticket: int, page: Page, found: Visit | InputError) -> None:
         if ticket != self._ticket:
             return
+        self._visiting = False
         if isinstance(found, InputError):
             self._complain(found)
             return
@@ -208,6 +224,7 @@ class LessonsTab(QWidget):
         self.panel.show_answer(page, result, figures)
 
     def _complain(self, error: InputError) -> None:
+        self._visiting = False
         self.watch.lock(False)
         self.panel.complain(f"The lesson has a fault on {error}")
 

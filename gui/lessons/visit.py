@@ -27,7 +27,10 @@ def _display(player: Player, standpoint: Standpoint) -> None:
         player.plan(spot.method)
         while (left := standpoint.sweeps - player.pacer.show.position) > 0:
             player.pacer.show.forward(left, tick)
-    player.pacer.cue(spot.phase, BY_HAND)
+    if spot.at == "end" and spot.phase == "learn":  # the whole table matters, and not its last update
+        player.pacer.cue(None, told="learn")
+    else:
+        player.pacer.cue(spot.phase, BY_HAND)
 
 
 def visit(player: Player, page: Page, revealed: bool) -> Visit | InputError:

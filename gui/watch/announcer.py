@@ -18,6 +18,7 @@ class Announcer(QObject):
         super().__init__()
         self.desk, self.notice, self.diagnosis = desk, notice, diagnosis
         self.edited = ""  # the setting whose change has started the newest run
+        self.explains_planning = True  # a lesson does so itself
         self._aside: object = None
         desk.set_aside.connect(self._offer_way_back)
 
@@ -42,7 +43,9 @@ class Announcer(QObject):
             return
         self._aside = frame.subject, verdict
         back = {"Back to training": partial(self.desk.send, Player.resume_training)}
-        if frame.subject is Subject.TRAINING:
+        if frame.subject is Subject.TRAINING or (
+            frame.subject is Subject.PLAN and not self.explains_planning
+        ):
             self.notice.withdraw("aside")
         elif frame.subject is Subject.PLAN:
             text = (

@@ -23,6 +23,9 @@ class Row(NamedTuple):
     now: bool = False
 
 
+HINT = Row("", (Term("Press Space to play, or Step to go one phase at a time.", "strong"),))
+
+
 def _text(text: str) -> Line:
     return (Term(text),)
 
@@ -71,7 +74,7 @@ def rows_of(frame: Frame | None) -> list[Row]:
         Row("2 Move", _text("the environment answers with a reward and a new state,"), muted=True),
         Row("3 Learn", _text("and the agent corrects its table."), muted=True),
         Row(""),
-        Row("", (Term("Press Space to play, or Step to go one phase at a time.", "strong"),)),
+        HINT,
     ]
 
 
@@ -108,16 +111,18 @@ class ExplanationPanel(QWidget):
         return sum(QFontMetricsF(self._font(term, size)).horizontalAdvance(term.text) for term in line)
 
     def _fitting(self) -> list[Row]:
+        rows = [row for row in self.rows if self.isEnabled() or row != HINT]
         if not self.brief:
-            return self.rows
-        main = [row for row in self.rows if row.size > 12 and (row.label or row.line)]
-        return [*main, *(row for row in self.rows[-1:] if row.size == 12)][:4]  # the remark, if there is room
+            return rows
+        main = [row for row in rows if row.size > 12 and (row.label or row.line)]
+        return [*main, *(row for row in rows[-1:] if row.size == 12)][:4]  # the remark, if there is room
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         p = theme.palette
         colours = {"old": p.old, "reward": p.reward, "future": p.future}
         margin, y = theme.pixels(MARGIN + 4), float(theme.pixels(MARGIN - 4))
-        indent = margin + (theme.pixels(80) if any(row.label for row in self.rows) else 0)
+        labels = [self._width((Term(f"{row.label}  ", "strong"),), 13) for row in self.rows if row.label]
+        indent = margin + (max(theme.pixels(80), *labels) if labels else 0)
         room = self.width() - indent - margin
         with QPainter(self) as painter:
             for row in self._fitting():

@@ -1,0 +1,195 @@
+import re
+from pathlib import Path
+
+import pytest
+from PyQt6.QtCore import Qt
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit
+
+from experiments.lessons.text import UNKNOWN
+from experiments.reading import shipped
+from gui.toolbar import COMPARE, LESSONS, WATCH
+
+# Each is worked by hand, solved exactly, or known from an independent implementation. A guess, marked ~,
+# must be close; the others must be right. None stands for a figure that only this seed's run can give.
+PREDICTIONS = {
+    "01-one-update": [0.5 * 1, 0.5 * 0.9 * 0.5, 0.5 + 0.5 * (1 - 0.5)],
+    "02-discount": [0.9**5, 0.5**5, "up"],
+    "03-slippery-ice": ["1/3", "left", 0.740165],
+    "04-bandits": [1.85 + (2.96 - 1.85) / 6, "ε = 0.1", "ε = 0.01"],
+    "05-epsilon": ["~0.68", "~0.018"],
+    "06-value-iteration": [0.9, 6 + 1, "1/3"],
+    "07-td-and-monte-carlo": ["4/6", 1, 0.5 + 0.1 * (0 - 0.5), "TD, α 0.05"],
+    "08-cliff": [-13, "SARSA"],
+    "09-maximisation-bias": ["right", "~6%", "Double Q-learning"],
+    "10-dyna": [1, None, "~17"],
+    "11-cart-pole": ["~499", "162 boxes"],
+    "12-mountain-car": [0, 0.2 * -1, None, "Start at 0, ε = 0"],
+}
+DOCS = Path(__file__).parents[3] / "docs" / "lessons.md"
+
+
+class Student:
+    def __init__(self, user):
+        self.user, self.window = user, user.window
+        self.window.show_tab(LESSONS)
+        self.tab = self.window.lessons
+        self.panel, self.box, self.watch = self.tab.panel, self.tab.panel.box, self.tab.watch
+        self.watch.desk.crashed.connect(user.faults.append)
+
+    def settle(self):
+        self.user.qtbot.waitUntil(
+            lambda: self.watch.desk.is_idle if self.tab.shows_run else not self.tab.study.is_running,
+            timeout=120_000,  # a study may have to compile first
+        )
+
+    def press(self, *keys):
+        for key in keys:
+            self.user.press(key)
+            self.settle()
+
+    def open(self, source):
+        self.user.open(source)
+        self.settle()
+
+    def predict(self, prediction):
+        """By keyboard, from wherever the page has put the focus."""
+        if prediction is None:
+            self.user.click(self.box.skip)
+        elif self.box.choices:
+            self.press("Space")
+            for _ in range([choice.text() for choice in self.box.choices].index(prediction)):
+                self.press("Down")
+            self.press("Return")
+        else:
+            QTest.keyClicks(QApplication.focusWidget(), str(prediction).removeprefix("~"))
+            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+        self.settle()
+
+    def go_through(self, predictions):
+        """To the last page."""
+        waiting = list(predictions)
+        for page in self.tab.lesson.pages:
+            assert self.tab.page is page and self.tab.shows_run == (page.study is None)
+            if page.answer:
+                assert self.panel.explanation.isHidden() and self.box.verdict.isHidden()
+                assert not self.tab.study.view.isVisible() and not self.window.controls.step.isEnabled()
+                self.predict(prediction := waiting.pop(0))
+                wanted = (
+                    ["skipped"] if prediction is None else ["right", "close"][: 1 + ("~" in str(prediction))]
+                )
+                assert self.box.grade in wanted, self.box.verdict.text()
+                assert self.panel.explanation.isVisible() and UNKNOWN not in self.panel.explanation.text()
+            assert self.panel.problem.isHidden(), self.panel.problem.text()
+            assert UNKNOWN not in self.panel.text.text() + self.box.question.text()
+            if page is not self.tab.lesson.pages[-1]:
+                self.press("Alt+Right")
+        assert not waiting
+
+
+@pytest.fixture
+def student(user):
+    return Student(user)
+
+
+@pytest.mark.parametrize("name", shipped("lessons"))
+def test_every_page_opens_and_a_student_who_works_it_out_is_right(student, name):
+    student.user.click(student.tab.shelf.cards[name])
+    student.settle()
+    student.go_through(PREDICTIONS[name])
+    page, window = student.tab.page, student.window
+    student.user.click(student.panel.hand_over)
+    if page.study:
+        assert window.tab == COMPARE
+        assert window.compare.setup.study().variants == page.study.variants
+    else:
+        assert window.tab == WATCH and student.user.experiment == student.watch.opened.experiment
+
+
+def test_the_example_in_the_docs_opens_as_a_teachers_file(student, tmp_path):
+    (tmp_path / "wind.toml").write_text(
+        re.findall(r"```toml\n(.*?)```", DOCS.read_text("utf-8"), re.S)[0], "utf-8"
+    )
+    student.window.show_tab(WATCH)
+    student.open(tmp_path / "wind.toml")
+    assert student.window.tab == LESSONS
+    student.go_through([-0.5, None])
+    assert "The first move is now right." in student.panel.text.text()
+
+
+def test_nothing_moves_or_scores_the_run_until_the_student_commits(student):
+    student.open("01-one-update")
+    student.press("Alt+Right")
+    steps = student.watch.desk.frame.place.steps
+    student.panel.area.setFocus()
+    student.press(".", "F", "End", "T", "Ctrl+4")
+    frame = student.watch.desk.frame
+    assert (frame.place.steps, frame.told, frame.at_end) == (steps, "move", False)
+    assert "0.5" not in student.watch.stage.explanation.text() and not student.window.status.counters.text()
+    assert not student.watch.timeline.isEnabled() and "optimum" not in student.watch.stage.scene_view.overlays
+    student.user.click(student.box.check)
+    assert student.tab.is_asking and "Type one number" in student.box.problem.text()
+    student.box.entry.setFocus()
+    student.predict(0.9)
+    assert student.box.grade == "wrong" and "= 0.5" in student.watch.stage.explanation.text()
+    student.press(".")
+    assert student.watch.desk.frame.place.steps == steps + 1
+    student.user.click(student.panel.again)
+    student.settle()
+    assert student.watch.desk.frame.place.steps == steps and student.box.grade == "wrong"
+    assert student.user.frame.place.steps == 0 and not student.watch.notice.text
+
+
+def test_a_cancelled_study_gives_no_verdict_and_can_be_left(student, tmp_path):
+    page = (
+        'title = "a"\ntext = "b"\nstudy = "bandits"\nset.seeds = 3000000\nquestion = "?"\nanswer = "winner"'
+    )
+    (tmp_path / "long.toml").write_text(f'title = "T"\n[[page]]\n{page}')
+    student.open(tmp_path / "long.toml")
+    student.user.click(student.box.skip)
+    student.user.until(student.tab.study.view.isVisible)
+    student.press("Esc")
+    assert not student.box.grade and "Run again" in student.box.verdict.text()
+    student.user.click(student.tab.study.again)
+    student.press("Alt+Home")
+    assert student.tab.shelf.isVisible() and not student.tab.study.is_running
+
+
+def test_a_fault_in_a_teachers_file_is_named_and_code_is_asked_about(student, tmp_path):
+    path, head = tmp_path / "mine.toml", 'title = "T"\nexperiment = "cliff"\n[[page]]\ntitle = "a"\n'
+    path.write_text(head + 'text = "{nwe}"')
+    student.open(path)
+    assert student.tab.lesson is None and "age 1, text:" in student.window.notice.text
+    path.write_text(head + 'text = "b"\nset.agent.file = "agent.py"')
+    asked = student.user.agree(False)
+    student.open(path)
+    assert student.tab.lesson is None and "agent.py" in asked[0]
+    path.write_text(head + 'text = "{value 48}"')
+    student.open(path)
+    assert "page 1, text: a state must be a number from 0 to 47" in student.panel.problem.text()
+
+
+def test_a_trusted_lesson_can_teach_with_the_teachers_own_agent(student, tmp_path):
+    (tmp_path / "agent.py").write_text("def learn(q, step):\n    q[step.state, step.action] = 7")
+    page = 'text = "b"\nshow = { at = "step", phase = "move" }\nquestion = "?"\nanswer = "new"'
+    lesson = 'title = "T"\nexperiment = { env.id = "CliffWalking-v1", agent.file = "agent.py" }'
+    (tmp_path / "own.toml").write_text(f'{lesson}\n[[page]]\ntitle = "a"\nexplanation = "c"\n{page}')
+    student.user.agree(True)
+    student.open(tmp_path / "own.toml")
+    student.go_through([7])
+
+
+def test_the_list_works_by_keyboard_and_remembers_what_is_done(student, new_user):
+    student.press("Return")
+    assert student.tab.lesson.name == "01-one-update"
+    student.press(*["Alt+Right"] * 5)
+    assert student.tab.shelf.cards["02-discount"].hasFocus()
+    controls = [
+        c
+        for part in (student.panel, student.tab.shelf)
+        for c in part.findChildren((QAbstractButton, QLineEdit))
+    ]
+    assert all(control.accessibleName() for control in controls)
+    student.user.leave()
+    cards = Student(new_user()).tab.shelf.cards.values()
+    assert [card.done.isVisible() for card in cards] == [True] + [False] * 11
