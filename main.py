@@ -2,11 +2,18 @@
 
 import multiprocessing
 import os
+import sys
 
 
 def _prepare_child_processes() -> None:
     multiprocessing.freeze_support()  # in a bundle, they start here too
     os.environ["PYTHONSAFEPATH"] = "1"  # or a random.py in the working folder would hide Python's own
+    if sys.flags.ignore_environment and not getattr(sys, "frozen", False):
+        # pipx starts Python with -E, which children inherit, so they must be told by a flag instead.
+        from multiprocessing import util
+
+        flags = [*util._args_from_interpreter_flags(), "-P"]  # type: ignore[attr-defined]
+        util._args_from_interpreter_flags = lambda: flags  # type: ignore[attr-defined]
 
 
 def main() -> None:
