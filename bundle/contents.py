@@ -1,0 +1,57 @@
+"""What goes into the bundle, and what is left out to keep it small."""
+
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PACKAGES = "agents", "assets", "cli", "engine", "envs", "experiments", "gui"
+# numba's cache, and ours around it, read these packages' source files.
+KERNELS = "agents", "engine", "envs"
+
+# Of no use to a student's agent: other toolkits, installers, and modules that act when imported.
+_UNWANTED_STANDARD = (
+    "antigravity curses _curses _curses_panel dbm _dbm _gdbm distutils ensurepip idlelib lib2to3 nis "
+    "pydoc_data readline test this tkinter _tkinter turtle turtledemo venv"
+)
+_UNWANTED_LIBRARIES = (
+    "setuptools pkg_resources _distutils_hack PyInstaller numpy.f2py numpy.distutils numba.pycc "
+    "numba.np.ufunc.tbbpool numba.np.ufunc.omppool PIL._avif PIL.AvifImagePlugin PIL.ImageTk PIL._imagingtk "
+    "PIL._imagingcms PIL._webp pygame.mixer pygame.mixer_music pygame._sdl2.mixer "
+    "pygame.sndarray pygame.midi pygame.pypm pyqtgraph.examples pyqtgraph.opengl PyQt6.QtNetwork"
+)
+EXCLUDED = _UNWANTED_STANDARD.split() + _UNWANTED_LIBRARIES.split()
+
+_UNUSED_FILES = re.compile(
+    r"Qt6/translations/"
+    r"|Qt6/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
+    r"|Qt6/plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc)"
+    r"|Qt6/plugins/imageformats/(lib)?q(pdf|tga|tiff|wbmp|webp)"
+    r"|libqgtk3|opengl32sw|pyqtgraph/icons/peegee/"
+    # Every Linux desktop has these, and its graphics drivers and font settings need its own versions.
+    r"|^lib(X11|dbus-1|fontconfig|freetype|gcc_s|glib-2\.0|gthread-2\.0|stdc\+\+)\.so"
+    r"|\.pyi$"
+)
+
+
+def our_modules() -> list[str]:
+    """All of them, since the registry and the commands import lazily."""
+    files = [path.relative_to(ROOT) for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
+    return [".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in files]
+
+
+def assets() -> list[tuple[str, str]]:
+    files = [path for path in (ROOT / "assets").rglob("*") if path.is_file()]
+    wanted = [path for path in files if path.suffix not in (".py", ".pyc")]
+    return [(str(path), str(path.parent.relative_to(ROOT))) for path in [*wanted, ROOT / "LICENSE"]]
+
+
+def standard_modules() -> list[str]:
+    """A student's file may import any of them."""
+    names = sys.stdlib_module_names.difference(EXCLUDED)
+    return sorted(name for name in names if not name.startswith("_") and find_spec(name))
+
+
+def is_used(destination: str) -> bool:
+    return not _UNUSED_FILES.search(Path(destination).as_posix())
