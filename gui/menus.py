@@ -168,13 +168,13 @@ class Menus:
 
     def _lesson(self) -> QMenu:
         act, turn = self._act, self._turn_page
-        self.page_turns = [
+        turns = [
             act("&Next Page", partial(turn, 1), ("Alt+Right",), "Go to the lesson's next page."),
             act("&Previous Page", partial(turn, -1), ("Alt+Left",), "Go to the lesson's page before."),
             act("&Restore This Page", partial(turn, 0), (), "Put the run back as this page had it."),
         ]
         listing = act("&All Lessons", self._list_lessons, ("Alt+Home",), "Go to the list of lessons.")
-        return self._menu("&Lesson", [*self.page_turns, None, listing])
+        return self._menu("&Lesson", [*turns, None, listing])
 
     def _turn_page(self, pages: int) -> None:
         if self.window.tab == LESSONS:

@@ -57,7 +57,7 @@ class Page:
 
     def figures(self, keys: tuple[str, ...], subject: object) -> Figures:
         """All that these keys name. `subject` is a run's Standpoint, or a study's Results."""
-        found = {}
+        found: Figures = {}
         for key in keys:
             with blaming(self.number, key):
                 found |= {phrase: compute(phrase, self.facts, subject) for phrase in self.phrases(key)}

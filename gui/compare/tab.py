@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QStackedLayout, QWidget
+from PyQt6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
 
 from engine.errors import InputError
 from experiments.archive import is_archive
@@ -32,7 +32,7 @@ class CompareTab(QWidget):
         self.setup, self.welcome, self.page = Setup(), Welcome(), ResultsPage()
         self.side_by_side: SideBySide | None = None
         self._live, self._status = LiveStudy(self), ""
-        self._right, self._pages = QStackedLayout(), QStackedLayout(self)
+        self._right, self._pages = QStackedWidget(), QStackedLayout(self)
         for page in self.welcome, self.page:
             self._right.addWidget(scrolling(page))
         main = QWidget()

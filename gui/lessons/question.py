@@ -100,6 +100,8 @@ class QuestionBox(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.inputs.isVisible():
+            for choice in filter(QWidget.hasFocus, self.choices):  # the arrows may only have moved to it
+                choice.setChecked(True)
             (self.skip if self.skip.hasFocus() else self.check).click()
         else:
             super().keyPressEvent(event)

@@ -51,8 +51,8 @@ class Shelf(QWidget):
             card.clicked.connect(partial(self.chosen.emit, name))
         self._title = label("Predict, then see it happen", wrap=True)
         words = label(
-            "Each lesson takes five to ten minutes and sets everything up for you. Start with the first, "
-            "or open your teacher's with File > Open.",
+            "Each lesson takes five to ten minutes, and sets everything up for you. "
+            "A teacher's own lesson opens from the File menu.",
             "muted",
             wrap=True,
         )

@@ -19,9 +19,10 @@ from gui.lessons.visit import Visit, visit
 from gui.theme import theme
 from gui.watch.tab import WatchTab
 
-PANEL_WIDTH, PANEL_SHARE = 390, 0.38  # the page's width, unless that is more than this share of the tab's
+NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
+STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
+PANEL_SHARE = 0.38  # of the tab, at most
 PLOTS_SHARE = 0.42  # of the rest
-ROOM_FOR_PLOTS = 600  # that the rest must have
 
 
 class LessonsTab(QWidget):
@@ -108,9 +109,10 @@ class LessonsTab(QWidget):
             self.stage_changed.emit()
 
     def _share_width(self) -> None:
-        side = round(min(theme.pixels(PANEL_WIDTH), PANEL_SHARE * self.width()))
+        spare = max(theme.pixels(NARROWEST), self.width() - theme.pixels(STAGE_WIDTH))
+        side = min(spare, theme.pixels(WIDEST), round(PANEL_SHARE * self.width()))
         rest = self.width() - side - 24
-        plots = round(PLOTS_SHARE * rest) * (self._wants_plots and rest >= min(ROOM_FOR_PLOTS, 2 * side))
+        plots = round(PLOTS_SHARE * rest) * self._wants_plots
         if self.shows_run:
             self.watch.splitter.setSizes([side, rest - plots, plots])
         else:
@@ -166,7 +168,8 @@ class LessonsTab(QWidget):
 
     def _compute(self, page: Page) -> None:
         revealed = page.number in self._predictions
-        self.panel.box.tell("Let us see…" if revealed else "")
+        said = self._predictions.get(page.number)
+        self.panel.box.tell(f"You said “{said}”. Let us see…" if said else "")
         if page.study:
             self.study.run()
             return

@@ -57,7 +57,6 @@ class Student:
         if prediction is None:
             self.user.click(self.box.skip)
         elif self.box.choices:
-            self.press("Space")
             for _ in range([choice.text() for choice in self.box.choices].index(prediction)):
                 self.press("Down")
             self.press("Return")
@@ -167,6 +166,18 @@ def test_a_fault_in_a_teachers_file_is_named_and_code_is_asked_about(student, tm
     path.write_text(head + 'text = "{value 48}"')
     student.open(path)
     assert "page 1, text: a state must be a number from 0 to 47" in student.panel.problem.text()
+
+
+def test_a_page_whose_run_is_cancelled_or_cannot_be_made_says_so(student, tmp_path):
+    pages = ['set.episodes = 20000000\nshow.at = "end"', 'experiment.env.id = "Nowhere-v0"']
+    text = "".join(f'[[page]]\ntitle = "a"\ntext = "b"\n{page}\n' for page in pages)
+    (tmp_path / "slow.toml").write_text(f'title = "T"\nexperiment = "cart-pole"\n{text}')
+    student.user.open(tmp_path / "slow.toml")
+    student.user.until(lambda: student.watch.desk.frame and student.window.status.busy)
+    student.press("Esc")
+    assert "Press Restore" in student.panel.problem.text()
+    student.press("Alt+Right")
+    assert "page 2: " in student.panel.problem.text() and "Nowhere" in student.panel.problem.text()
 
 
 def test_a_trusted_lesson_can_teach_with_the_teachers_own_agent(student, tmp_path):
