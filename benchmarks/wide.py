@@ -192,8 +192,12 @@ def seek() -> None:
 
 
 def ranked(part: Callable[[], Timings]) -> None:
+    rows = []
+    for row in part():
+        rows.append(row)
+        print(f"{row[0]}: {row[1]:.2f}", file=sys.stderr, flush=True)
     print(f"Seconds, through the {part.__name__}")
-    for name, seconds in sorted(part(), key=lambda row: -row[1]):
+    for name, seconds in sorted(rows, key=lambda row: -row[1]):
         print(f"  {seconds:7.2f}  {name}")
 
 

@@ -1,5 +1,6 @@
 """Writes settings.md from the settings' own declarations."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -7,6 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 import tomli_w
 from pydantic import BaseModel
 
+import assets
 from envs.registry import ENVIRONMENTS
 from experiments import settings
 from experiments.validation import fields_of
@@ -29,6 +31,8 @@ SECTIONS = {
     "A schedule": settings.Schedule,
     "Even bins": settings.EvenBins,
 }
+TUNABLE = settings.Experiment, settings.AgentSettings, settings.ExplorationSettings
+DEFAULTS = (assets.FOLDER / "defaults.toml").read_text(encoding="utf-8")
 INTRODUCTION = """# Settings
 
 `make_settings.py` writes this page from the declarations. [File formats](formats.md) shows how settings go
@@ -60,8 +64,9 @@ def table(model: type[BaseModel]) -> Iterator[str]:
                 for name, sign in BOUNDS.items()
                 if hasattr(rule, name)
             ]
+            tuned = model in TUNABLE and re.search(rf"\b{key} =", DEFAULTS)
             if field.is_required():
-                default = "tuned" if key in ("episodes", "alpha", "gamma", "epsilon") else "required"
+                default = "tuned" if tuned else "required"
             else:
                 written = (
                     "" if field.default in (None, "", {}, []) else tomli_w.dumps({"v": field.default})[4:]
@@ -71,6 +76,7 @@ def table(model: type[BaseModel]) -> Iterator[str]:
                     if written
                     else "none"
                 )
+                default += ", or tuned" if tuned else ""
             yield (
                 f"| `{key}` | {', '.join([*kinds(field.annotation), *limits])} | {default} | "
                 f"{field.description} |"

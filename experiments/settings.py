@@ -135,7 +135,7 @@ class EnvSettings(Section):
         ge=1,
         le=limits.EPISODE_STEPS,
         title="Step limit",
-        description="An episode is cut off after this many steps.",
+        description="An episode is cut off after this many steps; by default, the environment's own limit.",
     )
     map: list[str] | None = Field(
         None, title="Map", description="Rows of letters, or the name of a file of them."
