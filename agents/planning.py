@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Floats
-from engine.compilable import compilable_function
+from engine.arrays import Array, Floats, Ints
+from engine.compilable import compilable
 from engine.compiler import call_compiled, compiled
 from engine.model import Model
 from engine.protocols import GOING_ON
+from engine.record import copy_into
 
 SETTLED = 1e-13  # a sweep that changes no value by more than this share of it is the last
 MOST_SWEEPS = 200_000  # without discount, values can grow for ever
@@ -23,51 +25,79 @@ def no_tick() -> None:
     pass
 
 
-@compilable_function
-def action_value(model: Model, values: Floats, gamma: float, state: int, action: int) -> float:
-    total = 0.0
-    for k in range(model.chance.shape[2]):
-        future = (
-            values[model.successor[state, action, k]] if model.ending[state, action, k] == GOING_ON else 0.0
-        )
-        total += model.chance[state, action, k] * (model.reward[state, action, k] + gamma * future)
-    return total
+@compilable
+class Lookahead(NamedTuple):
+    """A model cut down to what a sweep reads, since a large one is bound by memory."""
+
+    expected: Floats  # each action's reward
+    weight: Floats  # of each outcome's future: γ times its chance, or 0 at an ending
+    successor: Array
+    choices: Ints
+
+    def worth(self, values: Floats, state: int, action: int) -> float:
+        weight, successor = self.weight[state, action], self.successor[state, action]
+        total = self.expected[state, action] + weight[0] * values[successor[0]]
+        if len(weight) == 3:  # ice, without a loop
+            return float(total + (weight[1] * values[successor[1]] + weight[2] * values[successor[2]]))
+        for k in range(1, len(weight)):
+            total += weight[k] * values[successor[k]]
+        return float(total)
 
 
-def sweep(model: Model, values: Floats, new: Floats, q: Floats, gamma: float, sweeps: int) -> bool:
+def make_lookahead(model: Model, gamma: float) -> Lookahead:
+    weight = gamma * model.chance * (model.ending == GOING_ON)
+    expected = (model.chance * model.reward).sum(axis=2)
+    return Lookahead(expected, weight, model.successor.astype(np.uint32), model.choices)
+
+
+def sweep(model: Lookahead, values: Floats, new: Floats, sweeps: int) -> bool:
     """Value iteration, until it settles (True) or the sweeps are done. With `new` as `values`, in place."""
     for _ in range(sweeps):
         settled = True
         for state in range(len(values) - 1, -1, -1):  # goals tend to come last
             best = -np.inf
             for action in range(model.choices[state]):
-                q[state, action] = action_value(model, values, gamma, state, action)
-                best = max(best, q[state, action])
+                worth = model.worth(values, state, action)
+                best = worth if worth > best else best
             settled &= abs(best - values[state]) <= SETTLED * abs(best)
             new[state] = best
-        for state in range(len(values)):
-            values[state] = new[state]
+        copy_into(values, new)
         if settled:
             return True
     return False
 
 
-def _iterate(
-    model: Model, gamma: float, sweeps: int, in_place: bool, tick: Tick
-) -> tuple[Floats, Floats, bool]:
-    values, q = np.zeros(len(model.start)), np.zeros(model.chance.shape[:2])
-    arguments = model, values, values if in_place else values.copy(), q, float(gamma)
-    kernel, batch = compiled(sweep, *arguments, 1), max(1, SLICE // model.chance.size)
+def action_values(model: Lookahead, values: Floats) -> Floats:
+    """What each action is worth, if these are the values of what follows it."""
+    q: Floats = model.expected + (model.weight * values[model.successor]).sum(axis=2)
+    return np.where(np.arange(q.shape[1]) < model.choices[:, None], q, 0.0)
+
+
+def _iterate(model: Lookahead, sweeps: int, in_place: bool, tick: Tick) -> tuple[Floats, bool]:
+    values = np.zeros(len(model.choices))
+    arguments = model, values, values if in_place else values.copy()
+    kernel, batch = compiled(sweep, *arguments, 1), max(1, SLICE // model.weight.size)
     for done in range(0, sweeps, batch):
         tick()
         if kernel(*arguments, min(batch, sweeps - done)):
-            return values, q, True
-    return values, q, False
+            return values, True
+    return values, False
 
 
 def best_score(model: Model, max_steps: int, tick: Tick = no_tick) -> float:
     """The most undiscounted reward that any policy can expect within the limit."""
-    return float(model.start @ _iterate(model, 1.0, max_steps, False, tick)[0])
+    return float(model.start @ _iterate(make_lookahead(model, 1.0), max_steps, False, tick)[0])
+
+
+def best_chance(
+    model: Model, ending: int, max_steps: int, best: Callable[[], float], tick: Tick = no_tick
+) -> float:
+    """Of this ending within the limit. Where it alone pays, and pays 1, that is the `best` score."""
+    pays = (model.ending == ending).astype(np.float64)
+    acted_in = reachable(model)
+    if np.array_equal(pays[acted_in], model.reward[acted_in]):
+        return best()
+    return best_score(model._replace(reward=pays), max_steps, tick)
 
 
 @dataclass(frozen=True)
@@ -82,8 +112,9 @@ class Solution:
 
 def solve(model: Model, gamma: float, tick: Tick = no_tick) -> Solution:
     sweeps = min(MOST_SWEEPS, max(20_000, 2_000_000_000 // model.chance.size))
-    values, q, settled = _iterate(model, gamma, sweeps, True, tick)
-    rows = int(model.row.max()) + 1
+    lookahead = make_lookahead(model, gamma)
+    values, settled = _iterate(lookahead, sweeps, True, tick)
+    q, rows = action_values(lookahead, values), int(model.row.max()) + 1
     return Solution(values[:rows], q[:rows], best_actions(q, model.choices, TIED)[:rows], settled)
 
 

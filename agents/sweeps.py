@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.planning import TIED, best_actions, sweep
+from agents.planning import TIED, action_values, best_actions, make_lookahead
 from engine.arrays import Array, Floats
-from engine.compiler import call_compiled
 from engine.model import Model
 
 VISIBLE = 1e-6  # smaller changes cannot be seen
@@ -26,20 +25,15 @@ class Sweep:
     last: bool = False
 
 
-def _look_ahead(model: Model, values: Floats, gamma: float) -> Floats:
-    q = np.zeros(model.chance.shape[:2])
-    call_compiled(sweep, model, values.copy(), values.copy(), q, float(gamma), 1)
-    return q
-
-
 def _ending(change: float) -> str:
     return "the policy is optimal." if change < VISIBLE else "these values never settle without a discount."
 
 
 def value_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
+    lookahead = make_lookahead(model, gamma)
     rule, values = "V(s) ← max over a of Σ p · (r + γ · V(s′))", np.zeros(len(model.start))
     for number in range(1, MOST_SWEEPS + 1):
-        q = _look_ahead(model, values, gamma)
+        q = action_values(lookahead, values)
         policy = best_actions(q, model.choices, TIED)
         values, old = np.where(policy, q, -np.inf).max(axis=1), values
         change = float(np.abs(values - old).max())
@@ -51,11 +45,12 @@ def value_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
 
 
 def policy_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
+    lookahead = make_lookahead(model, gamma)
     values, evaluations, round_ = np.zeros(len(model.start)), 0, 1
     policy = best_actions(np.zeros(model.chance.shape[:2]), model.choices)  # every action alike
     change = np.inf
     for number in range(1, MOST_SWEEPS + 1):
-        q, last = _look_ahead(model, values, gamma), number == MOST_SWEEPS
+        q, last = action_values(lookahead, values), number == MOST_SWEEPS
         if change >= VISIBLE and evaluations < MOST_EVALUATIONS:
             values, old = (q * policy).sum(axis=1) / policy.sum(axis=1), values
             change, evaluations = float(np.abs(values - old).max()), evaluations + 1

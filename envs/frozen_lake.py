@@ -1,5 +1,8 @@
 """Gymnasium's FrozenLake, on any map."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -9,6 +12,16 @@ from envs.description import Options, Request
 from envs.grid import GridDescription
 from envs.maps import GOAL, HOLE, LAKE_LETTERS
 from envs.table import gymnasium_model
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Gymnasium's table of a large map is a million tuples. Each collection among them stops every thread."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class LakeOptions(Options):
@@ -29,10 +42,13 @@ class FrozenLake(GridDescription):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        env = self.make_gymnasium()
         self.default_limit = 200 if "8x8" in request.id else 100
-        self.lay_out([row.tobytes().decode() for row in env.unwrapped.desc])
-        self.model = gymnasium_model(env, self.ending_at)
+        with _without_collecting():
+            env = self.make_gymnasium()
+            self.lay_out([row.tobytes().decode() for row in env.unwrapped.desc])
+            self.model = gymnasium_model(env, self.ending_at)
+            while env.unwrapped.P:  # freed piecemeal, so that other threads get their turn
+                env.unwrapped.P.popitem()
         for letter, reward in zip((GOAL, HOLE), self.options.reward_schedule, strict=False):
             if reward:
                 self.prizes |= dict.fromkeys(np.flatnonzero(self.cells == letter).tolist(), reward)

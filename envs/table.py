@@ -1,6 +1,7 @@
 """Any environment whose dynamics are a table. It draws numbers exactly as Gymnasium's toy_text does."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,10 +70,8 @@ def gymnasium_model(env: Any, ending_of: Callable[[Array], Array | int]) -> Mode
     source = env.unwrapped
     lists = [outcomes for row in source.P.values() for outcomes in row.values()]
     width = max(map(len, lists))
-    flat = [
-        x for outcomes in lists for row in (*outcomes, *[(0, 0, 0, 0)] * (width - len(outcomes))) for x in row
-    ]
-    table = np.array(flat, np.float64).reshape(len(source.P), -1, width, 4)
+    rows = (row for outcomes in lists for row in (*outcomes, *[(0, 0, 0, 0)] * (width - len(outcomes))))
+    table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(len(source.P), -1, width, 4)
     chance, successor, reward, ended = np.moveaxis(table, 3, 0)
     ending = np.where(ended, ending_of(successor.astype(np.int64)), GOING_ON)
     return make_model(source.initial_state_distrib, chance, successor, reward, ending)

@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.dials import EPSILON
 from experiments.branch import Branch
-from experiments.evaluation import Judge
+from experiments.evaluation import Judge, has_exact_curve
 from experiments.run import SYMBOLS, Run
 from experiments.summary import score_samples
 
@@ -145,7 +145,7 @@ class CurveKeeper:
             planned = old.planned if old and old.total == run.experiment.episodes else self._planned()
             description = run.description
             old = Curves(
-                *facts, description.episode_word, best, description.model is not None, self._dial, planned
+                *facts, description.episode_word, best, has_exact_curve(description), self._dial, planned
             )
         self._latest = old
         return old

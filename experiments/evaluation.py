@@ -8,7 +8,7 @@ import numpy as np
 from agents import planning
 from agents.greedy import Greedy, make_greedy
 from agents.planning import Solution, Tick, no_tick
-from engine.arrays import Array, Floats, Ints, constant
+from engine.arrays import Array, Floats, Ints
 from engine.log import make_history, make_log
 from engine.protocols import TIMED_OUT
 from engine.stream import streams
@@ -19,6 +19,7 @@ from experiments.settings import Experiment, ExplorationSettings
 
 # Why greedy episodes are played. Each purpose has random streams of its own.
 SCORE, SAMPLE, TEST = range(3)
+EXACT_CURVE = 1_000_000  # states times steps
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
 
 
@@ -36,6 +37,11 @@ class Outlook:
 
     reward: float
     timed_out: float  # the chance of it
+
+
+def has_exact_curve(description: Description) -> bool:
+    """Whether hundreds of tables can be scored exactly while someone waits."""
+    return description.model is not None and description.table_shape[0] * description.max_steps <= EXACT_CURVE
 
 
 class Judge:
@@ -84,8 +90,8 @@ class Judge:
         return {variable.name: bound for variable, bound in zip(variables, bounds, strict=True)}
 
     def outlook(self, q: Floats, sample: int | None = None, tick: Tick = no_tick) -> Outlook:
-        """Exact where the model is known. Else a mean of rollouts: fewer for a curve's `sample` episode."""
-        if self.description.model is not None:
+        """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+        if self.description.model is not None and (sample is None or has_exact_curve(self.description)):
             return Outlook(
                 *planning.greedy_outlook(self.description.model, q, self.description.max_steps, tick)
             )
@@ -108,10 +114,8 @@ class Judge:
         """The best chance of reaching the goal within the step limit, if there is one and a model."""
         model, goal = self.description.model, self.description.goal
         if model is not None and goal is not None and "goal" not in self._best:
-            pays = constant((model.ending == goal).astype(np.float64))
-            self._best["goal"] = planning.best_score(
-                model._replace(reward=pays), self.description.max_steps, tick
-            )
+            limit, best = self.description.max_steps, lambda: self.best_reward(tick) or 0.0
+            self._best["goal"] = planning.best_chance(model, goal, limit, best, tick)
         return self._best.get("goal")
 
     def solution(self, gamma: float, tick: Tick = no_tick) -> Solution | None:

@@ -18,7 +18,7 @@ from engine.model import Model
 from engine.stream import streams
 from envs.description import Description
 from envs.table import TableEnv
-from experiments.evaluation import Judge
+from experiments.evaluation import Judge, has_exact_curve
 from experiments.machine import Machine
 from experiments.reading import description_of
 from experiments.student import agent_maker
@@ -132,7 +132,8 @@ class Bench:
 
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], float]:
         model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
-        if model is not None:  # spares a judge, which costs more than a short run
+        # This spares a judge, which costs more than a short run.
+        if model is not None and has_exact_curve(self._undrawn):
             return lambda q, _: self._exact_score(model, q)
         judge = Judge(self.job.variant.on(seed))
         return lambda q, episode: judge.outlook(q, episode, self.tick).reward

@@ -3,16 +3,14 @@
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-import numpy as np
 from PyQt6.QtCore import QCoreApplication, QObject, QTimer, pyqtSignal
 
 from agents import planning
-from engine.arrays import constant
 from envs.description import Request
 from envs.grid import AT_GOAL
 from envs.painted import Painted
 from experiments.wording import number, percent, plural
-from gui.editors.grid_plan import USUAL_PAY, GridPlan
+from gui.editors.grid_plan import GridPlan
 
 PAUSE = 60  # milliseconds without an edit before work starts, and between looks at it
 HOPELESS = 0.001
@@ -32,13 +30,10 @@ def score(plan: GridPlan, tick: planning.Tick = planning.no_tick) -> Score:
     if not arrives[planning.reachable(model)].any():
         return Score("The goal cannot be reached from the start.", True)
     limit = plural(plan.max_steps, "step")
-    chance = planning.best_score(
-        model._replace(reward=constant(arrives.astype(np.float64))), plan.max_steps, tick
-    )
+    best = planning.best_score(model, plan.max_steps, tick)
+    chance = planning.best_chance(model, AT_GOAL, plan.max_steps, lambda: best, tick)
     if chance == 0:
         return Score(f"The goal cannot be reached within {limit}. Raise the step limit.", True)
-    only_goal_pays = plan.pay == USUAL_PAY and plan.is_lake
-    best = chance if only_goal_pays else planning.best_score(model, plan.max_steps, tick)
     reach = f"Best chance of reaching the goal within {limit}: {percent(chance)}."
     return Score(f"Best possible score: {number(best)}. {reach}", chance < HOPELESS)
 
