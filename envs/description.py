@@ -65,6 +65,15 @@ class Description:
         self.request = request
         self.options: Any = self.options_model(**request.options) if self.options_model else request.options
 
+    @classmethod
+    def needs_gymnasium(cls, options: Mapping[str, Any]) -> bool:
+        """Whether tdlab has no form of its own with these options. Asking makes nothing."""
+        return False
+
+    @property
+    def only_on_gymnasium(self) -> bool:
+        return self.needs_gymnasium(self.request.options)
+
     @property
     def max_steps(self) -> int:
         return self.request.max_steps or self.default_limit

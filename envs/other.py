@@ -1,6 +1,7 @@
 """Any other Gymnasium environment with discrete actions and observations that a table can hold."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,10 @@ def _variables(space: Any, env_id: str) -> list[dict[str, Any]]:
 class Other(Description):
     options_model = None
     binned = True
+
+    @classmethod
+    def needs_gymnasium(cls, options: Mapping[str, Any]) -> bool:
+        return True
 
     def __init__(self, request: Request) -> None:
         import gymnasium

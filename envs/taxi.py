@@ -1,5 +1,8 @@
 """Gymnasium's Taxi: fetch a passenger from one stand and drop them at another."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -44,10 +47,15 @@ class Taxi(Description):
     goal = FIRST_ENDING
     default_limit = 200
 
+    @classmethod
+    def needs_gymnasium(cls, options: Mapping[str, Any]) -> bool:
+        """With a fickle passenger, Gymnasium's table is not the whole truth."""
+        return bool(options.get("fickle_passenger"))
+
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.keys = {"down": 0, "up": 1, "right": 2, "left": 3}
-        if self.options.fickle_passenger:  # then Gymnasium's table is not the whole truth
+        if self.needs_gymnasium(request.options):
             self.threshold = 8.0
         else:
             self.model = gymnasium_model(self.make_gymnasium(), lambda _: FIRST_ENDING)

@@ -96,12 +96,8 @@ class Judge:
                 *planning.greedy_outlook(self.description.model, q, self.description.max_steps, tick)
             )
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
-        played = self.play(q, ROLLOUTS[purpose[0]][self._only_on_gymnasium], *purpose, tick=tick)
+        played = self.play(q, ROLLOUTS[purpose[0]][self.description.only_on_gymnasium], *purpose, tick=tick)
         return Outlook(float(played.rewards.mean()), float(np.mean(played.endings == TIMED_OUT)))
-
-    @cached_property
-    def _only_on_gymnasium(self) -> bool:
-        return self.description.own_env(streams(0).env) is None
 
     def best_reward(self, tick: Tick = no_tick) -> float | None:
         """The most that any policy can expect within the step limit, if the model is known."""

@@ -43,6 +43,7 @@ class Camera:
         self.machine, self.algorithm = machine, algorithm
         self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
         self._seen = -1
+        self._taken: tuple[tuple[int, bool], Moment] | None = None
 
     def follow(self) -> None:
         """Call after each single step."""
@@ -57,11 +58,18 @@ class Camera:
         self._seen = machine.steps
 
     def lose_track(self) -> None:
-        self._seen = -1
+        """Call when the machine has been put somewhere else."""
+        self._seen, self._taken = -1, None
         self._trail.clear()
 
     def take(self, ahead: bool = False) -> Moment:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
+        when = self.machine.steps, ahead and not self.machine.age
+        if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
+            self._taken = when, self._take(ahead)
+        return self._taken[1]
+
+    def _take(self, ahead: bool) -> Moment:
         machine, step = self.machine, self.machine.last_step()
         q, visits = machine.q.values.copy(), machine.q.visits.copy()
         if step is None or (ahead and step.ending):

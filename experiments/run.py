@@ -60,7 +60,7 @@ class Run:
         self.is_at_full_speed()
 
     def _spread(self, episodes: int) -> Ints:
-        slow = self.description.model is None and self.description.own_env(self.machine.streams.env) is None
+        slow = self.description.only_on_gymnasium
         return sample_episodes(episodes, self.machine.q.values.size, SLOW_SAMPLES if slow else SAMPLES)
 
     def is_at_full_speed(self) -> bool:

@@ -154,13 +154,24 @@ def _as_written(saved: _SavedRun, resolved: Experiment) -> Experiment:
     return resolved
 
 
+def _trusted_experiment(archive: Archive, trust: bool) -> Experiment:
+    draft = dict(archive.manifest["experiment"])
+    require_trust(draft, archive.path, trust)
+    if isinstance(dict(draft["env"]).get("map"), str):  # checking the settings would read that file
+        raise ValueError("its map is not in it")
+    return check(draft)
+
+
+def saved_experiment(path: Path, trust: bool = False) -> Experiment:
+    """A saved run's settings, without reading its results or making its environment."""
+    with read_archive(path, "run") as archive:
+        return _trusted_experiment(archive, trust)
+
+
 def open_run(path: Path, trust: bool = False, engine: Engine = "auto", patient: bool = True) -> Run:
     with read_archive(path, "run") as archive:
         saved = _SavedRun.model_validate(archive.manifest)
-        require_trust(saved.experiment, path, trust)
-        if isinstance(saved.experiment["env"].get("map"), str):
-            raise ValueError("its map is not in it")
-        experiment = check(saved.experiment)
+        experiment = _trusted_experiment(archive, trust)
         if (experiment.agent.file is None) != (saved.source is None):
             raise ValueError("it does not hold the agent that it names")
         folders = [f"branches/{index}" for index in range(len(saved.branches))]

@@ -37,7 +37,7 @@ class Job:
 
 def is_compiled(variant: Variant) -> bool:
     description = description_of(variant.experiment.env)
-    return variant.source is None and description.own_env(streams(0).env) is not None
+    return variant.source is None and not description.only_on_gymnasium
 
 
 def _spread(episodes: int, points: int, table_size: int) -> Ints:

@@ -10,7 +10,8 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from engine.arrays import Floats
 from engine.errors import InputError
-from experiments.reading import Draft, code_named_in
+from envs.registry import entry_for
+from experiments.reading import Draft, check, code_named_in
 from experiments.run import Run
 from gui.playback.messages import Answer, Crashed, Failed, Frame, Opened, Progress
 from gui.playback.task import QUIET
@@ -31,7 +32,7 @@ class Session:
     copy: Path | None  # for recovery
     table: Floats | None = None  # that it started from, if imported
     path: Path | None = None  # where it was opened from or saved to
-    from_file: bool = False  # its draft is still the file's raw word
+    from_file: bool = False  # its draft is to be replaced by the settings as the user wrote them
     opened: Opened | None = None
     frame: Frame | None = None
     began: float = field(default_factory=time.perf_counter)
@@ -41,6 +42,12 @@ class Session:
     def has_work(self) -> bool:
         frame = self.frame
         return self.path is not None or bool(frame and (frame.place.steps or frame.place.computed))
+
+
+def _is_foreign(draft: Draft) -> bool:
+    """Other people's Python may never stop, and would take the GIL from the window at every step."""
+    env = check(draft).env
+    return bool(code_named_in(draft)) or entry_for(env.id).kind.needs_gymnasium(env.options)
 
 
 class Desk(QObject):
@@ -82,7 +89,7 @@ class Desk(QObject):
     def start(self, draft: Draft, make_run: Callable[[], Run], **facts: Any) -> None:
         self._drop_pending()
         copy = self.recovery.new_copy() if self.recovery else None
-        worker = (ProcessWorker if code_named_in(draft) else Worker)(make_run, copy)
+        worker = (ProcessWorker if _is_foreign(draft) else Worker)(make_run, copy)
         self.pending = Session(worker, draft, copy, **facts)
 
     def send(

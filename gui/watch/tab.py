@@ -10,10 +10,9 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.description import Description
-from experiments.archive import read_archive
-from experiments.reading import Draft, check, require_trust
+from experiments.reading import Draft, check
 from experiments.run import Run
-from experiments.run_file import open_run
+from experiments.run_file import open_run, saved_experiment
 from gui.notice import Notice
 from gui.playback.messages import Frame, Mode, Opened, Subject
 from gui.playback.player import Player
@@ -109,9 +108,7 @@ class WatchTab(QWidget):
         self._brief()
 
     def open_run(self, path: Path, trust: bool = False, is_copy: bool = False) -> None:
-        with read_archive(path, "run") as archive:
-            draft = dict(archive.manifest["experiment"])
-        require_trust(draft, path, trust)
+        draft = saved_experiment(path, trust).to_dict()
         self.desk.start(
             draft,
             partial(open_run, path, trust, patient=False),
