@@ -16,7 +16,8 @@ from agents.registry import ALGORITHMS
 
 HERE = Path(__file__).parent
 UV = shutil.which("uv") or str(HERE.parent / ".tools/bin/uv")
-REPEATS = 3
+REPEATS = 2  # the best counts
+CONTENDER = 1e6  # steps a second; a slower peer takes long, and is timed once
 PEERS = {  # their arguments, and what they need installed
     "bettermdptools": (["bettermdptools"], ["bettermdptools"]),
     "table-rl": (["table-rl"], ["table-rl", "gymnasium"]),
@@ -46,7 +47,9 @@ def peer(name: str, job: str) -> float:
         "python",
     ]
     command = [*(python if packages else [sys.executable]), str(HERE / "peers.py"), which, job, *more]
-    return max(float(output(command).split()[-1]) for _ in range(REPEATS))
+    first = float(output(command).split()[-1])
+    again = REPEATS - 1 if first > CONTENDER else 0
+    return max([first, *(float(output(command).split()[-1]) for _ in range(again))])
 
 
 def ours(job: str, *options: str) -> float:

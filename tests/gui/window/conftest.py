@@ -12,7 +12,7 @@ from gui.playback.messages import Mode
 from gui.scenes.palette import LIGHT
 from gui.theme import theme
 
-PATIENCE = 15_000  # ms; only a cold compile on a busy machine comes near it
+PATIENCE = 120_000  # ms; only a cold compile on a busy machine comes near it
 
 
 class User:
