@@ -147,6 +147,7 @@ class Monkey:
 
 
 def main(presses: int = 20_000, seed: int = 0) -> None:
+    faulthandler.enable()
     monkey = Monkey(seed)
     for number in range(presses):
         faulthandler.dump_traceback_later(2 * HANG, exit=True)

@@ -84,7 +84,8 @@ def _circles(run: Run, outlook: Outlook) -> Finding | None:
 
 
 def _unvisited(run: Run) -> Finding | None:
-    if all(variable.edges is None for variable in run.description.variables):
+    early = 2 * run.episodes < run.experiment.episodes  # a beginner has not been far yet, whatever the bins
+    if early or all(variable.edges is None for variable in run.description.variables):
         return None
     visited, states = int(run.machine.q.visits.any(axis=1).sum()), len(run.q)
     if 2 * visited >= states:

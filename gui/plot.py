@@ -54,7 +54,7 @@ class Axis(pg.AxisItem):
 
     def boundingRect(self) -> Any:
         """With room for the labels at its ends, which pyqtgraph would leave out."""
-        return super().boundingRect().adjusted(0, -theme.pixels(10), 0, theme.pixels(10))
+        return super().boundingRect().adjusted(0, -theme.pixels(10), theme.pixels(18), theme.pixels(10))
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = theme.pixels(26 if self.orientation == "left" else 62)
@@ -67,15 +67,10 @@ class Axis(pg.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
             return list(super().tickStrings(values, scale, spacing))
-        big = next(
-            (
-                (unit, mark)
-                for unit, mark in ((1e6, "M"), (1e3, "k"))
-                if spacing >= unit * (0.2 if mark == "M" else 5)
-            ),
-            None,
-        )
-        texts = [f"{v / big[0]:g}{big[1]}" if big and v else f"{round(v, 12) + 0.0:,.8g}" for v in values]
+        top = max(map(abs, values), default=0.0)
+        cramped = self.orientation == "left" and top >= 1000 and spacing >= 100
+        unit, mark = (1e6, "M") if top >= 1e6 else (1e3, "k") if spacing >= 5000 or cramped else (1.0, "")
+        texts = [f"{round(value / unit, 12):,.8g}{mark}" if value else "0" for value in values]
         return [text.replace("-", "−") for text in texts]
 
 
@@ -123,8 +118,12 @@ class Plot(QWidget):
             axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
-        self.item.getAxis("bottom").setHeight(theme.pixels(22))
+        self._make_room()
         self.item.getAxis("left").setGrid(140)
+
+    def _make_room(self) -> None:
+        bottom = self.item.getAxis("bottom")
+        bottom.setHeight(theme.pixels(40 if bottom.label.isVisible() else 22))
 
     def add_beside_title(self, widget: QWidget) -> None:
         self._grid.addWidget(widget, 0, 1)

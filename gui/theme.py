@@ -37,15 +37,16 @@ QToolBar {{ border: 0; spacing: 2px; padding: 2px 6px; }}
 QTabBar::tab {{ padding: 6px 10px; border: 0; border-bottom: 3px solid transparent; color: {p.muted}; }}
 QTabBar::tab:selected {{ border-bottom-color: {p.accent}; color: {p.ink}; }}
 QTabBar::tab:focus, QTabBar::tab:hover {{ background: {tint}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QSplitter::handle {{ background: transparent; }}
 QStatusBar::item {{ border: 0; }}
 QToolTip {{ background: {p.panel}; color: {p.ink}; border: 1px solid {edge}; padding: 4px; }}
 """
+_BOXES = "QCheckBox::indicator:unchecked {{ border: 1px solid {p.muted}; border-radius: 2px; }}"
 _OUTLINES = """
 QComboBox, QAbstractSpinBox, QMenu {{ border: 1px solid {edge}; padding: 2px 4px; background: {p.panel}; }}
 QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {p.accent}; background: {tint}; }}
 QMenu::item:selected {{ background: {p.accent}; color: {p.panel}; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {p.muted}; }}
 """
 
 
@@ -78,7 +79,7 @@ class Theme(QObject):
         application.setFont(self.font())
         edge, tint = mix(p.line, p.muted, 0.4), mix(p.window, p.accent, 0.25 if p.dark else 0.14)
         outlined = _OUTLINES if p.window == p.panel else ""  # Fusion derives its borders from the background
-        application.setStyleSheet((_STYLE + outlined).format(p=p, edge=edge, tint=tint))
+        application.setStyleSheet((_STYLE + _BOXES * p.dark + outlined).format(p=p, edge=edge, tint=tint))
         self.changed.emit()
 
     def _qt_palette(self) -> QPalette:

@@ -49,7 +49,7 @@ LIGHT = Palette(
     future="#8331c4",
     reward="#0b7d4d",
     agent="#e23d52",
-    greedy="#16202c",
+    greedy="#4a5666",
     bad="#c3172f",
     series=("#1766c9", "#d1347f", "#008b96", "#9c7a00", "#5b6675", "#6b3f1d", "#58a9e8", "#7d9a1f"),
 )
@@ -65,7 +65,7 @@ DARK = Palette(
     future="#cf9bff",
     reward="#4fd69a",
     agent="#ff5d70",
-    greedy="#e9eef5",
+    greedy="#c3ccd8",
     bad="#ff7585",
     series=("#5aa7ff", "#ff7ab8", "#35d0d6", "#e8c547", "#aab4c2", "#c8966a", "#b4dcff", "#b1d455"),
 )
