@@ -163,4 +163,7 @@ def main(presses: int = 20_000, seed: int = 0) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    try:
+        main(*map(int, sys.argv[1:]))
+    finally:
+        sys.excepthook = sys.__excepthook__
