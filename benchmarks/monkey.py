@@ -154,6 +154,7 @@ def main(presses: int = 20_000, seed: int = 0) -> None:
         monkey.press()
         if number % 100 == 99:
             monkey.check_it_answers()
+            print(f"{number + 1:,} presses", end="\r", file=sys.stderr)
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     monkey.window.close()
     gc.collect()

@@ -17,7 +17,7 @@ from envs.variables import Variable
 STANDS = {"red": (0, 0), "green": (0, 4), "yellow": (4, 0), "blue": (4, 3)}
 ABOARD = 4  # the passenger's place when in the taxi
 WALLS_EAST_OF = {(0, 1), (1, 1), (3, 0), (4, 0), (3, 2), (4, 2)}
-PICK_UP, DROP_OFF = 4, 5
+PICK_UP = 4  # and 5 drops off
 
 
 class TaxiOptions(Options):
