@@ -94,7 +94,9 @@ class Monkey:
     def _press_action(self) -> None:
         self.window.menus.refresh()
         actions = [a for a in self.window.actions() if a.isEnabled() and "Quit" not in a.text()]
-        self._trigger(actions)
+        menus = self.window.menus
+        looks = [*menus.themes.values(), *menus.zooms, menus.presenter]  # slow, and rare in real use
+        self._trigger([action for action in actions if action not in looks or self.rng.random() < 0.1])
 
     def _trigger(self, actions: list[QAction]) -> None:
         if actions:

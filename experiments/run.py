@@ -271,6 +271,8 @@ class Run:
             raise InputError(
                 f"the {exploration.strategy} strategy has no ε to change.", "exploration.epsilon"
             )
+        if isinstance(value, str | dict):
+            raise InputError(f"a value set during a run must be a number, not {value!r}.", dial)
         validate(
             type(section),
             section.model_dump() | {key: value},

@@ -95,7 +95,6 @@ class Plot(QWidget):
         self.item = self.view.getPlotItem()
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(0, 8, 18, 0)
         layout = QGridLayout(self)
         layout.setContentsMargins(8, 6, 4, 2)
         layout.setSpacing(1)
@@ -118,6 +117,7 @@ class Plot(QWidget):
             axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
+        self.item.layout.setContentsMargins(0, theme.pixels(8), theme.pixels(18), 0)
         self._make_room()
         self.item.getAxis("left").setGrid(140)
 

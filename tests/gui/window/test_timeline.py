@@ -35,7 +35,9 @@ def test_a_change_while_a_step_is_being_told_counts_for_that_step_and_makes_no_b
     assert len(user.frame.curves.branches) == 1
 
 
-@pytest.mark.parametrize(("dial", "text"), [("alpha", "2"), ("gamma", "fast"), ("epsilon", "-1")])
+@pytest.mark.parametrize(
+    ("dial", "text"), [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")]
+)
 def test_a_wrong_live_value_is_refused_and_changes_nothing(user, dial, text):
     user.press(".")
     before = user.frame.place
