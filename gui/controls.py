@@ -180,12 +180,13 @@ class Controls(QObject):
     def _delete_branch(self, tab: WatchTab) -> None:
         if frame := tab.desk.frame:
             index = frame.curves.current
+            name = frame.curves.branches[index].name
             buttons: dict[str, Callable[[], object]] = {
-                "Delete it": partial(tab.desk.send, Player.delete_branch, index),
+                "Delete it": partial(tab.desk.send, Player.delete_branch, index, name),
                 "Keep it": lambda: None,
             }
             tab.notice.say(
-                f"Delete the branch “{frame.curves.branches[index].name}” for good?",
+                f"Delete the branch “{name}” for good?",
                 buttons=buttons,
                 topic="error",
             )

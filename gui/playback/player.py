@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.dials import GAMMA
+from engine.errors import InputError
 from experiments.curves import CurveKeeper, state_history
 from experiments.moment import travel
 from experiments.run import Run
@@ -193,13 +194,20 @@ class Player:
         self.resume_training()
         self._before_this_step(self.run.fork)
 
-    def switch(self, index: int) -> None:
+    def _check_branch(self, index: int, name: str) -> None:
+        """The window chose from a list that an earlier command may have changed since."""
+        if [branch.name for branch in self.run.branches[index : index + 1]] != [name]:
+            raise InputError("That branch is no longer there.")
+
+    def switch(self, index: int, name: str) -> None:
+        self._check_branch(index, name)
         self.resume_training()
         self._travelling(self.run.steps)
         self.run.switch(index, self.task.tick)
         self.go_to_step(self.run.steps, not self.pacer.in_mid_step)
 
-    def delete_branch(self, index: int) -> None:
+    def delete_branch(self, index: int, name: str) -> None:
+        self._check_branch(index, name)
         self.resume_training()
         self.run.delete_branch(index)
         self.training.camera.lose_track()

@@ -83,7 +83,7 @@ class Track(QAbstractSlider):
 
 class Timeline(QWidget):
     place_wanted = pyqtSignal(int, int)  # episode, step
-    branch_wanted = pyqtSignal(int)
+    branch_wanted = pyqtSignal(int, str)  # its place and name
     dial_changed = pyqtSignal(str, object)
     refused = pyqtSignal(object)  # an InputError
 
@@ -128,7 +128,7 @@ class Timeline(QWidget):
         self.track.valueChanged.connect(lambda episode: self.place_wanted.emit(episode, 1))
         self.episode.entered.connect(lambda: self._go(first_step=True))
         self.age.entered.connect(self._go)
-        self.branches.activated.connect(self.branch_wanted)
+        self.branches.activated.connect(lambda i: self.branch_wanted.emit(i, self.branches.itemText(i)))
         self._size()
         theme.changed.connect(self._size)
 
