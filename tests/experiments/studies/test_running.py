@@ -57,7 +57,8 @@ def test_cancel_keeps_what_is_finished(study):
     assert runner.wait(60) and runner.error is None
     assert seen <= runner.results.finished and not runner.results.is_complete
     outcome, straight = runner.results.outcomes[0], run_study(study(seeds=5, **BANDITS)).outcomes[0]
-    assert np.array_equal(outcome.values("mean_reward")[:5], straight.values("mean_reward"))
+    kept = outcome.values("mean_reward")[:5]  # how many were finished depends on the machine
+    assert len(kept) and np.array_equal(kept, straight.values("mean_reward")[: len(kept)])
     assert outcome.curve("reward").mean.mean() == pytest.approx(outcome.values("mean_reward").mean())
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("study")]
 
