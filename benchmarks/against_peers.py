@@ -1,6 +1,6 @@
 """Times tdlab's real loop, with schedules, log, record and checkpoints, beside its peers on one core.
 
-    .venv/bin/python benchmarks/against_peers.py
+    .venv/bin/python benchmarks/against_peers.py [lake] [cartpole]
 
 Each peer gets an environment of its own from uv. Only ratios within one run mean anything.
 """
@@ -61,7 +61,7 @@ def ours(job: str, *options: str) -> float:
 def main() -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    for job in "lake", "cartpole":
+    for job in sys.argv[1:] or ("lake", "cartpole"):
         rates = {name: peer(name, job) for name in PEERS}
         plain, fastest = ours(job), max(rates.values())
         rows = [(name, rate, "") for name, rate in rates.items()]

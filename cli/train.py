@@ -140,9 +140,7 @@ def _show(run: "Run", episodes: int, delay: float, interrupted: Callable[[], boo
         picture = run.description.as_text(moment.state, moment.observation)
         heading = f"{clear}Episode {episode:,}, step {moment.step.age:,}"
         print(heading, picture, *filter(None, [*lines, told.remark]), sep="\n", flush=True)
-        due = time.monotonic() + delay * (3 if moment.step.ending else 1)
-        while (left := due - time.monotonic()) > 0 and not interrupted():
-            time.sleep(min(left, 0.05))
+        time.sleep(delay * (3 if moment.step.ending else 1))
 
 
 def _print_summary(run: "Run", summary: "Summary", saved: Path | None) -> None:
