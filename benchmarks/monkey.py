@@ -34,7 +34,9 @@ from PyQt6.QtWidgets import (
     QInputDialog,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QPushButton,
+    QToolButton,
     QWidget,
 )
 
@@ -76,6 +78,7 @@ class Monkey:
             (QFileDialog, "getSaveFileName", self._file_to_write),
             (QInputDialog, "getText", lambda *_, **__: (self.rng.choice(TEXTS), True)),
             (QDialog, "exec", lambda _: 0),  # it would wait for a person
+            (QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes),
             (QDesktopServices, "openUrl", lambda _: True),
         ):
             mock.patch.object(owner, name, stand_in).start()
@@ -111,10 +114,10 @@ class Monkey:
             return
         widget = self.rng.choice(widgets)
         self.tally[type(widget).__name__] += 1
-        menu: QMenu | None = widget.menu() if isinstance(widget, QPushButton) else None
+        menu: QMenu | None = widget.menu() if isinstance(widget, QPushButton | QToolButton) else None
         if menu:
             menu.aboutToShow.emit()
-            self._trigger([action for action in menu.actions() if action.isEnabled()])
+            self._trigger([action for action in menu.actions() if action.isEnabled() and not action.menu()])
         elif isinstance(widget, QAbstractButton):
             widget.click()
         elif isinstance(widget, QAbstractSlider):
