@@ -16,7 +16,7 @@ from gui.playback.messages import Mode
 from gui.playback.player import Player
 from gui.scenes.palette import DARK, LIGHT
 from gui.theme import theme
-from gui.toolbar import COMPARE, LESSONS, WATCH
+from gui.toolbar import COMPARE, WATCH
 
 FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("pictures")
 SIZE, FILM_SIZE, FILM_MS = (1280, 720), (960, 540), 160
@@ -79,8 +79,6 @@ def main() -> None:
     window.compare.start()
     driver.until(lambda: not window.compare.is_running)
     picture(driver, "compare")
-    window.show_tab(LESSONS)
-    picture(driver, "lessons")
 
     window.show_tab(WATCH)
     driver.open("frozen-lake")
