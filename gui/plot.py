@@ -54,7 +54,7 @@ class Axis(pg.AxisItem):
 
     def boundingRect(self) -> Any:
         """With room for the labels at its ends, which pyqtgraph would leave out."""
-        return super().boundingRect().adjusted(0, -theme.pixels(10), theme.pixels(18), theme.pixels(10))
+        return super().boundingRect().adjusted(0, -theme.pixels(10), theme.pixels(24), theme.pixels(10))
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = theme.pixels(26 if self.orientation == "left" else 62)
@@ -117,7 +117,7 @@ class Plot(QWidget):
             axis.setStyle(tickFont=theme.font(12), maxTickLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
-        self.item.layout.setContentsMargins(0, theme.pixels(8), theme.pixels(18), 0)
+        self.item.layout.setContentsMargins(0, theme.pixels(8), theme.pixels(24), 0)
         self._make_room()
         self.item.getAxis("left").setGrid(140)
 

@@ -20,6 +20,7 @@ class Announcer(QObject):
         self.edited = ""  # the setting whose change has started the newest run
         self.explains_planning = True  # a lesson does so itself
         self._aside: object = None
+        desk.switched.connect(lambda _: notice.withdraw("new"))
         desk.set_aside.connect(self._offer_way_back)
 
     def _offer_way_back(self) -> None:
