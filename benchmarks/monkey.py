@@ -21,7 +21,7 @@ from unittest import mock
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from driver import Driver
-from PyQt6.QtCore import QEvent, QPoint, Qt, QTimer
+from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtGui import QAction, QDesktopServices
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
@@ -72,8 +72,6 @@ class Monkey:
         self.window, self.tally = self.driver.window, Counter[str]()
         sys.excepthook = lambda *fault: self.driver.faults.append("".join(traceback.format_exception(*fault)))
         threading.excepthook = lambda fault: sys.excepthook(*fault[:3])
-        self._patience = QTimer()
-        self._patience.timeout.connect(self._leave_popup)
         self.window.documents.confirm = lambda *_: self.rng.random() < 0.7
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileName", self._file_to_open),
@@ -84,13 +82,6 @@ class Monkey:
             (QDesktopServices, "openUrl", lambda _: True),
         ):
             mock.patch.object(owner, name, stand_in).start()
-
-    def _leave_popup(self) -> None:
-        """A button's pop-up menu waits for a person, inside the click."""
-        if popup := QApplication.activePopupWidget():
-            owner = popup.parent()
-            print(f"closed a pop-up of {owner and owner.metaObject().className()}", file=sys.stderr)
-            popup.close()
 
     def _file_to_open(self, *_: object, **__: object) -> tuple[str, str]:
         own = sorted(path for path in self.folder.iterdir() if not path.name.startswith("."))
@@ -128,9 +119,7 @@ class Monkey:
             menu.aboutToShow.emit()
             self._trigger([action for action in menu.actions() if action.isEnabled() and not action.menu()])
         elif isinstance(widget, QAbstractButton):
-            self._patience.start(2000)
             widget.click()
-            self._patience.stop()
         elif isinstance(widget, QAbstractSlider):
             widget.setValue(self.rng.randint(widget.minimum(), widget.maximum()))
         elif isinstance(widget, QComboBox) and widget.count():
@@ -148,7 +137,9 @@ class Monkey:
     def press(self) -> None:
         dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
         moves: list[Callable[[], object]] = [self._press_action, lambda: self._use_widget(self.window)] * 10
-        if dialogs:
+        if choosers := [dialog for dialog in dialogs if isinstance(dialog, QFileDialog)]:
+            moves = [choosers[0].reject]  # it shows real folders, and its questions wait for a person
+        elif dialogs:
             moves = [lambda: self._use_widget(dialogs[0])] * 10 + [dialogs[0].reject]
         else:
             moves += [self.driver.desk.cancel, lambda: self.window.show_tab(0)]
