@@ -31,14 +31,10 @@ def new_surface(width: int, height: int) -> pygame.Surface:
     return pygame.Surface((width, height), depth=32)
 
 
-def as_image(surface: pygame.Surface) -> Image.Image:
-    return Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
-
-
 def scene_image(description: Description, view: View) -> Image.Image:
     surface = new_surface(SIZE[0] * DENSITY, SIZE[1] * DENSITY)
     scene_for(description).draw(surface, replace(view, scale=DENSITY))
-    return as_image(surface)
+    return Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
 
 
 def export_scene(description: Description, view: View, path: Path) -> None:

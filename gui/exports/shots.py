@@ -1,5 +1,6 @@
 """What each frame of a video shows, and for how long."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -49,9 +50,15 @@ def episode_span(run: Run, episode: int) -> tuple[int, int]:
     if not 1 <= episode <= begun:
         played = f"only 1 to {begun:,}" if begun else "none yet"
         raise InputError(f"there is no episode {episode:,}: this run has {played}.")
-    return branch.start_of(episode - 1), branch.start_of(
-        episode
-    ) if episode <= branch.episodes else branch.steps
+    last = branch.start_of(episode) if episode <= branch.episodes else branch.steps
+    return branch.start_of(episode - 1), last
+
+
+def _outcome(run: Run, episode: int) -> str:
+    if episode > run.branch.episodes:
+        return "not finished"
+    log = run.branch.log
+    return f"{run.description.endings[log.ending[episode - 1]]} · reward {number(log.reward[episode - 1])}"
 
 
 def episode_shots(run: Run, episode: int, tick: Tick) -> Iterator[Shot]:
@@ -59,7 +66,7 @@ def episode_shots(run: Run, episode: int, tick: Tick) -> Iterator[Shot]:
     first, last = episode_span(run, episode)
     steps, camera = last - first, camera_for(run)
     title = f"{run.description.episode_word.capitalize()} {episode:,}"
-    timing, stride = _timing(steps, run.description.binned), -(-steps // MOST_FRAMES)
+    timing, stride = _timing(steps, run.description.binned), math.ceil(steps / MOST_FRAMES)
     run.seek(first, tick)
     yield Shot(camera.take(ahead=True), title, "", 0.0, 12)
     while run.steps < last:
@@ -71,10 +78,7 @@ def episode_shots(run: Run, episode: int, tick: Tick) -> Iterator[Shot]:
         caption, moment = f"{title}, step {goal - first:,} of {steps:,}", camera.take()
         for phase, progress, beats in timing:
             yield Shot(moment, caption, "", (goal - first) / steps, beats, phase, progress)
-    ending, reward = run.branch.log.ending[episode - 1], run.branch.log.reward[episode - 1]
-    ended = episode <= run.branch.episodes
-    remark = f"{run.description.endings[ending]} · reward {number(reward)}" if ended else "not finished"
-    yield Shot(moment, caption, remark, 1.0, LAST_BEATS, "learn")
+    yield Shot(moment, caption, _outcome(run, episode), 1.0, LAST_BEATS, "learn")
 
 
 def time_lapse_shots(run: Run) -> Iterator[Shot]:
@@ -85,7 +89,7 @@ def time_lapse_shots(run: Run) -> Iterator[Shot]:
     run.seek(branch.steps)
     latest = camera_for(run).take(ahead=True)
     kept = np.flatnonzero(history.after < branch.episodes)
-    kept = kept[:: -(-len(kept) // MOST_FRAMES)]
+    kept = kept[:: math.ceil(len(kept) / MOST_FRAMES)]
     tables = [(int(history.after[i]), history.values[i], history.visits[i]) for i in kept]
     for episodes, q, visits in [*tables, (branch.episodes, latest.q, latest.visits)]:
         moment = Moment(q, visits, latest.state, latest.observation, picture=latest.picture)
