@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints
-from engine.compilable import compilable
+from agents.lookahead import Lookahead, action_values, make_lookahead, make_stencil, no_stencil, sweep
+from engine.arrays import Array, Floats
 from engine.compiler import call_compiled, compiled
 from engine.model import Model
 from engine.protocols import GOING_ON
-from engine.record import copy_into
 
-SETTLED = 1e-13  # a sweep that changes no value by more than this share of it is the last
 MOST_SWEEPS = 200_000  # without discount, values can grow for ever
 TIED = 1e-9  # exact values that agree this closely differ only by rounding
 NEGLIGIBLE = 1e-18  # a chance that cannot show in a score
@@ -25,57 +22,10 @@ def no_tick() -> None:
     pass
 
 
-@compilable
-class Lookahead(NamedTuple):
-    """A model cut down to what a sweep reads, since a large one is bound by memory."""
-
-    expected: Floats  # each action's reward
-    weight: Floats  # of each outcome's future: γ times its chance, or 0 at an ending
-    successor: Array
-    choices: Ints
-
-    def worth(self, values: Floats, state: int, action: int) -> float:
-        weight, successor = self.weight[state, action], self.successor[state, action]
-        total = self.expected[state, action] + weight[0] * values[successor[0]]
-        if len(weight) == 3:  # ice, without a loop
-            return float(total + (weight[1] * values[successor[1]] + weight[2] * values[successor[2]]))
-        for k in range(1, len(weight)):
-            total += weight[k] * values[successor[k]]
-        return float(total)
-
-
-def make_lookahead(model: Model, gamma: float) -> Lookahead:
-    weight = gamma * model.chance * (model.ending == GOING_ON)
-    expected = (model.chance * model.reward).sum(axis=2)
-    return Lookahead(expected, weight, model.successor.astype(np.uint32), model.choices)
-
-
-def sweep(model: Lookahead, values: Floats, new: Floats, sweeps: int) -> bool:
-    """Value iteration, until it settles (True) or the sweeps are done. With `new` as `values`, in place."""
-    for _ in range(sweeps):
-        settled = True
-        for state in range(len(values) - 1, -1, -1):  # goals tend to come last
-            best = -np.inf
-            for action in range(model.choices[state]):
-                worth = model.worth(values, state, action)
-                best = worth if worth > best else best
-            settled &= abs(best - values[state]) <= SETTLED * abs(best)
-            new[state] = best
-        copy_into(values, new)
-        if settled:
-            return True
-    return False
-
-
-def action_values(model: Lookahead, values: Floats) -> Floats:
-    """What each action is worth, if these are the values of what follows it."""
-    q: Floats = model.expected + (model.weight * values[model.successor]).sum(axis=2)
-    return np.where(np.arange(q.shape[1]) < model.choices[:, None], q, 0.0)
-
-
 def _iterate(model: Lookahead, sweeps: int, in_place: bool, tick: Tick) -> tuple[Floats, bool]:
-    values = np.zeros(len(model.choices))
-    arguments = model, values, values if in_place else values.copy()
+    values, new = np.zeros(len(model.choices)), np.zeros(len(model.choices))
+    stencil, read = (no_stencil(model), new) if in_place else (make_stencil(model), values)
+    arguments = model, stencil, values, new, read
     kernel, batch = compiled(sweep, *arguments, 1), max(1, SLICE // model.weight.size)
     for done in range(0, sweeps, batch):
         tick()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.planning import TIED, action_values, best_actions, make_lookahead
+from agents.lookahead import action_values, make_lookahead
+from agents.planning import TIED, best_actions
 from engine.arrays import Array, Floats
 from engine.model import Model
 

@@ -1,8 +1,5 @@
 """Gymnasium's FrozenLake, on any map."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,18 +7,13 @@ from pydantic import Field
 
 from envs.description import Options, Request
 from envs.grid import GridDescription
+from envs.grid_model import grid_model
 from envs.maps import GOAL, HOLE, LAKE_LETTERS
-from envs.table import gymnasium_model
 
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Gymnasium's table of a large map is a million tuples. Each collection among them stops every thread."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+MAPS = {
+    "4x4": ("SFFF", "FHFH", "FFFH", "HFFG"),
+    "8x8": ("SFFFFFFF", "FFFFFFFF", "FFFHFFFF", "FFFFFHFF", "FFFHFFFF", "FHHFFFHF", "FHFFHFHF", "FFFHFFFG"),
+}
 
 
 class LakeOptions(Options):
@@ -42,16 +34,19 @@ class FrozenLake(GridDescription):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.default_limit = 200 if "8x8" in request.id else 100
-        with _without_collecting():
-            env = self.make_gymnasium()
-            self.lay_out([row.tobytes().decode() for row in env.unwrapped.desc])
-            self.model = gymnasium_model(env, self.ending_at)
-            while env.unwrapped.P:  # freed piecemeal, so that other threads get their turn
-                env.unwrapped.P.popitem()
-        for letter, reward in zip((GOAL, HOLE), self.options.reward_schedule, strict=False):
+        options, large = self.options, "8x8" in request.id
+        self.default_limit = 200 if large else 100
+        self.lay_out(request.map or MAPS[options.map_name or ("8x8" if large else "4x4")])
+        pay = np.full(self.shape, float(options.reward_schedule[2]))
+        for letter, reward in zip((GOAL, HOLE), options.reward_schedule, strict=False):
+            pay[self.cells == letter] = reward
             if reward:
                 self.prizes |= dict.fromkeys(np.flatnonzero(self.cells == letter).tolist(), reward)
+        # Gymnasium takes seconds over its own table of a large map. Tests hold this one to it.
+        aside = (1.0 - options.success_rate) / 2.0
+        self.model = grid_model(
+            self, pay, [aside, options.success_rate, aside] if options.is_slippery else [1.0]
+        )
 
     def make_gymnasium(self, **extra: Any) -> Any:
         rows = self.request.map

@@ -5,13 +5,11 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Array, Ints
 from engine.errors import InputError
-from engine.model import Model, make_model
-from engine.protocols import GOING_ON
 from envs.description import Options, Request
-from envs.grid import MOVES, GridDescription
-from envs.maps import CLIFF, GOAL, GRID_LETTERS, HOLE, START, WALL
+from envs.grid import GridDescription
+from envs.grid_model import grid_model
+from envs.maps import CLIFF, GOAL, GRID_LETTERS, HOLE
 
 Wind = list[Annotated[int, Field(ge=-9, le=9)]]
 WIND_HELP = "For each column, how many cells it pushes upwards."
@@ -66,46 +64,8 @@ class Painted(GridDescription):
                 raise InputError(f"{place} is outside the {height} × {width} map.", "env.options.rewards")
             pay[cell.row, cell.column] = cell.reward
         self.prizes = {int(s): float(pay.flat[s]) for s in np.flatnonzero(pay != self.options.step_reward)}
-        self.model = self._build_model(pay.ravel())
-
-    def _shift(self, states: Ints, down: Array | int, right: int) -> Ints:
-        """One cell on, unless the edge or a wall is in the way."""
-        height, width = self.shape
-        row, column = np.divmod(states, width)
-        aim = np.clip(row + down, 0, height - 1) * width + np.clip(column + right, 0, width - 1)
-        return np.where(self.cells.flat[aim] == WALL, states, aim)
-
-    def _landings(self) -> Ints:
-        """For each state and direction, the cell reached: the move, then the wind of the column left."""
-        states = np.arange(self.cells.size)
-        wind = np.array(self.wind or [0] * self.shape[1])[states % self.shape[1]]
-        columns = []
-        for down, right in MOVES.values():
-            at = self._shift(states, down, right)
-            # As in the textbook, move and wind add up before the edge stops them.
-            left_to_blow = wind - np.where((down * wind > 0) & (at == states) & self._at_edge(down), down, 0)
-            for gust in range(int(np.abs(wind).max())):
-                at = self._shift(at, np.where(np.abs(left_to_blow) > gust, -np.sign(wind), 0), 0)
-            columns.append(at)
-        return np.stack(columns, axis=1)
-
-    def _at_edge(self, down: int) -> Array:
-        row = np.arange(self.cells.size) // self.shape[1]
-        return np.asarray(row == (self.shape[0] - 1 if down > 0 else 0))
-
-    def _build_model(self, pay: Array) -> Model:
-        slip, letters = self.options.slip, self.cells.ravel()
-        turns, chances = ([-1, 0, 1], [slip / 2, 1 - slip, slip / 2]) if slip else ([0], [1.0])
-        landing = self._landings()[:, (np.arange(4)[:, None] + turns) % 4]
-        starts = letters == START
-        successor = np.where(letters[landing] == CLIFF, starts.argmax(), landing)
-        ending = np.where(np.isin(letters[landing], [GOAL, HOLE]), self.ending_at(landing), GOING_ON)
-        reward = pay[landing]
-        never = np.isin(letters, [GOAL, HOLE, WALL, CLIFF])  # nobody acts here
-        reward[never], ending[never] = 0.0, self.ending_at(np.flatnonzero(never))[:, None, None]
-        return make_model(
-            starts / starts.sum(), np.broadcast_to(chances, landing.shape), successor, reward, ending
-        )
+        slip = self.options.slip
+        self.model = grid_model(self, pay, [slip / 2, 1 - slip, slip / 2] if slip else [1.0])
 
 
 class Windy(Painted):

@@ -1,10 +1,14 @@
 """The expected values were computed on Gymnasium 1.4.0, independently of tdlab."""
 
+import gymnasium
 import numpy as np
 import pytest
 
-from agents.planning import reachable
+from agents.lookahead import make_lookahead, make_stencil
+from agents.planning import best_score, reachable
 from agents.sweeps import METHODS
+from envs.description import Request
+from envs.registry import describe
 from experiments.evaluation import Judge
 
 
@@ -105,3 +109,39 @@ def test_each_sweep_of_value_iteration_looks_one_step_further(judge):
     model = judge("tdlab/Grid-v0", 'env.map=["SFFG"]').description.model
     values = [sweep.q.max(axis=1)[:3].tolist() for sweep in METHODS["value-iteration"](model, 0.5)]
     assert values == [[0, 0, 1], [0, 0.5, 1], [0.25, 0.5, 1], [0.25, 0.5, 1]]
+
+
+def scattered(height, width, letters):
+    cells = np.random.default_rng(height).choice(list("F" * 12 + letters), (height, width))
+    cells[0, 0], cells[height // 2, -2] = "S", "G"
+    return ["".join(row) for row in cells]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"is_slippery": False}, {"success_rate": 0.7, "reward_schedule": [40, -30, -0.1]}],
+    ids=str,
+)
+@pytest.mark.parametrize("limit", [45, 300])
+def test_a_large_lakes_best_score_is_that_of_backward_induction_on_gymnasiums_table(options, limit):
+    rows = scattered(28, 37, "H")
+    table = gymnasium.make("FrozenLake-v1", desc=rows, **options).unwrapped.P
+    padded = [[(row[a] + [(0, 0, 0, 0)] * 2)[:3] for a in range(4)] for row in table.values()]
+    chance, successor, reward, ended = np.moveaxis(np.array(padded, float), 3, 0)
+    values = np.zeros(len(table))
+    for _ in range(limit):
+        values = (chance * (reward + (1 - ended) * values[successor.astype(int)])).sum(axis=2).max(axis=1)
+    model = describe(Request("FrozenLake-v1", options, tuple(rows))).model
+    assert make_stencil(make_lookahead(model, 1.0)).fits.mean() > 0.5
+    assert best_score(model, limit) == pytest.approx(values[0], rel=1e-10, abs=0)
+
+
+def test_walls_wind_and_cliffs_on_a_large_grid_are_planned_around():
+    options = {"slip": 0.2, "step_reward": -0.5, "goal_reward": 90, "wind": [0] * 30 + [1, -2] + [0] * 18}
+    model = describe(Request("tdlab/Grid-v0", options, tuple(scattered(41, 50, "WC")))).model
+    values = np.zeros(len(model.start))
+    for _ in range(200):
+        future = np.where(model.ending, 0.0, values[model.successor])
+        values = (model.chance * (model.reward + future)).sum(axis=2).max(axis=1)
+    assert make_stencil(make_lookahead(model, 1.0)).fits.any()
+    assert best_score(model, 200) == pytest.approx(values[0], rel=1e-10)

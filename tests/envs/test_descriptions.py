@@ -1,8 +1,15 @@
 import pickle
+from itertools import product
 
 import gymnasium
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
+from envs.description import Request
+from envs.frozen_lake import FrozenLake
 from envs.grid import MOVES
 from envs.registry import ENVIRONMENTS
 
@@ -67,3 +74,34 @@ def test_a_skid_is_told_to_the_side_that_the_taxi_went(make_run, engine):
         (True, "skidded to its right (chance 0.1)"),
         (False, "skidded to its left (chance 0.1)"),
     }
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"),
+    [("FrozenLake-v1", {}), ("FrozenLake8x8-v1", {}), ("FrozenLake8x8-v1", {"map_name": "4x4"})],
+)
+def test_the_lakes_named_maps_are_gymnasiums(env_id, options):
+    theirs = gymnasium.make(env_id, **options).unwrapped.desc
+    assert FrozenLake(Request(env_id, options)).rows == tuple(row.tobytes().decode() for row in theirs)
+
+
+@given(
+    cells=arrays("U1", array_shapes(min_dims=2, max_dims=2, max_side=7), elements=st.sampled_from("SFFFHG")),
+    options=st.fixed_dictionaries(
+        {
+            "is_slippery": st.booleans(),
+            "success_rate": st.floats(0, 1),
+            "reward_schedule": st.lists(st.floats(-9, 9), min_size=3, max_size=3),
+        }
+    ),
+)
+def test_any_lakes_model_is_gymnasiums_table(cells, options):
+    cells[0, 0] = "S"
+    theirs = gymnasium.make("FrozenLake-v1", desc=cells.tolist(), **options).unwrapped
+    model = FrozenLake(Request("FrozenLake-v1", options, tuple(map("".join, cells)))).model
+    assert model.start.tolist() == theirs.initial_state_distrib.tolist()
+    for state, action in product(np.flatnonzero(np.isin(cells, ["S", "F"])), range(4)):
+        columns = model.chance, model.successor, model.reward, model.ending > 0
+        assert (
+            list(zip(*(column[state, action] for column in columns), strict=True)) == theirs.P[state][action]
+        )
