@@ -75,6 +75,7 @@ class Theme(QObject):
             application.setStyle("Fusion")
             for path in (assets.FOLDER / "fonts").glob("*.ttf"):
                 QFontDatabase.addApplicationFont(str(path))
+        application.setStyleSheet("")  # replacing one sheet by another restyles each widget many times over
         application.setPalette(self._qt_palette())
         application.setFont(self.font())
         edge, tint = mix(p.line, p.muted, 0.4), mix(p.window, p.accent, 0.25 if p.dark else 0.14)
