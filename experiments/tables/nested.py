@@ -1,6 +1,7 @@
 """Tables as lists and dicts, which is what JSON and pickles hold."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -37,9 +38,17 @@ def key_array(keys: list[list[float]]) -> Floats:
 
 
 def _label(key: Any, depth: int = 2) -> str:
-    if isinstance(key, tuple | list) and depth:
+    if _is_list(key) and depth:
         return ", ".join(_label(part, depth - 1) for part in key[:_DEEPEST])
-    return key[:200] if isinstance(key, str) else f"{_number(key + 0 if key in (True, False) else key):f}"
+    if isinstance(key, str):
+        return key[:200]
+    return f"{_number(int(key) if isinstance(key, bool) else key):f}".removesuffix(".000000")
+
+
+def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(whole := dict(pairs)) < len(pairs):
+        raise InputError(f"“{Counter(key for key, _ in pairs).most_common(1)[0][0][:40]}” is given twice.")
+    return whole
 
 
 def table_name(names: Sequence[Any]) -> Any:
@@ -61,16 +70,17 @@ class _Reader:
 
     def _wrapped(self, facts: dict[Any, Any], table: Any) -> Sheet:
         """Beside its settings, as the Hugging Face course saves it, or beside its headings."""
-        headings = facts.get("columns", facts.get("actions"))
-        if isinstance(headings, list) and _is_list(table):
-            names = [_label(heading) for heading in headings]
-            if action_columns(names, self.actions) and all(
-                _is_list(r) and len(r) == len(names) for r in table
-            ):
-                table = [dict(zip(names, row, strict=True)) for row in table]
-        if isinstance(index := facts.get("index"), list) and _is_list(table) and len(index) == len(table):
-            table = dict(zip(map(_label, index), table, strict=True))
+        headings, index = facts.get("columns", facts.get("actions")), facts.get("index")
+        names = [_label(heading) for heading in headings] if isinstance(headings, list) else []
+        order = action_columns(names, self.actions) if names else None
+        has_more_columns = order is not None and len(names) > len(order)
+        if has_more_columns and _is_list(table) and all(_is_list(r) and len(r) == len(names) for r in table):
+            table = [dict(zip(names, row, strict=True)) for row in table]
+        if isinstance(index, list) and _is_list(table) and len(index) == len(table):
+            table = once_each(list(zip(map(_label, index), table, strict=True)))
         sheet, made_for = self._table(table), facts.get("env_id")
+        if order and in_order(self.description) in sheet.notes and sheet.values.shape[-1] == len(names):
+            sheet = replace(sheet, values=sheet.values[..., order], notes=[])
         if isinstance(made_for, str) and made_for != self.description.request.id:
             sheet.notes.append(f"It was made for {made_for[:60]}, not {self.description.request.id}.")
         return sheet
@@ -106,18 +116,20 @@ class _Reader:
         labels, parts = [_label(key) for key in data], list(data.values())
         could_be_actions = len(data) <= len(self.actions) + 20 and not labels[-1][:1].isdigit()
         if could_be_actions and (order := action_columns(labels, self.actions)):
-            keys = [parts[place] for place in state_columns(labels, self.description) if place not in order]
-            return self._columns([parts[place] for place in order], keys)
+            states = [parts[place] for place in state_columns(labels, self.description) if place not in order]
+            return self._columns([parts[place] for place in order], states)
         by_action = not (_is_list(parts[0]) or isinstance(parts[0], dict))
         names = self.actions if by_action and len(self.actions) > 1 else ()
-        keys_ = key_array([key_parts(label, names) for label in labels])
+        keys = key_array([key_parts(label, names) for label in labels])
         if isinstance(parts[0], dict):
-            return replace(self._records(parts), keys=keys_)
+            sheet = self._records(parts)
+            # A record's own state outranks its key, which pandas fills with the row's number.
+            return replace(sheet, keys=keys) if sheet.keys is None else sheet
         if not by_action:
-            return Sheet(self._numbers(parts, labels), keys_, notes=[in_order(self.description)])
-        if keys_.shape[1] == 1 and len(self.actions) > 1:
+            return Sheet(self._numbers(parts, labels), keys, notes=[in_order(self.description)])
+        if keys.shape[1] == 1 and len(self.actions) > 1:
             raise wrong_shape((len(parts),), self.description, self.numbering)
-        return Sheet(self._numbers([[part] for part in parts]), keys_, by_action=keys_.shape[1] > 1)
+        return Sheet(self._numbers([[part] for part in parts]), keys, by_action=keys.shape[1] > 1)
 
     def _columns(self, columns: list[Any], keys: list[Any]) -> Sheet:
         """One for each action, as lists or keyed by state."""
@@ -135,7 +147,7 @@ class _Reader:
             raise InputError("some of its states are keyed by action, and some are not.")
         check_count((len(records), max(map(len, records)) - 1), self.description, self.numbering)
         fields = list(dict.fromkeys(chain.from_iterable(records)))
-        labels = [_label(field).removesuffix(".000000") for field in fields]
+        labels = [_label(field) for field in fields]
         if (order := action_columns(labels, self.actions)) is None:
             raise InputError(
                 f"its {len(fields):,} keys, such as “{''.join(labels[:1])[:40]}”, do not name the "

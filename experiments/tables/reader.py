@@ -3,16 +3,16 @@
 import json
 import re
 import zipfile
-from collections import Counter
+from itertools import accumulate
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from engine import limits
 from engine.errors import InputError
 from envs.description import Description
 from experiments import npy
 from experiments.files import ZIP_FAULTS, decode, opened
-from experiments.tables.nested import read_nested, table_name
+from experiments.tables.nested import once_each, read_nested, table_name
 from experiments.tables.pickles import read_pickle
 from experiments.tables.sheet import Imported, Numbering, Sheet, check_count, fit
 from experiments.tables.text import read_text_table
@@ -51,25 +51,23 @@ def _read_npz(file: IO[bytes], description: Description, numbering: Numbering) -
         raise InputError("this archive is damaged or cut short.") from None
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(whole := dict(pairs)) < len(pairs):
-        raise InputError(f"“{Counter(key for key, _ in pairs).most_common(1)[0][0][:40]}” is given twice.")
-    return whole
+def _check_length(text: str, description: Description) -> None:
+    """By counting separators, since parsing a huge text would take too much memory."""
+    states, actions = description.table_shape
+    most = max(limits.TABLE_VALUES, _MARKS_PER_VALUE * states * actions)
+    if len(text) > most and any(marks > most for marks in accumulate(map(text.count, ", \n;\t\r"))):
+        lines = text.count("\n") or 1
+        raise InputError(
+            f"it holds millions of values, in {plural(lines, 'line')}, where "
+            f"{states:,} × {actions:,} are needed. The limit is {limits.TABLE_VALUES:,}."
+        )
 
 
 def _read_text(text: str, must_be_json: bool, description: Description, numbering: Numbering) -> Sheet:
-    states, actions = description.table_shape
-    most, marks = max(limits.TABLE_VALUES, _MARKS_PER_VALUE * states * actions), 0
-    for mark in ", \n;\t\r" if len(text) > most else "":
-        if (marks := marks + text.count(mark)) > most:
-            lines = text.count("\n") or 1
-            raise InputError(
-                f"it holds millions of values, in {plural(lines, 'line')}, where "
-                f"{states:,} × {actions:,} are needed. The limit is {limits.TABLE_VALUES:,}."
-            )
+    _check_length(text, description)
     if must_be_json or re.match(r"\s*[\[{]", text):
         try:
-            data = json.loads(text, object_pairs_hook=_once_each)
+            data = json.loads(text, object_pairs_hook=once_each)
         except (ValueError, RecursionError) as error:
             if must_be_json or not re.match(r"\s*\[", text):
                 raise InputError(f"it is not valid JSON: {error}.") from None

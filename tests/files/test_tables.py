@@ -62,6 +62,23 @@ FORMS = {
     "json named": json.dumps({s: dict(sorted(zip(NAMES, ROWS[s], strict=True))) for s in range(16)}),
     "json records": json.dumps([dict(zip(NAMES, ROWS[s], strict=True), state=s) for s in range(15, -1, -1)]),
     "json split": json.dumps({"columns": NAMES[::-1], "index": list(range(16)), "data": Q[:, ::-1].tolist()}),
+    "json split by number": json.dumps({"columns": [3, 2, 1, 0], "data": Q[:, ::-1].tolist()}),
+    "json split with states": json.dumps(
+        {
+            "columns": ["state", *NAMES],
+            "index": list(range(16)),
+            "data": [[s, *ROWS[s]] for s in range(15, -1, -1)],
+        }
+    ),
+    "json shaped with actions": json.dumps(
+        {"actions": NAMES[::-1], "q": Q[:, ::-1].reshape(4, 4, 4).tolist()}
+    ),
+    "json keyed with actions": json.dumps(
+        {"actions": NAMES[::-1], "q": dict(enumerate(Q[:, ::-1].tolist()))}
+    ),
+    "pickled records": pickle.dumps(
+        [dict(zip(NAMES, ROWS[s], strict=True), state=np.array(divmod(s, 4))) for s in range(15, -1, -1)]
+    ),
     "json pairs": json.dumps({str((s, NAMES[a])): Q[s, a] for s, a in np.ndindex(16, 4)}),
     "fortran": saved(np.save, np.asfortranarray(Q).astype(">f4")),
     "npz": saved(np.savez_compressed, rewards=[1], q_table=Q),
@@ -87,6 +104,8 @@ FAULTS = [
     ('{"16": [0, 0, 0, 1]}', "no state 16"),
     ('{"1": [0, 0, 0, 1], "1": [0, 0, 1, 0]}', "given twice"),
     ('{"1": [0, 0, 0, 1], "7": [0, 0, 1]}', "state 7 has 3 values"),
+    (pickle.dumps({1: [0, 0, 0, 1], 8: [0, 0, 1]}), "state 8 has 3 values"),
+    (json.dumps({"index": [0, *range(15)], "data": ROWS}), "“0” is given twice"),
     ('{"7": [0, null, 0, 1]}', "“down” in state 7"),
     (saved(np.save, Q.T), "4 × 16 where 16 × 4 .* transposed"),
     (saved(np.save, Q)[:-1], "cut short"),
