@@ -168,11 +168,14 @@ def _as_json(results: "Results") -> dict[str, Any]:
 
 
 def _print_summary(results: "Results", written: list[Path]) -> None:
-    from experiments.studies.ranking import LEGEND, rank, summary_headings, summary_row
+    from experiments.studies.ranking import rank
+    from experiments.studies.summary import LEGEND, circling_note, summary_headings, summary_row
 
     ranking, scores = rank(results), results.scores
     rows = [summary_row(results, ranking, scores, variant) for variant in range(len(results.outcomes))]
     print_table([summary_headings(scores), *rows], results.study.title)
-    print(printable(f"\n{ranking.verdict}\n{results.progress}. {LEGEND}"))
+    print()
+    for line in filter(None, [ranking.verdict, circling_note(results), f"{results.progress}. {LEGEND}"]):
+        print(printable(line))
     for path in written:
         print(f"Wrote {path}.")

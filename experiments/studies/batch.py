@@ -18,13 +18,13 @@ from engine.model import Model
 from engine.stream import streams
 from envs.description import Description
 from envs.table import TableEnv
-from experiments.evaluation import Judge, has_exact_curve
+from experiments.evaluation import Judge, Outlook, has_exact_curve
 from experiments.machine import Machine
 from experiments.reading import description_of
 from experiments.student import agent_maker
 from experiments.studies.intervals import Moments, moments_of
 from experiments.studies.jobs import BATCH_SEEDS, Job
-from experiments.studies.measures import COLUMN, SCORES
+from experiments.studies.measures import CIRCLING, COLUMN
 from experiments.studies.reduction import (
     FROM_LOG,
     Truth,
@@ -54,7 +54,7 @@ class Batch(NamedTuple):
 
 def failed_batch(seeds: range, message: str) -> Batch:
     failures = [Failure(seed, message) for seed in seeds]
-    return Batch(np.zeros(0, np.int64), np.zeros((0, len(SCORES))), {}, failures)
+    return Batch(np.zeros(0, np.int64), np.zeros((0, len(COLUMN))), {}, failures)
 
 
 @lru_cache(maxsize=2 * BATCH_SEEDS)  # the next variant's batch has the same seeds
@@ -76,7 +76,7 @@ class Bench:
 
     def __init__(self, job: Job, rows: int, tick: Tick) -> None:
         self.job, self.tick, self.experiment = job, tick, job.variant.experiment
-        self.scores = np.full((rows, len(SCORES)), np.nan)
+        self.scores = np.full((rows, len(COLUMN)), np.nan)
         self._logged = np.zeros((rows, len(FROM_LOG), len(job.after["steps"])))
         self.curves = {
             name: self._logged[:, FROM_LOG.index(name)] if name in FROM_LOG else np.zeros((rows, len(after)))
@@ -122,21 +122,21 @@ class Bench:
                 quick = time.perf_counter() - began < SLICE
                 self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
 
-    def _exact_score(self, model: Model, q: Floats) -> float:
+    def _exact_outlook(self, model: Model, q: Floats) -> Outlook:
         limit = self._undrawn.max_steps
         if model.chance.size * limit > planning.SLICE:
-            return planning.greedy_outlook(model, q, limit, self.tick)[0]
-        return float(
-            self._call(planning.follow, model, q, model.start.copy(), np.zeros(len(model.start)), limit)
-        )
+            return Outlook(*planning.greedy_outlook(model, q, limit, self.tick))
+        here = model.start.copy()
+        earned = self._call(planning.follow, model, q, here, np.zeros(len(here)), limit)
+        return Outlook(earned, here.sum())
 
-    def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], float]:
+    def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Outlook]:
         model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
         # This spares a judge, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn):
-            return lambda q, _: self._exact_score(model, q)
+            return lambda q, _: self._exact_outlook(model, q)
         judge = Judge(self.job.variant.on(seed))
-        return lambda q, episode: judge.outlook(q, episode, self.tick).reward
+        return lambda q, episode: judge.outlook(q, episode, self.tick)
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.job.truth
@@ -156,9 +156,13 @@ class Bench:
             reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
         )
         scores[COLUMN["mean_length"]] = machine.steps / machine.episodes
-        scores[COLUMN["greedy_reward"]] = greedy(machine.q.values, None)
+        final = greedy(machine.q.values, None)
+        scores[COLUMN["greedy_reward"]] = final.reward
+        if self._undrawn.goal is not None:
+            scores[COLUMN[CIRCLING]] = final.timed_out
         for point, sample in enumerate(self._samples.get("greedy", ())):
-            self.curves["greedy"][row, point] = greedy(self._history.values[sample], int(self._kept[sample]))
+            outlook = greedy(self._history.values[sample], int(self._kept[sample]))
+            self.curves["greedy"][row, point] = outlook.reward
         self._hold_against_truth(seed, row)
 
 

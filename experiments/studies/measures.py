@@ -62,4 +62,7 @@ SCORES = {
         "Final value error", "Value error", "The value error after the last episode.", True, needs="error"
     ),
 }
-COLUMN = {name: column for column, name in enumerate(SCORES)}
+# Kept beside a run's scores, to explain its greedy one: the chance that a greedy episode runs out of time.
+# It is NaN without a goal, since lasting until the limit may then be the aim.
+CIRCLING = "circling"
+COLUMN = {name: column for column, name in enumerate([*SCORES, CIRCLING])}

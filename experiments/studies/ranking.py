@@ -12,7 +12,6 @@ from experiments.studies.results import Outcome, Results
 from experiments.wording import number
 
 Place = Literal["leads", "within noise", "behind", "unknown"]
-LEGEND = "Means over seeds, with 95% intervals."
 ROUNDING = 1e-12  # a smaller share of a score is no difference, however steady
 
 
@@ -110,13 +109,3 @@ def rank(results: Results, score: str | None = None) -> Ranking:
             place = "unknown"
         standings.append(Standing(variant.name, value, gap, place))
     return Ranking(score, tuple(standings), tuple(order))
-
-
-def summary_headings(scores: list[str]) -> list[str]:
-    return ["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Against the best"]
-
-
-def summary_row(results: Results, ranking: Ranking, scores: list[str], variant: int) -> list[str]:
-    standing, outcome = ranking.standings[variant], results.outcomes[variant]
-    cells = [spell_estimate(outcome.estimate(score), score) for score in scores]
-    return [standing.name, f"{len(outcome.seeds):,}", *cells, standing.remark(ranking.score)]

@@ -63,7 +63,7 @@ class Ledger:
     """Folds one variant's batches. Rows are only ever added, so earlier outcomes can share its arrays."""
 
     def __init__(self, after: dict[str, Ints], seeds: int) -> None:
-        self._seeds, self._scores = np.empty(seeds, np.int64), np.empty((seeds, len(SCORES)))
+        self._seeds, self._scores = np.empty(seeds, np.int64), np.empty((seeds, len(COLUMN)))
         self.outcome = Outcome(after, self._seeds[:0], self._scores[:0])
 
     def add(self, batch: Batch) -> None:

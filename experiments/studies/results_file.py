@@ -13,7 +13,7 @@ from experiments.reading import check, require_trust
 from experiments.settings import Experiment
 from experiments.studies.batch import Failure
 from experiments.studies.intervals import Moments
-from experiments.studies.measures import MEASURES, SCORES, STEPS
+from experiments.studies.measures import COLUMN, MEASURES, SCORES, STEPS
 from experiments.studies.reading import admit
 from experiments.studies.results import Outcome, Results
 from experiments.studies.study import Axis, Study, Variant, check_size
@@ -46,7 +46,7 @@ def save_results(results: Results, path: Path) -> None:
     arrays: dict[str, Array] = {}
     for index, (variant, outcome) in enumerate(zip(study.variants, results.outcomes, strict=True)):
         arrays[f"variants/{index}/seeds"] = outcome.seeds
-        arrays |= {f"variants/{index}/scores/{name}": outcome.values(name) for name in SCORES}
+        arrays |= {f"variants/{index}/scores/{name}": outcome.values(name) for name in COLUMN}
         for name, moments in outcome.moments.items():
             arrays[f"variants/{index}/curves/{name}/after"] = outcome.after[name]
             arrays[f"variants/{index}/curves/{name}/moments"] = np.stack(moments)
@@ -70,8 +70,8 @@ def _read_outcome(archive: Archive, folder: str, saved: _SavedVariant, planned: 
     seeds = archive.array(f"{folder}/seeds", whole)
     if np.any(np.diff(seeds) <= 0) or not all(int(seed) in planned for seed in (*seeds[:1], *seeds[-1:])):
         raise ValueError("its seeds are not the study's")
-    scores = np.full((len(seeds), len(SCORES)), np.nan)
-    for column, name in enumerate(SCORES):
+    scores = np.full((len(seeds), len(COLUMN)), np.nan)
+    for name, column in COLUMN.items():
         if name in archive.names(f"{folder}/scores"):  # a later release may know more scores than the file
             scores[:, column] = archive.array(f"{folder}/scores/{name}", real).reshape(len(seeds))
     after, moments = {}, {}

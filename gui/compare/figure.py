@@ -6,8 +6,9 @@ from PyQt6 import sip
 from PyQt6.QtWidgets import QWidget
 
 from experiments.studies.measures import SCORES
-from experiments.studies.ranking import LEGEND, rank
+from experiments.studies.ranking import rank
 from experiments.studies.results import Results
+from experiments.studies.summary import LEGEND, circling_note
 from experiments.wording import plural
 from gui.compare.controls import column, label, row
 from gui.compare.curves_plot import CurvesPlot
@@ -30,14 +31,11 @@ def save_study_figure(
     title.setFont(theme.font(17, bold=True))
     scores = column(label(SCORES[ranking.score].title, "heading"), (chart, 1), margin=6)
     seeds = plural(min(len(outcome.seeds) for outcome in results.outcomes), "seed")
-    caption = label(
-        f"{LEGEND} {'' if results.finished == study.runs else 'At least '}{seeds} a variant.", "muted"
-    )
-    figure.setLayout(
-        column(
-            title, label(ranking.verdict, wrap=True), (row((curves, 2), (scores, 1)), 1), caption, margin=14
-        )
-    )
+    least = "" if results.finished == study.runs else "At least "
+    note = circling_note(results) if ranking.score == "greedy_reward" else ""
+    verdict = label(ranking.verdict, wrap=True)
+    caption = label(f"{LEGEND} {least}{seeds} a variant. {note}".strip(), "muted", wrap=True)
+    figure.setLayout(column(title, verdict, (row((curves, 2), (scores, 1)), 1), caption, margin=14))
     figure.setAccessibleName(study.title)
     figure.resize(theme.pixels(1000), theme.pixels(520))
     try:

@@ -6,6 +6,7 @@ from PyQt6.QtWidgets import QCheckBox, QWidget
 from experiments.studies.measures import MEASURES, SCORES
 from experiments.studies.ranking import Ranking, rank
 from experiments.studies.results import Results
+from experiments.studies.summary import circling_note
 from gui.compare.controls import chooser, column, label, named, offer, panel, row, say
 from gui.compare.curves_plot import CurvesPlot
 from gui.compare.marks import marks_for
@@ -23,7 +24,9 @@ class ResultsView(QWidget):
         self.ranking: Ranking | None = None  # by the score that is shown
         self.chosen = 0  # a variant
         self.verdict, self.failures = label(wrap=True), label(tone="bad", wrap=True)
-        self.failures.hide()
+        self.note = label(tone="muted", wrap=True)
+        for hidden in self.failures, self.note:
+            hidden.hide()
         self.measure = chooser("Curve", "Which measure the curves show; the band is its 95% interval.", 13)
         self.against = chooser("Against", "Count along episodes, or along the steps that they took.", 7)
         offer(self.against, [("episodes", "episodes"), ("steps", "steps")], "episodes")
@@ -38,7 +41,8 @@ class ResultsView(QWidget):
             row(label("Rank by", "muted"), (self.score, 1), margin=4), (self.chart, 1), margin=4, spacing=0
         )
         charts = row((panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3))
-        self.setLayout(column(self.verdict, self.failures, (charts, 1), panel(column(self.table, margin=5))))
+        foot = panel(column(self.table, self.note, margin=5, spacing=2))
+        self.setLayout(column(self.verdict, self.failures, (charts, 1), foot))
         for box in self.measure, self.against, self.score:
             box.currentIndexChanged.connect(self._draw)
         self.whole.toggled.connect(self._draw)
@@ -86,3 +90,4 @@ class ResultsView(QWidget):
         self.whole.setVisible(self.curves.has_wild_start)
         self.chart.show_scores(ranking, results.study.axes, marks)
         self.table.show_scores(results, ranking, marks)
+        say(self.note, circling_note(results))

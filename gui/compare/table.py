@@ -7,8 +7,9 @@ from PyQt6.QtGui import QColor, QPalette
 from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QTableView
 
 from experiments.studies.measures import SCORES
-from experiments.studies.ranking import Ranking, summary_headings, summary_row
+from experiments.studies.ranking import Ranking
 from experiments.studies.results import Results
+from experiments.studies.summary import summary_headings, summary_row
 from gui.compare.controls import named, tip
 from gui.compare.marks import Mark
 from gui.scenes.palette import mix

@@ -35,6 +35,7 @@ def test_the_summary_names_the_winner(tdlab):
     assert (status, err) == (0, "")
     assert "Expected SARSA has the highest final reward, by more than noise." in out
     assert out.count("behind by") == 2
+    assert "\nSARSA: the greedy policy circles until the step limit on " in out
 
 
 def test_a_setting_that_every_variant_replaces_is_pointed_out(tdlab):

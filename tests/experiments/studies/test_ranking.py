@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from experiments.studies.intervals import Estimate, moments_of, students_t
-from experiments.studies.measures import SCORES
+from experiments.studies.measures import COLUMN
 from experiments.studies.ranking import rank, spell_estimate
 from experiments.studies.results import Outcome, Results
 
@@ -16,7 +16,7 @@ def ranked(study):
             Outcome(
                 {},
                 np.array(list(by_seed), int),
-                np.repeat([*by_seed.values()], len(SCORES)).reshape(-1, len(SCORES)),
+                np.repeat([*by_seed.values()], len(COLUMN)).reshape(-1, len(COLUMN)),
             )
             for by_seed in (v if isinstance(v, dict) else dict(enumerate(v)) for v in variants.values())
         )

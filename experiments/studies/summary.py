@@ -1,0 +1,46 @@
+"""The table of a study's scores and the notes under it, which the window and the terminal share."""
+
+from experiments.studies.intervals import estimate
+from experiments.studies.measures import CIRCLING, SCORES
+from experiments.studies.ranking import Ranking, spell_estimate
+from experiments.studies.results import Outcome, Results
+from experiments.wording import plural
+
+LEGEND = "Means over seeds, with 95% intervals."
+CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
+NOTICEABLE = 0.1  # the share by which circling must move a mean to need explaining
+
+
+def summary_headings(scores: list[str]) -> list[str]:
+    return ["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Against the best"]
+
+
+def summary_row(results: Results, ranking: Ranking, scores: list[str], variant: int) -> list[str]:
+    standing, outcome = ranking.standings[variant], results.outcomes[variant]
+    cells = [spell_estimate(outcome.estimate(score), score) for score in scores]
+    return [standing.name, f"{len(outcome.seeds):,}", *cells, standing.remark(ranking.score)]
+
+
+def _lowered_by_circling(outcome: Outcome) -> bool:
+    circles, scores = outcome.values(CIRCLING) > CIRCLES, outcome.values("greedy_reward")
+    if circles.all() or not circles.any():
+        return bool(circles.any())
+    usual = scores[~circles].mean()
+    return bool(usual - scores.mean() > NOTICEABLE * abs(usual))
+
+
+def circling_note(results: Results) -> str:
+    """Why a greedy score is far below that of a usual seed, for the first such variant. Empty if none is."""
+    lowered = [variant for variant, outcome in enumerate(results.outcomes) if _lowered_by_circling(outcome)]
+    if not lowered:
+        return ""
+    name, outcome = results.study.variants[lowered[0]].name, results.outcomes[lowered[0]]
+    circles = outcome.values(CIRCLING) > CIRCLES
+    seeds = f"{circles.sum():,} of {plural(len(circles), 'seed')}"
+    note = f"{name}: the greedy policy circles until the step limit on {seeds}."
+    if not circles.all():
+        usual = estimate(outcome.values("greedy_reward")[~circles])
+        note += f" On the rest it scores {spell_estimate(usual, 'greedy_reward', with_margin=False)}."
+    if len(lowered) > 1:
+        note += f" It also circles in {plural(len(lowered) - 1, 'other variant')}."
+    return note
