@@ -22,10 +22,8 @@ PULLS = 4  # pictures of the lever on its way down
 
 @sprite
 def _machine(pen: Pen, palette: Palette, chosen: bool, pull: int) -> None:
-    body, knob = (
-        palette.agent if chosen else palette.pick("#7f8da0", "#66758a"),
-        (0.8, -0.6 + 1.1 * pull / PULLS),
-    )
+    body = palette.agent if chosen else palette.pick("#7f8da0", "#66758a")
+    knob = 0.8, -0.6 + 1.1 * pull / PULLS
     pen.stroke(palette.muted, [(0.55, 0.15), (0.8, 0.15), knob], 0.09)
     pen.disc(palette.agent if chosen else palette.muted, knob, 0.15)
     pen.box(body, (-0.62, -0.85), (0.62, 0.8), 0.25)
@@ -49,18 +47,22 @@ class BanditScene(Scene):
         cells = np.arange(len(means)), np.zeros(len(means), int)
         sheet = Sheet(stage, self.choices, np.zeros(1, int))
         bars = Bars(sheet, plot, cells, xs, pitch, [means.min() - noise, means.max() + noise])
-        for x, mean in zip(
-            xs.tolist(), means.tolist() if pitch > 6 else (), strict=False
-        ):  # a pull's usual range
-            top, width = bars.y(mean + noise), min(pitch * 0.84, bars.width * 1.4)
-            band = Rect(round(x - width / 2), top, width, bars.y(mean - noise) - top)
-            stage.box(mix(stage.palette.panel, stage.palette.muted, 0.09), band, 6 * unit)
+        if pitch > 6:
+            self._draw_ranges(stage, bars)
         bars.draw_scale()
         bars.draw(means)
         bars.write_visits(floor + 9 * unit)
         self._draw_machines(stage, bars, floor - size / 2, size)
         bars.draw_legend(below, truths=True)
         stage.clickable(area, 0)
+
+    def _draw_ranges(self, stage: Stage, bars: Bars) -> None:
+        """What a pull of each arm usually pays."""
+        noise, width = self.description.options.noise, bars.truth_width
+        for x, mean in zip(bars.xs.tolist(), self.description.means.tolist(), strict=True):
+            top = bars.y(mean + noise)
+            band = Rect(round(x - width / 2), top, width, bars.y(mean - noise) - top)
+            stage.box(mix(stage.palette.panel, stage.palette.muted, 0.09), band, 6 * stage.unit)
 
     @staticmethod
     def _draw_machines(stage: Stage, bars: Bars, y: float, size: float) -> None:
@@ -78,7 +80,7 @@ class BanditScene(Scene):
             return
         x = float(bars.xs[step.action])
         stage.put(symbols.agent(22 * stage.unit, stage.palette, (0, 1)), (x, y - size / 2 - 9 * stage.unit))
-        if stage.step and stage.travelled > 0.6:
+        if stage.rewarded:
             at = x, bars.y(step.reward)
             stage.disc(stage.palette.panel, at, 7 * stage.unit)
             stage.disc(stage.palette.reward, at, 5 * stage.unit)

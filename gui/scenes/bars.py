@@ -10,15 +10,17 @@ from engine.arrays import Array, Floats
 from gui.scenes import legend
 from gui.scenes.marks import mark_step
 from gui.scenes.mosaic import swatch
+from gui.scenes.numerals import counted, difference, short
 from gui.scenes.painter import corners
 from gui.scenes.palette import mix
 from gui.scenes.policy import wants_arrows
 from gui.scenes.ramp import pack
 from gui.scenes.sheet import Sheet
-from gui.scenes.text import counted, fitted, short, signed
+from gui.scenes.text import fitted
 
 AXIS = 36  # in units: the room left of the bars for the scale's labels
 LARGEST = 1e12  # bars beyond this are cut off
+MOST_SIGNS = 20  # on bars too narrow for numbers
 
 
 def _scale(numbers: Floats) -> Floats:
@@ -48,6 +50,7 @@ class Bars:
         self.sheet, self.stage, self.area = sheet, sheet.stage, area
         self.cells, self.xs, self.pitch = cells, xs, pitch
         self.width = max(1.0, min(pitch * 0.6, 56 * sheet.stage.unit))
+        self.truth_width = min(pitch * 0.84, self.width * 1.4)
         self.values, self.tried = sheet.q[cells], sheet.tried[cells]
         # The table before and after the step share one scale, so that a bar is seen to move.
         later = sheet.stage.moment.q[sheet.states[cells[1]], cells[0]]
@@ -82,69 +85,72 @@ class Bars:
         return rect.inflate(0, max(0, round(least) - rect.height))
 
     def draw(self, truths: Floats | None) -> None:
-        sheet, stage, palette = self.sheet, self.stage, self.stage.palette
+        sheet, stage = self.sheet, self.stage
         several = sheet.exists.sum(axis=0)[self.cells[1]] > 1
         best = (sheet.chosen & sheet.known)[self.cells] & several & wants_arrows(sheet)
-        for i, tried in enumerate(self.tried.tolist() if stage.shows("values") else ()):
-            rect, colour = self._rect(i), mix(palette.panel, palette.accent, 0.9 if best[i] else 0.5)
-            if tried or self.width < 4:
-                stage.box(
-                    stage.flash if self.changed[i] else colour if tried else sheet.blank[1],
-                    rect,
-                    self.width * 0.08,
-                )
-            else:
-                stage.box(palette.muted, rect.inflate(2, 2))
-                stage.surface.blit(
-                    swatch(rect.size, pack(sheet.blank[0]), pack(sheet.blank[1]), stage.unit), rect
-                )
-        for x, truth in zip(self.xs.tolist(), [] if truths is None else truths.tolist(), strict=False):
-            width, height = max(1, min(self.pitch * 0.84, self.width * 1.4)), max(2, 3 * stage.unit)
-            stage.box(palette.ink, Rect(round(x - width / 2), self.y(truth) - height / 2, width, height))
-        found = {(int(sheet.states[p]), int(a)): i for i, (a, p) in enumerate(zip(*self.cells, strict=True))}
+        if stage.shows("values"):
+            for index, greedy in enumerate(best.tolist()):
+                self._draw_bar(index, greedy)
+        if truths is not None:
+            width, height = max(1, self.truth_width), max(2, 3 * stage.unit)
+            for x, truth in zip(self.xs.tolist(), truths.tolist(), strict=True):
+                line = Rect(round(x - width / 2), self.y(truth) - height / 2, width, height)
+                stage.box(stage.palette.ink, line)
+        self._mark()
+        self._write(best, truths)
+
+    def _draw_bar(self, index: int, best: bool) -> None:
+        stage, palette, rect = self.stage, self.stage.palette, self._rect(index)
+        ground, stripe = self.sheet.blank
+        if self.tried[index]:
+            colour = mix(palette.panel, palette.accent, 0.9 if best else 0.5)
+            stage.box(stage.flash if self.changed[index] else colour, rect, self.width * 0.08)
+        elif self.width < 4:  # too narrow for stripes
+            stage.box(stripe, rect)
+        else:
+            stage.box(palette.muted, rect.inflate(2, 2))
+            stage.surface.blit(swatch(rect.size, pack(ground), pack(stripe), stage.unit), rect)
+
+    def _mark(self) -> None:
+        unit, (actions, places) = self.stage.unit, self.cells
+        cells = zip(self.sheet.states[places].tolist(), actions.tolist(), strict=True)
+        indices = {cell: index for index, cell in enumerate(cells)}
 
         def outline(state: int, action: int) -> list[Vector2] | None:
-            index = found.get((state, action))
-            return (
-                None if index is None else corners(self._rect(index).inflate(6 * stage.unit, 6 * stage.unit))
-            )
+            index = indices.get((state, action))
+            return None if index is None else corners(self._rect(index).inflate(6 * unit, 6 * unit))
 
-        mark_step(stage, outline, 2.6 * stage.unit, 12 * stage.unit)
-        self._write(best, truths)
+        mark_step(self.stage, outline, 2.6 * unit, 12 * unit)
 
     def _write(self, best: Array, truths: Floats | None) -> None:
         """Beyond each bar's end: its value, how far that is off, and signs for chosen, right and wrong."""
         sheet, stage, palette = self.sheet, self.stage, self.stage.palette
         size = min(stage.normal, self.pitch * 0.36)
-        roomy, tried = size >= 8 * stage.unit, self.tried
-        errors, wrong, optimal = (
-            each[self.cells] for each in (sheet.of_actions("optimum"), sheet.wrong, sheet.optimal)
+        roomy = size >= 8 * stage.unit
+        values, errors, wrong, optimal = (
+            each[self.cells] for each in (sheet.q, sheet.of_actions("optimum"), sheet.wrong, sheet.optimal)
         )
-        for i in range(len(self.xs)) if roomy else np.flatnonzero(best & tried)[:20].tolist():
-            value = float(sheet.q[self.cells][i])
-            lines = (
-                [(short(value), palette.ink)]
-                if roomy and stage.shows("values") and (tried[i] or value)
-                else []
-            )
-            if roomy and stage.shows("optimum") and tried[i]:
-                lines.append((signed(errors[i]), palette.muted))
+        for i in range(len(self.xs)) if roomy else np.flatnonzero(best & self.tried)[:MOST_SIGNS].tolist():
+            lines = []
+            if roomy and stage.shows("values") and (self.tried[i] or values[i]):
+                lines.append((short(float(values[i])), palette.ink))
+            if roomy and stage.shows("optimum") and self.tried[i]:
+                lines.append((difference(float(errors[i])), palette.muted))
             if best[i]:
-                lines.append(
-                    (
-                        "✕" if wrong[i] else "✓" if optimal[i] else "★",
-                        palette.bad if wrong[i] else palette.ink,
-                    )
-                )
-            ends = [self.y(0), self.y(self.values[i])] + ([] if truths is None else [self.y(truths[i])])
-            height = max(size, 10 * stage.unit) * 1.15
-            way = 1 if value < 0 else -1
-            y = (max(ends) if value < 0 else min(ends)) + way * (5 * stage.unit + height / 2)
-            if not self.area.top <= y + way * height * (len(lines) - 0.6) <= self.area.bottom:
-                way = -way
-                y = (max(ends) if way > 0 else min(ends)) + way * (5 * stage.unit + height / 2)
-            for line, (text, colour) in enumerate(lines):
-                stage.text(text, (self.xs[i], y + way * line * height), height / 1.15, colour, bool(best[i]))
+                lines.append(("✕", palette.bad) if wrong[i] else ("✓" if optimal[i] else "★", palette.ink))
+            ends = [0, self.values[i]] + ([] if truths is None else [truths[i]])
+            letters = max(size, 10 * stage.unit)
+            ys = self._line_heights(ends, len(lines), letters * 1.15, below=values[i] < 0)
+            for (text, colour), y in zip(lines, ys, strict=True):
+                stage.text(text, (self.xs[i], y), letters, colour, bool(best[i]))
+
+    def _line_heights(self, ends: list[float], count: int, pitch: float, below: bool) -> list[float]:
+        """The middles of so many lines beyond these values, or on their other side if there is no room."""
+        ys, gap = [self.y(end) for end in ends], 5 * self.stage.unit + pitch / 2
+        starts, way = {1: max(ys) + gap, -1: min(ys) - gap}, 1 if below else -1
+        if not self.area.top <= starts[way] + way * pitch * (count - 0.6) <= self.area.bottom:
+            way = -way
+        return [starts[way] + way * line * pitch for line in range(count)]
 
     def write_visits(self, y: float) -> None:
         stage, size = self.stage, min(self.stage.small, self.pitch * 0.32)

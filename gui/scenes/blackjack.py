@@ -3,9 +3,10 @@
 import numpy as np
 from pygame import Rect, Vector2
 
+from engine.step import Step
 from envs.blackjack import ACE, DEALER, PLAYER, SUM, cards_of
 from envs.blackjack_rules import HIT, best_sum
-from gui.scenes import cards, legend
+from gui.scenes import legend, readouts
 from gui.scenes.chart import Chart
 from gui.scenes.marks import mark_reward
 from gui.scenes.painter import Painter, columns, inset, rows
@@ -87,7 +88,9 @@ class BlackjackScene(Scene):
         for ace, rect in enumerate((hard, chart)):
             self._draw_chart(sheet, rect, ace)
         side = inset(soft, 4 * unit, chart.bottom - soft.top + 32 * unit)
-        cards.draw_cards(stage, side, self.choices, self.description.actions, self.description.state_name)
+        readouts.draw_readouts(
+            stage, side, self.choices, self.description.actions, self.description.state_name
+        )
         legend.draw_legend(sheet, below, self.description.actions if sheet.tinted else (), arrows=False)
 
     def _draw_table(self, stage: Stage, area: Rect) -> None:
@@ -106,19 +109,14 @@ class BlackjackScene(Scene):
         hits = moving and step is not None and step.action == HIT
         _draw_hand(stage, bottom, f"Agent: {'soft ' * bool(ace)}{points}", player, hits)
         if last is not None and (step or stage.ended):
-            said = (
-                self.description.endings[last.ending]
-                if stage.ended
-                else self.description.actions[last.action]
-            )
-            at = Vector2(middle.center) - (
-                20 * stage.unit * (step is not None and stage.travelled > 0.6),
-                8 * stage.unit,
-            )
-            words = stage.text(
-                said.capitalize(), at, stage.normal * 1.2, "#ffe9a8", True, width=middle.width * 0.6
-            )
-            mark_reward(stage, (words.right + 22 * stage.unit, at.y))
+            self._announce(stage, middle, last)
+
+    def _announce(self, stage: Stage, area: Rect, step: Step) -> None:
+        """The action or how the hand ended, moved aside for the reward when that comes."""
+        said = self.description.endings[step.ending] if stage.ended else self.description.actions[step.action]
+        at = Vector2(area.center) - (20 * stage.unit * stage.rewarded, 8 * stage.unit)
+        words = stage.text(said.capitalize(), at, stage.normal * 1.2, "#ffe9a8", True, width=area.width * 0.6)
+        mark_reward(stage, (words.right + 22 * stage.unit, at.y))
 
     def _draw_chart(self, sheet: Sheet, rect: Rect, ace: int) -> None:
         stage, unit, states = sheet.stage, sheet.stage.unit, CHARTS[ace]

@@ -6,12 +6,12 @@ import numpy as np
 from pygame import Rect, Vector2
 
 from envs.cart_pole import ANGLE_LIMIT, TRACK_LIMIT
-from gui.scenes import cards, legend
-from gui.scenes.chart import Plane, draw_path, draw_plane, plane_margins
+from gui.scenes import legend, readouts
 from gui.scenes.gauges import draw_gauges
 from gui.scenes.marks import mark_reward
 from gui.scenes.painter import Painter, columns, inset, rows
 from gui.scenes.palette import Palette, mix
+from gui.scenes.plane import Plane, draw_path, draw_plane, plane_margins
 from gui.scenes.scene import Scene
 from gui.scenes.sheet import Sheet
 from gui.scenes.sprite import Pen, sprite
@@ -45,8 +45,8 @@ class CartPoleScene(Scene):
     def paint(self, stage: Stage) -> None:
         unit, variables = stage.unit, self.description.variables
         area, below = legend.make_room(stage)
-        strip = inset(area, top=area.height - cards.HEIGHT * unit)
-        area = inset(area, bottom=(cards.HEIGHT + 4) * unit)
+        strip = inset(area, top=area.height - readouts.HEIGHT * unit)
+        area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
         panels = max(136 * unit, area.height * 0.46)
         world, middle = rows(area, (max(1, area.height - panels), panels), 8 * unit)
         stage.backdrop("world", world, self._draw_track)
@@ -60,7 +60,9 @@ class CartPoleScene(Scene):
         chart.arrows(("left", "right"))
         chart.mark()
         draw_path(chart, plane)
-        cards.draw_cards(stage, strip, self.choices, self.description.actions, lambda state: f"box {state:,}")
+        readouts.draw_readouts(
+            stage, strip, self.choices, self.description.actions, lambda state: f"box {state:,}"
+        )
         legend.draw_legend(sheet, below, self.description.actions if sheet.tinted else ())
 
     def _edges(self, axis: int) -> list[float]:

@@ -7,11 +7,12 @@ import pygame
 from pygame import Rect
 
 from engine.arrays import Array
-from gui.scenes import cards, legend, symbols
-from gui.scenes.chart import MOST_BINS, Chart, Plane, draw_path, draw_plane, plane_margins
+from gui.scenes import legend, readouts, symbols
+from gui.scenes.chart import MOST_BINS, Chart
 from gui.scenes.marks import mark_reward
 from gui.scenes.mosaic import spread
 from gui.scenes.painter import columns, inset
+from gui.scenes.plane import Plane, draw_path, draw_plane, plane_margins
 from gui.scenes.scene import Scene
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
@@ -25,14 +26,16 @@ class FrameScene(Scene):
     def paint(self, stage: Stage) -> None:
         description, unit = self.description, stage.unit
         area, below = legend.make_room(stage)
-        strip = inset(area, top=area.height - cards.HEIGHT * unit)
-        area = inset(area, bottom=(cards.HEIGHT + 8) * unit)
+        strip = inset(area, top=area.height - readouts.HEIGHT * unit)
+        area = inset(area, bottom=(readouts.HEIGHT + 8) * unit)
         if stage.moment.picture is not None and stage.view.show_agent:
             left, area = columns(area, (1, 1.1), 10 * unit)
             self._draw_picture(stage, left, stage.moment.picture)
         varied = [axis for axis, size in enumerate(description.shape) if size > 1]
         chart = self._draw_plane(stage, area, varied) if len(varied) > 1 else self._draw_list(stage, area)
-        cards.draw_cards(stage, strip, self.choices, description.actions, lambda state: f"state {state:,}")
+        readouts.draw_readouts(
+            stage, strip, self.choices, description.actions, lambda state: f"state {state:,}"
+        )
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
         legend.draw_legend(chart.sheet, below, description.actions if chart.sheet.tinted else ())
 
@@ -42,10 +45,9 @@ class FrameScene(Scene):
         rect = Rect(0, 0, width, height).fit(area)
 
         def build() -> tuple[Array, pygame.Surface]:
+            """The picture is kept too, so that no other can get its id."""
             original = pygame.image.frombytes(picture.tobytes(), (width, height), "RGB")
-            return picture, pygame.transform.smoothscale(
-                original, rect.size
-            )  # holding it keeps its id unique
+            return picture, pygame.transform.smoothscale(original, rect.size)
 
         stage.surface.blit(stage.keep("picture", (id(picture), rect.size), build)[1], rect)
         pygame.draw.rect(stage.surface, stage.palette.line, rect, 1)
@@ -80,13 +82,8 @@ class FrameScene(Scene):
         chart.on_click(lambda column, row: min(count - 1, (height - 1 - row) * width + column))
         self._number_actions(chart)
         if spare := width * height - count:
-            left = rect.right - spare * rect.width / width
-            stage.box(
-                stage.palette.panel,
-                Rect(
-                    left, rect.bottom - rect.height / height, rect.right - left + 2, rect.height / height + 2
-                ),
-            )
+            left, tall = rect.right - spare * rect.width / width, rect.height / height
+            stage.box(stage.palette.panel, Rect(left, rect.bottom - tall, rect.right - left + 2, tall + 2))
         chart.mark()
         if stage.view.show_agent:
             visited = [*stage.moment.trail[stage.reached][-30:]] if stage.shows("trail") else []

@@ -6,9 +6,9 @@ import numpy as np
 from pygame import Rect
 
 from envs.variables import Variable
-from gui.scenes.chart import bin_position, ticks
 from gui.scenes.painter import inset, rows
 from gui.scenes.palette import mix
+from gui.scenes.plane import bin_position, ticks
 from gui.scenes.stage import Stage
 
 LABELS = 76  # in units: the width of a name and value

@@ -9,9 +9,10 @@ from engine.step import Step
 from envs.grid import GridDescription
 from envs.maps import FLOOR, HOLE, START
 from gui.scenes import legend, symbols
-from gui.scenes.board import Board, colour_board, draw_trail, write_board
+from gui.scenes.board import Board
+from gui.scenes.board_table import colour_board, write_board
 from gui.scenes.marks import mark_reward, mark_selected, mark_step
-from gui.scenes.moves import draw_move, glide
+from gui.scenes.moves import draw_move, draw_trail, glide
 from gui.scenes.scene import Scene
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
@@ -36,7 +37,7 @@ class GridScene(Scene):
         colour_board(sheet, board, ways, self.floors)
         self.terrain.draw_cells(stage, board, seams=bool(sheet.measures))
         if stage.shows("trail") and stage.view.show_agent:
-            draw_trail(stage, board, list(stage.moment.trail[stage.reached]))
+            draw_trail(stage, board, stage.moment.trail[stage.reached], self.terrain.wind)
         width = board.line_width(stage.unit)
         badge = max(6 * stage.unit, min(board.cell * 0.26, 17 * stage.unit))
         mark_step(stage, lambda state, action: board.triangle(state, ways[action], least), width, badge)
@@ -49,17 +50,13 @@ class GridScene(Scene):
         stage.targets.append((board.rect, board.cell_at))
 
     def _draw_agent(self, stage: Stage, board: Board) -> None:
-        step, size = (
-            stage.step,
-            max(14 * stage.unit, min(board.cell * 0.62, board.cell * 0.16 + 20 * stage.unit)),
-        )
+        step = stage.step
+        size = max(14 * stage.unit, min(board.cell * 0.62, board.cell * 0.16 + 20 * stage.unit))
         at, gaze, shrink = board.centre(stage.moment.state), (0, 0), 1.0
         if step is not None:
             chosen = self.description.actions[step.action]
-            real, landing = (
-                self.description.actions[self.description.real_action(step)],
-                self.description.landing(step),
-            )
+            real = self.description.actions[self.description.real_action(step)]
+            landing = self.description.landing(step)
             gaze = symbols.HEADINGS[chosen if stage.phase == "choose" else real]
             draw_move(stage, board, step.state, chosen, real)
             if landing == step.next_state:
@@ -71,7 +68,7 @@ class GridScene(Scene):
         stage.put(symbols.agent(size * round(shrink * 12) / 12, stage.palette, gaze), at)
         if step is not None:
             offset = max(board.cell * 0.42, size * 0.9)
-            spot = board.centre(self.description.landing(step)) + Vector2(offset, -offset)
+            spot = board.centre(landing) + Vector2(offset, -offset)
             mark_reward(stage, spot, min(max(stage.small, board.cell * 0.15), stage.normal * 1.3))
 
     @staticmethod

@@ -10,11 +10,12 @@ from pygame import Rect
 from engine.record import PLANNED, TRACE
 from gui.scenes import symbols
 from gui.scenes.mosaic import swatch
+from gui.scenes.numerals import counted, short
 from gui.scenes.painter import inset
 from gui.scenes.ramp import STEPS, pack
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
-from gui.scenes.text import counted, fitted, short
+from gui.scenes.text import fitted
 
 TITLES = {"values": "value", "visits": "visits", "optimum": "off by"}
 Entry = list[pygame.Surface]
@@ -23,9 +24,8 @@ Entry = list[pygame.Surface]
 def make_room(stage: Stage) -> tuple[Rect, Rect]:
     """The stage's area above the legend, and the legend's."""
     height = 18 * stage.unit
-    return inset(stage.area, bottom=height + 2 * stage.unit), inset(
-        stage.area, top=stage.area.height - height + 3
-    )
+    above = inset(stage.area, bottom=height + 2 * stage.unit)
+    return above, inset(stage.area, top=stage.area.height - height + 3)
 
 
 def words(stage: Stage, text: str) -> pygame.Surface:

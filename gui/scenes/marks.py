@@ -6,9 +6,9 @@ from pygame import Vector2
 
 from engine.record import PLANNED, TRACE
 from gui.scenes import symbols
+from gui.scenes.numerals import signed
 from gui.scenes.painter import Spot
 from gui.scenes.stage import Stage
-from gui.scenes.text import signed
 
 Outline = Callable[[int, int], Sequence[Vector2] | None]  # of a state's action, if it is in view
 MOST_BADGES = 200  # further updates only flash
@@ -63,7 +63,7 @@ def _badges(stage: Stage, outline_of: Outline, size: float) -> None:
 
 
 def mark_reward(stage: Stage, at: Spot, size: float = 0) -> None:
-    if stage.step is not None and stage.travelled > 0.6:
+    if stage.step is not None and stage.rewarded:
         rise = 20 * stage.unit * (1 - stage.travelled)
         stage.pill(signed(stage.step.reward), (at[0], at[1] + rise), stage.palette.reward, size)
 

@@ -6,11 +6,11 @@ import numpy as np
 from pygame import Rect, Vector2
 
 from envs.mountain_car import FLAG, LEFT_END, RIGHT_END
-from gui.scenes import cards, legend, symbols
-from gui.scenes.chart import Plane, draw_path, draw_plane, plane_margins
+from gui.scenes import legend, readouts, symbols
 from gui.scenes.marks import mark_reward
 from gui.scenes.painter import Painter, columns, inset, rows
 from gui.scenes.palette import Palette, mix
+from gui.scenes.plane import Plane, draw_path, draw_plane, plane_margins
 from gui.scenes.scene import Scene
 from gui.scenes.sheet import Sheet
 from gui.scenes.sprite import Pen, sprite
@@ -73,7 +73,7 @@ class MountainCarScene(Scene):
         stage.backdrop("world", world, _draw_hill)
         if stage.view.show_agent:
             self._draw_car(stage, world)
-        cards.draw_cards(stage, side, self.choices, WAYS, lambda state: f"state {state:,}")
+        readouts.draw_readouts(stage, side, self.choices, WAYS, lambda state: f"state {state:,}")
         plane = Plane(self.description.variables, 0, 1, stage.state)
         sheet = Sheet(stage, self.choices, plane.states)
         kinds = [sheet.measure] * (not sheet.tinted) + ["policy"] * stage.shows("policy")
@@ -103,11 +103,7 @@ class MountainCarScene(Scene):
         tilt = math.degrees(math.atan2(along.y, along.x))
         stage.put(_car(size, palette, TILT * round(tilt / TILT)), at)
         if (step := stage.moment.step) is not None and step.action != 1:
-            push, body = (
-                Vector2(size * (step.action - 1), 0).rotate(tilt),
-                at + Vector2(0, -0.2 * size).rotate(tilt),
-            )
-            stage.arrow(
-                mix(palette.ink, palette.panel, 0.1), body + push * 0.4, body + push * 0.8, size * 0.07
-            )
+            push = Vector2(size * (step.action - 1), 0).rotate(tilt)
+            body, colour = at + Vector2(0, -0.2 * size).rotate(tilt), mix(palette.ink, palette.panel, 0.1)
+            stage.arrow(colour, body + push * 0.4, body + push * 0.8, size * 0.07)
         mark_reward(stage, (area.right - 24 * unit, area.bottom - 18 * unit))

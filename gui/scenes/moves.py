@@ -1,10 +1,13 @@
-"""How a move across a board is told: the way chosen, the way really taken, and the glide."""
+"""How a move across a board is told: the way chosen, the way really taken, the glide and the trail."""
 
 import math
+from collections.abc import Sequence
+from itertools import pairwise
 
 from pygame import Vector2
 
 from gui.scenes.board import Board
+from gui.scenes.palette import mix
 from gui.scenes.stage import Stage
 from gui.scenes.symbols import HEADINGS
 
@@ -33,3 +36,19 @@ def draw_move(stage: Stage, board: Board, cell: int, chosen: str, real: str, wor
     stage.arrow(colour, centre, centre + taken * 0.7, width)
     if chosen != real:
         stage.pill(word, centre - (meant + taken) * 0.3, colour, stage.small)
+
+
+def draw_trail(stage: Stage, board: Board, cells: Sequence[int], wind: Sequence[int] = ()) -> None:
+    """Older steps are thinner and paler. A leap, as from a cliff to the start, leaves no line."""
+
+    def walked(start: int, end: int) -> bool:
+        (row, column), (to_row, to_column) = divmod(start, board.width), divmod(end, board.width)
+        blown = abs(wind[column]) if wind else 0
+        return start != end and abs(to_column - column) + max(0, abs(to_row - row) - blown) <= 1
+
+    latest = {frozenset(pair): order for order, pair in enumerate(pairwise(cells), 1) if walked(*pair)}
+    width = max(1.5 * stage.unit, min(board.cell * 0.06, 5 * stage.unit))
+    for pair, order in sorted(latest.items(), key=lambda item: item[1]):
+        fresh = round(8 * order / len(cells)) / 8
+        colour = mix(stage.palette.panel, stage.palette.agent, 0.45 + 0.45 * fresh)
+        stage.line(colour, [board.centre(cell) for cell in pair], width * (0.6 + 0.5 * fresh))

@@ -1,15 +1,16 @@
 """The part of the table that a scene shows, read as the overlays ask: what to write, and in what colour."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from agents.planning import TIED
 from engine.arrays import Array, Floats, Ints
+from gui.scenes.numerals import counted, difference, rough
 from gui.scenes.palette import mix
 from gui.scenes.ramp import STEPS, blend, pack, ramp, shade
 from gui.scenes.stage import Stage
-from gui.scenes.text import counted, short, signed
 
 MEASURES = ("optimum", "visits", "values")  # the first that is on gives the colours
 SAMPLE = 512
@@ -30,7 +31,8 @@ class Sheet:
         self.stage, self.choices, self.states, self.icy = stage, choices, states, icy
         self.exists = np.arange(stage.view.q.shape[1])[:, None] < choices.take(states)
         self.q, self.visits = self._cut(stage.view.q), self._cut(stage.moment.visits)
-        if stage.step and stage.phase != "learn":
+        # A visit shows together with its update. A step of a test has neither.
+        if stage.step and stage.phase != "learn" and len(stage.step.updates):
             self.visits[stage.step.action, states == stage.step.state] -= 1
         self.tried = (self.visits > 0) | (self.q != _starting_value(stage.view.q, stage.moment.visits))
         self.tried &= self.exists
@@ -75,15 +77,15 @@ class Sheet:
     @staticmethod
     def _error(values: Floats, exact: Floats) -> Floats:
         error = values - exact
-        return np.where(np.abs(error) < max(TIED, 5e-4), 0.0, error)
+        return np.where(np.abs(error) < TIED, 0.0, error)
 
-    def texts(self, measure: str, by_action: bool) -> list[str]:
+    def texts(self, measure: str, by_action: bool, write_value: Callable[[float], str] = rough) -> list[str]:
         """For each cell, by action and then place, or for each place. Empty where there is nothing to say."""
         numbers = self.of_actions(measure) if by_action else self.of_states(measure)
         said = self.tried if by_action else self.known
         if measure == "values":
             said = said | (numbers != 0)
-        write = {"values": short, "visits": counted, "optimum": signed}[measure]
+        write = {"values": write_value, "visits": counted, "optimum": difference}[measure]
         pairs = zip(numbers.ravel().tolist(), said.ravel().tolist(), strict=True)
         return [write(number) if say else "" for number, say in pairs]
 

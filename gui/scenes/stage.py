@@ -36,6 +36,11 @@ class Stage(Painter):
         return 0.0 if self.phase == "choose" else 1.0
 
     @property
+    def rewarded(self) -> bool:
+        """Whether a step is far enough along to show its reward."""
+        return self.step is not None and self.travelled > 0.6
+
+    @property
     def flash(self) -> str:
         """The colour of a cell that has just changed. It fades, but stays, and ink is legible on it."""
         faded = 0.25 * self.palette.dark + round(0.3 * self.progress, 2)

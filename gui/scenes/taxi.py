@@ -8,10 +8,11 @@ from pygame import Vector2
 from engine.arrays import Array
 from engine.step import Step
 from envs.taxi import ABOARD, PICK_UP, STANDS, WALLS_EAST_OF, Taxi
-from gui.scenes import cards, legend, symbols
-from gui.scenes.board import ARROW_LIFT, Board, colour_board, draw_trail, write_board
+from gui.scenes import legend, readouts, symbols
+from gui.scenes.board import Board
+from gui.scenes.board_table import ARROW_LIFT, colour_board, write_board
 from gui.scenes.marks import mark_reward, mark_selected, mark_step
-from gui.scenes.moves import draw_move, glide
+from gui.scenes.moves import draw_move, draw_trail, glide
 from gui.scenes.painter import corners, inset
 from gui.scenes.palette import Palette
 from gui.scenes.policy import wants_arrows
@@ -73,8 +74,8 @@ class TaxiScene(Scene):
             beside = min(max(150 * unit, area.width - area.height), 230 * unit)
             side, area = inset(area, left=area.width - beside + 6 * unit), inset(area, right=beside)
         else:
-            side = inset(area, top=area.height - cards.HEIGHT * unit)
-            area = inset(area, bottom=(cards.HEIGHT + 4) * unit)
+            side = inset(area, top=area.height - readouts.HEIGHT * unit)
+            area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
         through = moment.step.state if moment.step and (stage.step or stage.ended) else moment.state
         states = CELLS * SLICES + through % SLICES
         board, sheet = STREETS.fit(stage, area), Sheet(stage, self.choices, states)
@@ -93,7 +94,7 @@ class TaxiScene(Scene):
         names = (
             self.description.actions if side.height > side.width else ("↓", "↑", "→", "←", *WAYS[PICK_UP:])
         )
-        cards.draw_cards(stage, side, self.choices, names, self._title)
+        readouts.draw_readouts(stage, side, self.choices, names, self._title)
         legend.draw_legend(sheet, below)
         stage.targets.append((board.rect, lambda x, y: int(states[board.cell_at(x, y) or 0])))
 

@@ -1,5 +1,6 @@
 """What a grid is made of, drawn over the table's colours. The map editor draws with it too."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -10,10 +11,11 @@ from pygame import Rect
 from envs.maps import CLIFF, GOAL, HOLE, START, WALL
 from gui.scenes import tiles
 from gui.scenes.board import Board
+from gui.scenes.numerals import signed
 from gui.scenes.painter import Painter, inset
 from gui.scenes.palette import Palette
 from gui.scenes.ramp import pack
-from gui.scenes.text import fitted, signed
+from gui.scenes.text import fitted
 
 BANK, WIND_STRIP = 5, 22  # in units
 FEW = 12  # starts and goals, up to which each gets a label on a map of tiny cells
@@ -61,12 +63,14 @@ class Terrain:
 
         painter.surface.blit(painter.keep("terrain", (self, board, seams), build), board.rect)
         if not board.detailed:
-            letters = "".join(self.rows)
-            for letter, colour in (START, painter.palette.ink), (GOAL, painter.palette.reward):
-                cell = -1
-                for _ in range(letters.count(letter) if letters.count(letter) <= FEW else 0):
-                    cell = letters.index(letter, cell + 1)
-                    painter.pill(letter, board.centre(cell), colour, painter.small * 0.9)
+            self._point_out(painter, board, START, painter.palette.ink)
+            self._point_out(painter, board, GOAL, painter.palette.reward)
+
+    def _point_out(self, painter: Painter, board: Board, letter: str, colour: str) -> None:
+        letters = "".join(self.rows)
+        if letters.count(letter) <= FEW:
+            for found in re.finditer(letter, letters):
+                painter.pill(letter, board.centre(found.start()), colour, painter.small * 0.9)
 
     def _flat(self, palette: Palette, board: Board) -> pygame.Surface:
         pixels = np.zeros(128, np.uint32)

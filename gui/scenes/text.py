@@ -55,35 +55,3 @@ def fitted(text: str, size: float, colour: str, bold: bool, width: float) -> pyg
         text = text[: max(1, min(len(text) - 1, int(len(text) * width / line.width)))]
         line = render(f"{text}…", pixels, colour, bold)
     return line
-
-
-def short(value: float) -> str:
-    """A number in about four characters. The dash is narrower than a minus sign."""
-    size, sign = abs(value), "–" if value < 0 else ""
-    if not math.isfinite(value):
-        return "NaN" if math.isnan(value) else f"{sign}∞"
-    if size == 0:
-        return "0"
-    if size >= 999.5:
-        for unit, letter in (1e3, "k"), (1e6, "M"), (1e9, "G"):
-            if size < 999.5 * unit:
-                return f"{sign}{size / unit:.{int(size < 9.95 * unit)}f}{letter}"
-    if size >= 999.5 or size < 0.00095:
-        return sign + f"{size:.0e}".replace("e-0", "e-").replace("e+", "e").replace("-", "–")
-    if size < 0.0095:
-        return sign + f"{size:.3f}"[1:]
-    if sign and size < 0.995:
-        return sign + f"{size:.2f}"[1:]
-    return f"{sign}{size:.{max(0, 2 - len(sign) - (size >= 9.95) - (size >= 99.95))}f}"
-
-
-def signed(value: float) -> str:
-    """A reward or a difference."""
-    text = (
-        f"{value:.0f}".replace("-", "–") if abs(value) < 1000 and value % 1 == 0 and value else short(value)
-    )
-    return f"+{text[1:] if text.startswith('0.') else text}" if value > 0 else text
-
-
-def counted(count: float) -> str:
-    return f"{count:.0f}" if count < 1000 else short(count)

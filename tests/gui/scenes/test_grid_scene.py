@@ -1,9 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pygame
 import pytest
 
 from gui.scenes.palette import LIGHT
+from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
+from gui.scenes.view import View
 
 
 def blank(run, **changes):
@@ -148,3 +152,38 @@ def test_any_size_of_map_shows_its_agent_and_answers_clicks(film, height, width)
         assert picture.where(LIGHT.agent).any()
     found = {picture.scene.state_at(x, y) for x in range(600) for y in range(450)} - {None}
     assert found == set(range(height * width))
+
+
+@pytest.mark.parametrize("size", [(600, 450), (260, 260)], ids=["four numbers", "one number"])
+def test_tiny_values_share_one_short_sign_that_is_not_zero(film, size):
+    run = film("FrozenLake-v1")
+
+    def drawn(value):
+        moment = with_row(run, 6, value)
+        moment.q[14] = 1.0  # so that the colours span 0 to 1 every time
+        return run.draw(moment, size)
+
+    assert not changed_states(drawn(2e-13), drawn(9e-4))
+    assert changed_states(drawn(2e-13), drawn(0.0)) == changed_states(drawn(2e-13), drawn(0.001)) == {6}
+
+
+@pytest.mark.parametrize("rows", [["SFFFG", "FFCFF"], ["SG", "FF", "FF", "FF", "CF"]])
+def test_a_fall_leaves_no_trail_back_to_the_start(film, rows):
+    run = film("tdlab/Grid-v0", steps=1, map=rows)
+    fell = blank(run, trail=(6, 0))  # state 6 is next to the cliff
+    assert not run.draw(fell, overlays="trail").differs(run.draw(fell, overlays="")).any()
+
+
+def test_the_trail_follows_the_wind(film):
+    run = film("tdlab/Windy-v0")
+    blown = blank(run, trail=(36, 17))  # right from column 6, which lifts by two rows
+    assert {36, 17} <= changed_states(run.draw(blown, overlays="trail"), run.draw(blown, overlays=""))
+
+
+def test_a_step_that_learns_nothing_takes_no_visit_off_the_count(film):
+    """A test episode shows the visits of training, which its own steps are not among."""
+    run = film("FrozenLake-v1")
+    step = run.first().step
+    tested = replace(run.first(), step=replace(step, updates=step.updates[:0]), explanation=None)
+    stage = Stage(pygame.Surface((9, 9)), View(replace(tested, visits=np.ones((16, 4), int)), "choose"), {})
+    assert Sheet(stage, run.description.choices, np.array([step.state])).visits.tolist() == [[1]] * 4

@@ -2,10 +2,15 @@ from dataclasses import replace
 
 import gymnasium
 import numpy as np
+import pygame
 import pytest
 
 from gui.scenes.palette import LIGHT
-from gui.scenes.text import short, signed
+from gui.scenes.readouts import action_text
+from gui.scenes.sheet import Sheet
+from gui.scenes.stage import Stage
+from gui.scenes.taxi import _real_way
+from gui.scenes.view import View
 
 
 def clickable(picture, pace=3):
@@ -45,8 +50,6 @@ def test_taxi_shows_the_slice_of_its_passenger_and_destination(film):
 
 
 def test_a_taxi_that_skids_is_drawn_going_the_way_that_it_went(film):
-    from gui.scenes.taxi import _real_way
-
     run = film("Taxi-v4", steps=300, options={"is_rainy": True})
     moves = [m.step for m in run.moments[1:] if m.step.after[0] and m.step.state != m.step.next_state]
     ways = {100: "down", -100: "up", 20: "right", -20: "left"}
@@ -112,7 +115,23 @@ def test_any_other_environment_shows_its_picture_beside_a_heat_map(film, monkeyp
     assert learning.where(LIGHT.old).any() and not learning.where("#fa14c8").any()
 
 
-def test_numbers_are_short_and_never_rounded_to_nothing():
-    values = 0.0, 0.524, 0.004, 3e-5, -0.5, -7.46, 12.34, -13.0, 99.99, -100.0, 1234.0, 5e20, np.nan, -np.inf
-    assert " ".join(map(short, values)) == "0 0.52 .004 3e–5 –.50 –7.5 12.3 –13 100 –100 1.2k 5e20 NaN –∞"
-    assert [signed(value) for value in (1.0, -100.0, 0.0, 0.25, 1.5)] == ["+1", "–100", "0", "+.25", "+1.50"]
+@pytest.mark.parametrize(
+    ("overlays", "texts"),
+    [
+        ("values", ["2e–13", "0"]),
+        ("values visits", ["2e–13 (×7)", "0 (×0)"]),
+        ("visits optimum", ["×7 (–.50)", "×0"]),
+        ("optimum", ["–.50", ""]),
+    ],
+)
+def test_a_readout_tells_counts_from_values_and_gives_no_error_for_an_untried_action(film, overlays, texts):
+    run = film("Blackjack-v1")
+    q, visits = np.zeros_like(run.moments[0].q), np.zeros_like(run.moments[0].visits)
+    q[100, 0], visits[100, 0] = 2e-13, 7
+    view = View(
+        replace(run.moments[0], q=q, visits=visits),
+        overlays=frozenset(overlays.split()),
+        solution=replace(run.solution, q=np.full_like(q, 0.5)),
+    )
+    sheet = Sheet(Stage(pygame.Surface((9, 9)), view, {}), run.description.choices, np.array([100]))
+    assert [action_text(sheet, action, roomy=True) for action in (0, 1)] == texts
