@@ -17,6 +17,7 @@ from experiments.settings import EnvSettings
 from experiments.validation import validate
 
 DIGITS = 10  # enough to keep what was typed, and too few to show the rounding of radians
+LARGEST = float(np.finfo(np.float32).max)  # observations are binned as float32
 
 
 def tidy(value: float) -> float:
@@ -34,6 +35,8 @@ def read_edges(text: str) -> list[float]:
             edges.append(float(word))
         except ValueError:
             raise InputError(f"“{word[:20]}” is not a number.") from None
+        if LARGEST < abs(edges[-1]) < math.inf:
+            raise InputError(f"“{word[:20]}” is too large for an observation to reach.")
     return edges
 
 
@@ -59,6 +62,14 @@ class BinsPlan:
 
     def edges(self, axis: int) -> Floats:
         return np.array(self.variables[axis].edges or (), float) * self.variables[axis].scale
+
+    def even_range(self, axis: int) -> tuple[float, float]:
+        """That of the variable's even bins, or else a round one to offer."""
+        variable = self.variables[axis]
+        if isinstance(even := self.section["bins"].get(variable.keys[0]), dict):
+            return even["low"], even["high"]
+        low, high = (float(f"{end * variable.scale:.3g}") for end in variable.shown_range)
+        return low, high
 
     def with_edges(self, axis: int, edges: Sequence[float]) -> Self:
         return self._with(

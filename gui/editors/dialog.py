@@ -1,6 +1,6 @@
 """What both editors have: a history with Undo and Redo, a line of news, and OK and Cancel."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from copy import deepcopy
 from typing import Any
 
@@ -55,8 +55,9 @@ class EditorDialog(QDialog):
 
     def arrange(self, body: QLayout, width: int, height: int) -> None:
         buttons = QHBoxLayout()
-        for widget in self.undo, self.redo, None, self.cancel, self.ok:
-            buttons.addWidget(widget) if widget else buttons.addStretch()
+        for widget in self.undo, self.redo, self.cancel, self.ok:
+            buttons.addWidget(widget)
+        buttons.insertStretch(2)
         layout = QVBoxLayout()
         layout.addLayout(body, 1)
         layout.addWidget(self.news)
@@ -79,7 +80,7 @@ class EditorDialog(QDialog):
         self.history.change(plan, gesture)
         self.refresh()
 
-    def _travel(self, move: Any) -> None:
+    def _travel(self, move: Callable[[], None]) -> None:
         move()
         self.refresh()
 

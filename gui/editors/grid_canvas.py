@@ -16,7 +16,7 @@ from gui.scenes.terrain import Terrain
 from gui.theme import theme
 
 BRUSH, ERASER = "brush", "eraser"  # or else a stroke is of one letter
-FAR = 1000
+FAR = 1000  # cells: beyond the edge of any map
 _MOVES: dict[int, Cell] = {
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Right: (0, 1),
@@ -27,6 +27,17 @@ _MOVES: dict[int, Cell] = {
     Qt.Key.Key_Home: (0, -FAR),
     Qt.Key.Key_End: (0, FAR),
 }
+_TOOLS = {Qt.MouseButton.LeftButton: BRUSH, Qt.MouseButton.RightButton: ERASER}
+_KEY_TOOLS: dict[int, str] = {
+    Qt.Key.Key_Space: BRUSH,
+    Qt.Key.Key_Delete: ERASER,
+    Qt.Key.Key_Backspace: ERASER,
+}
+
+
+def _line(start: Cell, end: Cell) -> list[Cell]:
+    count = max(abs(a - b) for a, b in zip(start, end, strict=True)) + 1
+    return [(row, column) for row, column in np.linspace(start, end, count).round().astype(int).tolist()]
 
 
 def _terrain(plan: GridPlan, labelled: bool) -> Terrain:
@@ -47,11 +58,13 @@ class GridCanvas(Canvas):
     def __init__(self, plan: GridPlan) -> None:
         super().__init__()
         self.plan, self.at = plan, (0, 0)
+        self._pointed: Cell = (-1, -1)  # where the mouse is, which may be off the map
         self.board: Board | None = None
         self._memory: Memory = {}
         self._gesture, self._held = 0, ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)  # so that the outline goes when the mouse does
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def show_plan(self, plan: GridPlan) -> None:
@@ -84,34 +97,38 @@ class GridCanvas(Canvas):
             points = board.square(self.at[0] * board.width + self.at[1], 8 * painter.unit)
             painter.outline(palette.accent, points, 3 * painter.unit, dashed=not self.hasFocus())
 
-    def _go(self, row: int, column: int) -> list[Cell]:
-        """Returns the cells on the way, so that a quick drag leaves no gaps."""
+    def _go(self, row: int, column: int) -> None:
         height, width = self.plan.shape
-        start, self.at = self.at, (min(max(row, 0), height - 1), min(max(column, 0), width - 1))
+        self.at = min(max(row, 0), height - 1), min(max(column, 0), width - 1)
         self.setAccessibleDescription(self.describe())
         self.moved.emit()
         self.update()
-        count = max(abs(a - b) for a, b in zip(start, self.at, strict=True)) + 1
-        return [(r, c) for r, c in np.linspace(start, self.at, count).round().astype(int).tolist()]
 
-    def _cell_under(self, event: QMouseEvent) -> Cell | None:
-        cell = self.board.cell_at(*self.to_pixels(event.position())) if self.board else None
-        return None if cell is None or self.board is None else divmod(cell, self.board.width)
+    def _on_map(self, cell: Cell) -> bool:
+        return all(0 <= at < side for at, side in zip(cell, self.plan.shape, strict=True))
+
+    def _follow(self, event: QMouseEvent) -> list[Cell]:
+        """Returns the map's cells that the mouse has crossed, so that a quick drag leaves no gaps."""
+        if self.board is None:
+            return []
+        start, self._pointed = self._pointed, self.board.place_at(*self.to_pixels(event.position()))
+        if self._on_map(self._pointed) and self._pointed != self.at:
+            self._go(*self._pointed)
+        return list(filter(self._on_map, _line(start, self._pointed)))
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
-        tools = {Qt.MouseButton.LeftButton: BRUSH, Qt.MouseButton.RightButton: ERASER}
-        self._gesture, self._held = self._gesture + 1, ""
-        if event.button() in tools and (cell := self._cell_under(event)):
-            self._held = tools[event.button()]
-            self.stroked.emit(self._go(*cell)[-1:], self._held, self._gesture)
+        self._follow(event)
+        self._gesture += 1
+        self._held = _TOOLS.get(event.button(), "") if self._on_map(self._pointed) else ""
+        if self._held:
+            self.stroked.emit([self._pointed], self._held, self._gesture)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
-        if (cell := self._cell_under(event)) and cell != self.at:
-            way = self._go(*cell)
-            if self._held:
-                self.stroked.emit(way, self._held, self._gesture)
+        before, crossed = self._pointed, self._follow(event)
+        if self._held and crossed and self._pointed != before:
+            self.stroked.emit(crossed, self._held, self._gesture)
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         self._held = ""
@@ -122,17 +139,18 @@ class GridCanvas(Canvas):
         if event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier):
             event.ignore()
         elif key in _MOVES:
-            way = self._go(self.at[0] + _MOVES[key][0], self.at[1] + _MOVES[key][1])
-            if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-                self.stroked.emit(way, BRUSH, self._gesture)
-            else:
-                self._gesture += 1
-        elif key in (Qt.Key.Key_Space, Qt.Key.Key_Delete, Qt.Key.Key_Backspace) or letter in tuple(
-            GRID_LETTERS
-        ):
-            tool = BRUSH if key == Qt.Key.Key_Space else letter if letter.isalpha() else ERASER
+            self._move_cursor(*_MOVES[key], bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif tool := _KEY_TOOLS.get(key) or (letter if letter in tuple(GRID_LETTERS) else ""):
             self.stroked.emit([self.at], tool, self._gesture + 1)
-            self._gesture += 2
+            self._gesture += 2  # so that it is undone apart from the strokes before and after
         else:
             self._gesture += key == Qt.Key.Key_Shift
             event.ignore()
+
+    def _move_cursor(self, down: int, across: int, painting: bool) -> None:
+        start = self.at
+        self._go(start[0] + down, start[1] + across)
+        if painting:
+            self.stroked.emit(_line(start, self.at), BRUSH, self._gesture)
+        else:
+            self._gesture += 1

@@ -42,7 +42,7 @@ class GridEditor(EditorDialog):
     def __init__(self, env: dict[str, Any], parent: QWidget | None = None) -> None:
         super().__init__("Edit the map", env, GridPlan.from_env(env), parent)
         self._rng, self._folder = np.random.default_rng(), Path.home()
-        self._asked: GridPlan | None = None
+        self._shown: GridPlan | None = None
         self.scorer = Scorer(self)
         self.scorer.scored.connect(self._show_score)
         self.canvas = named(GridCanvas(self.plan), "Map", "Paint here with the mouse or the keys.")
@@ -142,9 +142,9 @@ class GridEditor(EditorDialog):
     def refresh(self) -> None:
         super().refresh()
         plan = self.plan
-        if plan is self._asked:
+        if plan is self._shown:
             return
-        self._asked = plan
+        self._shown = plan
         self.canvas.show_plan(plan)
         boxes = *self.sides, self.slip, self.limit, *self.pay.values()
         values = *plan.shape, 100 * plan.slip, plan.max_steps, *(plan.pay[letter] for letter in self.pay)

@@ -17,7 +17,7 @@ from gui.theme import theme
 
 BARS = 96
 GRIP = 8  # logical pixels within which an edge can be grabbed
-MOST_HANDLES = 400  # more edges are a grey band
+MOST_HANDLES = 400  # more edges are only counted
 
 
 class Histogram(Canvas):
@@ -70,16 +70,7 @@ class Histogram(Canvas):
         painter.box(palette.accent if self.hasFocus() else palette.line, whole, 6 * unit)
         painter.box(palette.panel, inset(whole, *[round(ratio * (1 + self.hasFocus()))] * 4), 5 * unit)
         plot = inset(whole, GRIP * ratio, 18 * unit, GRIP * ratio, 22 * unit)
-        counts = np.diff(
-            np.searchsorted(self.seen, np.linspace(self.low, np.nextafter(self.high, math.inf), BARS + 1))
-        )
-        for bar in np.flatnonzero(counts).tolist():
-            height = max(1, round(plot.height * counts[bar] / counts.max()))
-            left, right = (plot.left + round(i * plot.width / BARS) for i in (bar, bar + 1))
-            painter.box(
-                mix(palette.panel, palette.accent, 0.5),
-                pygame.Rect(left, plot.bottom - height, right - left - 1, height),
-            )
+        self._draw_seen(painter, plot)
         painter.box(palette.muted, pygame.Rect(plot.left, plot.bottom, plot.width, ratio))
         if len(self.edges) > MOST_HANDLES:
             painter.note(
@@ -88,13 +79,21 @@ class Histogram(Canvas):
         else:
             self._draw_edges(painter, plot, [self.x_of(edge) * ratio for edge in self.edges.tolist()])
 
+    def _draw_seen(self, painter: Painter, plot: pygame.Rect) -> None:
+        ends = np.linspace(self.low, np.nextafter(self.high, math.inf), BARS + 1)
+        counts = np.diff(np.searchsorted(self.seen, ends))
+        colour = mix(painter.palette.panel, painter.palette.accent, 0.5)
+        for bar in np.flatnonzero(counts).tolist():
+            height = max(1, round(plot.height * counts[bar] / counts.max()))
+            left, right = (plot.left + round(i * plot.width / BARS) for i in (bar, bar + 1))
+            painter.box(colour, pygame.Rect(left, plot.bottom - height, right - left - 1, height))
+
     def _draw_edges(self, painter: Painter, plot: pygame.Rect, xs: list[float]) -> None:
         palette, unit = painter.palette, painter.unit
-        shares = np.diff([0, *np.searchsorted(self.seen, self.edges), len(self.seen)]) / max(
-            1, len(self.seen)
-        )
-        for left, right, share in zip([plot.left, *xs], [*xs, plot.right], shares.tolist(), strict=True):
+        counts = np.diff([0, *np.searchsorted(self.seen, self.edges), len(self.seen)])
+        for left, right, count in zip([plot.left, *xs], [*xs, plot.right], counts.tolist(), strict=True):
             if len(self.seen) and right - left > 36 * unit:
+                share = count / len(self.seen)
                 painter.note("<1%" if 0 < share < 0.01 else f"{share:.0%}", ((left + right) / 2, 10 * unit))
         for x in xs:
             painter.line(palette.ink, [(x, plot.top), (x, plot.bottom)], unit * (1.6 if len(xs) < 30 else 1))
@@ -118,10 +117,10 @@ class Histogram(Canvas):
         distances = np.abs(self.x_of(self.edges) - x)
         return int(np.argmin(distances)) if len(self.edges) and np.min(distances) <= GRIP else None
 
-    def _emit(self, edges: list[float], anew: bool = True) -> None:
-        self._gesture += anew
-        self.edited.emit(edges, self._gesture)
-        self._gesture += anew
+    def _emit_alone(self, edges: list[float]) -> None:
+        """As a gesture of its own, to be undone apart from the moves before and after."""
+        self._gesture += 2
+        self.edited.emit(edges, self._gesture - 1)
 
     def _move_edge(self, value: float) -> None:
         """It stops short of its neighbours."""
@@ -130,7 +129,7 @@ class Histogram(Canvas):
         value = min(max(value, below + self.notch), above - self.notch)
         if below < value < above:
             edges[self.chosen] = value
-            self._emit(edges, anew=False)
+            self.edited.emit(edges, self._gesture)
 
     def add_edge(self, value: float | None = None) -> None:
         """Without a value, it halves the bin above the chosen edge."""
@@ -139,11 +138,11 @@ class Histogram(Canvas):
             ends = [*edges, self.high][self.chosen : self.chosen + 2] if edges else [self.low, self.high]
             value = sum(ends) / 2
         self.chosen = int(np.searchsorted(self.edges, value))
-        self._emit(sorted({*edges, value}))
+        self._emit_alone(sorted({*edges, value}))
 
     def remove_edge(self) -> None:
         if len(self.edges):
-            self._emit(np.delete(self.edges, self.chosen).tolist())
+            self._emit_alone(np.delete(self.edges, self.chosen).tolist())
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
@@ -177,10 +176,8 @@ class Histogram(Canvas):
         if way and len(self.edges) and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._move_edge((round(self.edges[self.chosen] / self.notch) + way) * self.notch)
         elif way:
-            self.chosen, self._gesture = (
-                max(0, min(self.chosen + way, len(self.edges) - 1)),
-                self._gesture + 1,
-            )
+            self.chosen = max(0, min(self.chosen + way, len(self.edges) - 1))
+            self._gesture += 1
             self._announce()
         elif key in (Qt.Key.Key_Insert, Qt.Key.Key_Plus):
             self.add_edge()

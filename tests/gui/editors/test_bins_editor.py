@@ -53,7 +53,8 @@ def test_radians_are_shown_as_degrees_and_replaced_by_them(opened, press):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"), [("2, 1", "must rise"), ("1 <b>", "“<b>” is not"), ("nan", "finite")]
+    ("text", "said"),
+    [("2, 1", "must rise"), ("1 <b>", "“<b>” is not"), ("nan", "finite"), ("-1e308 1e308", "too large")],
 )
 def test_wrong_edges_are_marked_at_the_field_until_they_are_mended(editor, qtbot, press, text, said):
     row = editor.rows[ANGLE]

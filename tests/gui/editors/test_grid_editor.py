@@ -202,3 +202,17 @@ def test_examples_are_offered_from_the_shipped_maps(editor, press, monkeypatch):
     )
     press(editor, "Examples")
     assert editor.slip.value() == 10 and editor.plan.shape == (5, 7)
+
+
+def test_a_drag_paints_up_to_the_edge_and_nothing_while_it_is_off_the_map(editor, qtbot):
+    canvas = editor.canvas
+
+    def spot(row, column):
+        first, side = canvas.board.centre(0), canvas.board.cell
+        return QPoint(int(first.x + column * side), int(first.y + row * side))
+
+    qtbot.mousePress(canvas, LEFT, pos=spot(2, 2))
+    for row, column in (2, -0.55), (-0.55, -0.55), (-0.55, 3), (0, 3):
+        qtbot.mouseMove(canvas, spot(row, column))
+    qtbot.mouseRelease(canvas, LEFT, pos=spot(0, 3))
+    assert editor.plan.rows == ("SFFH", "FHFH", "HHHH", "HFFG")
