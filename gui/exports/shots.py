@@ -8,6 +8,7 @@ import numpy as np
 
 from agents.planning import Tick
 from engine.errors import InputError
+from engine.protocols import TIMED_OUT
 from experiments.moment import Moment, camera_for
 from experiments.run import Run
 from experiments.wording import number, plural
@@ -57,8 +58,9 @@ def episode_span(run: Run, episode: int) -> tuple[int, int]:
 def _outcome(run: Run, episode: int) -> str:
     if episode > run.branch.episodes:
         return "not finished"
-    log = run.branch.log
-    return f"{run.description.endings[log.ending[episode - 1]]} · reward {number(log.reward[episode - 1])}"
+    ending, reward = run.branch.log.ending[episode - 1], run.branch.log.reward[episode - 1]
+    told = "Timed out." if ending == TIMED_OUT else run.description.ending_remark(ending)
+    return f"{told} Reward {number(reward)}"
 
 
 def episode_shots(run: Run, episode: int, tick: Tick) -> Iterator[Shot]:

@@ -38,7 +38,7 @@ def _frames(
         remark = fitted(shot.remark, TEXT, palette.muted, False, WIDTH * 0.4)
         surface.blit(caption, caption.get_rect(midleft=(MARGIN, middle)))
         surface.blit(remark, remark.get_rect(midright=(WIDTH - MARGIN, middle)))
-        pixels = np.frombuffer(surface.get_buffer(), np.uint32).reshape(HEIGHT, WIDTH) & 0xFFFFFF
+        pixels = np.asarray(surface.get_view("2")).T & 0xFFFFFF
         yield Frame(pixels, shot.beats, shot.share)
 
 
