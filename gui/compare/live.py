@@ -11,6 +11,7 @@ from experiments.studies.study import Study
 
 GLANCE = 15  # milliseconds between looks at whether it has ended
 REST = 0.2  # seconds between pictures, at least: drawing takes the GIL from the workers
+REST_FACTOR = 12  # or so many times what the last one took, since a huge study is slow to rank
 
 
 class LiveStudy(QObject):
@@ -54,7 +55,7 @@ class LiveStudy(QObject):
         if has_news and (over or began >= self._due):
             self._shown = results
             self.progressed.emit(results)
-            self._due = began + max(REST, 12 * (time.perf_counter() - began))
+            self._due = began + max(REST, REST_FACTOR * (time.perf_counter() - began))
         if over:
             self._timer.stop()
             self._runner = self._shown = None

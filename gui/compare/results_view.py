@@ -1,6 +1,9 @@
 """A study's results: the verdict, the curves, a chart of the scores and their table. It runs nothing."""
 
-from PyQt6.QtCore import pyqtSignal
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import QTimer, pyqtSignal
 from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from experiments.studies.measures import MEASURES, SCORES
@@ -9,10 +12,12 @@ from experiments.studies.results import Results
 from experiments.studies.summary import circling_note
 from gui.compare.controls import chooser, column, label, named, offer, panel, row, say
 from gui.compare.curves_plot import CurvesPlot
-from gui.compare.marks import marks_for
+from gui.compare.marks import Mark, marks_for
 from gui.compare.score_chart import ScoreChart
 from gui.compare.table import ScoreTable
 from gui.theme import theme
+
+TURN = 20  # milliseconds between the parts of a picture, in which each is painted and input is answered
 
 
 class ResultsView(QWidget):
@@ -48,7 +53,16 @@ class ResultsView(QWidget):
         self.whole.toggled.connect(self._draw)
         self.table.chosen.connect(self.choose)
         self.chart.heat_map.clicked.connect(self.choose)
-        theme.changed.connect(self._draw)
+        self._undrawn: list[Callable[[], None]] = []
+        self._turn = QTimer(self)
+        self._turn.timeout.connect(self._draw_next)
+        self._dress()
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        self.verdict.setFont(theme.font(14))
+        self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
+        self._draw()
 
     def show_results(self, results: Results) -> None:
         """As often as there are new ones. What the user picked stays while the study is the same."""
@@ -62,32 +76,50 @@ class ResultsView(QWidget):
             self.results, self.chosen = None, 0
             self.against.setCurrentIndex(self.against.findData(study.against))
         self.results = results
-        self._draw()
-        if not same:
-            self.table.selectRow(0)
+        if results.is_complete:
+            self._draw()
+        else:
+            self._draw_in_turns()
 
     def choose(self, variant: int) -> None:
-        if variant != self.chosen:
+        # For a moment, the table and the heat map may still be those of a larger study.
+        if self.results and variant != self.chosen and variant < len(self.results.outcomes):
             self.chosen = variant
-            self.table.selectRow(variant)
             self._draw()
             self.variant_chosen.emit(variant)
 
     def _draw(self) -> None:
+        self._draw_in_turns()
+        while self._undrawn:
+            self._draw_next()
+
+    def _draw_in_turns(self) -> None:
+        """While workers fill every core, drawing and painting it all in one go would be a stutter."""
         if (results := self.results) is None:
             return
         self.ranking = ranking = rank(results, self.score.currentData())
         marks = marks_for(ranking, self.chosen)
+        parts = self._draw_verdict, self._draw_table, self._draw_curves
+        self._undrawn = [partial(part, results, ranking, marks) for part in parts]
+        self._turn.start(TURN)
+
+    def _draw_next(self) -> None:
+        self._undrawn.pop(0)()
+        if self._undrawn:
+            self._turn.start(TURN)
+        else:
+            self._turn.stop()
+
+    def _draw_verdict(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
         self.verdict.setText(ranking.verdict)
-        self.verdict.setFont(theme.font(14))
-        self.curves.view.setMinimumHeight(
-            theme.pixels(150)
-        )  # large text should scroll, not flatten the curves
         say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
-        self.curves.show_curves(
-            results, self.measure.currentData(), self.against.currentData(), marks, self.whole.isChecked()
-        )
-        self.whole.setVisible(self.curves.has_wild_start)
         self.chart.show_scores(ranking, results.study.axes, marks)
-        self.table.show_scores(results, ranking, marks)
+
+    def _draw_table(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+        self.table.show_scores(results, ranking, marks, self.chosen)
         say(self.note, circling_note(results))
+
+    def _draw_curves(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+        measure, against = self.measure.currentData(), self.against.currentData()
+        self.curves.show_curves(results, measure, against, marks, self.whole.isChecked())
+        self.whole.setVisible(self.curves.has_wild_start)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QPalette
+from PyQt6.QtGui import QColor, QFontMetrics, QPalette
 from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QTableView
 
 from experiments.studies.measures import SCORES
@@ -17,9 +17,11 @@ from gui.theme import theme
 
 Role = Qt.ItemDataRole
 SHOWN_ROWS = 5
+PADDING = 7  # that Qt leaves around a cell's text
 _TOP = QModelIndex()
+_SCORE_HEADINGS = {score.heading: score for score in SCORES.values()}
 _STYLE = """
-QTableView {{ background: {p.panel}; selection-background-color: {tint}; }}
+QTableView {{ background: {p.panel}; selection-color: {p.ink}; selection-background-color: {tint}; }}
 QTableView:focus {{ selection-background-color: {focus}; }}
 QTableView, QHeaderView {{ font-size: {pixels}px; }}
 QHeaderView::section {{
@@ -33,7 +35,7 @@ class _Scores(QAbstractTableModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.brief = False  # only the ranked score shows its margin
+        self.brief = False
         self._headings: list[str] = []
         self._ranking = Ranking("mean_reward", (), ())
 
@@ -58,26 +60,32 @@ class _Scores(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return None
         heading = self._headings[section]
-        if role == Role.ToolTipRole:
-            return next((tip(score.help) for score in SCORES.values() if score.heading == heading), None)
+        if role == Role.ToolTipRole and heading in _SCORE_HEADINGS:
+            return tip(_SCORE_HEADINGS[heading].help)
         return heading if role == Role.DisplayRole else None
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
-        variant, column, mark = index.row(), index.column(), self._marks.get(index.row())
-        if role == Role.ForegroundRole and column == 0 and mark:
-            return QColor(mark.colour)
-        if role == Role.FontRole and self._headings[column] == SCORES[self._ranking.score].heading:
-            return theme.font(12, bold=True)
-        if role not in (Role.DisplayRole, Role.ToolTipRole):
-            return None
-        if variant not in self._rows:
-            cells = summary_row(self._results, self._ranking, self._scores, variant)
-            self._rows[variant] = [mark.sign if mark else "", *cells]
-        text, heading = self._rows[variant][column], self._headings[column]
+        if role == Role.DisplayRole:
+            return self.text(index.row(), index.column(), self.brief)
         if role == Role.ToolTipRole:
-            return tip(text)
-        aside = (SCORES[score].heading for score in self._scores if score != self._ranking.score)
-        return text.partition(" ±")[0] if self.brief and heading in aside else text
+            return tip(self.text(index.row(), index.column()))
+        if role == Role.FontRole and self.is_ranked(index.column()):
+            return theme.font(12, bold=True)
+        if role == Role.ForegroundRole and index.column() == 0 and index.row() in self._marks:
+            return QColor(self._marks[index.row()].colour)
+        return None
+
+    def is_ranked(self, column: int) -> bool:
+        return self._headings[column] == SCORES[self._ranking.score].heading
+
+    def text(self, variant: int, column: int, brief: bool = False) -> str:
+        """If `brief`, only the ranked score has its margin."""
+        if variant not in self._rows:
+            sign = self._marks[variant].sign if variant in self._marks else ""
+            self._rows[variant] = [sign, *summary_row(self._results, self._ranking, self._scores, variant)]
+        text = self._rows[variant][column]
+        is_aside = self._headings[column] in _SCORE_HEADINGS and not self.is_ranked(column)
+        return text.partition(" ±")[0] if brief and is_aside else text
 
 
 class _KeptColours(QStyledItemDelegate):
@@ -97,7 +105,7 @@ class ScoreTable(QTableView):
         named(self, "Table of the scores", "Each variant's mean over the seeds, with its 95% interval.")
         self._scores = _Scores()
         self.setModel(self._scores)
-        self.setItemDelegate(_KeptColours(self))
+        self.setItemDelegateForColumn(0, _KeptColours(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -115,7 +123,6 @@ class ScoreTable(QTableView):
         self._down.setMinimumSectionSize(1)
         self._across.setStretchLastSection(True)
         self._across.setMinimumSectionSize(1)
-        self._across.setResizeContentsPrecision(0)  # the rows in sight
         self._across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self._dress()
         theme.changed.connect(self._dress)
@@ -131,22 +138,33 @@ class ScoreTable(QTableView):
         if current.isValid():
             self.chosen.emit(current.row())
 
-    def show_scores(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def show_scores(self, results: Results, ranking: Ranking, marks: dict[int, Mark], chosen: int) -> None:
         self._scores.replace(results, ranking, marks)
+        if self.currentIndex().row() != chosen:
+            self.selectRow(chosen)
         self._fit()
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         self._fit()
 
+    def _widths(self, brief: bool) -> list[int]:
+        """For the rows in sight. Qt's own measuring calls into Python seven times for each cell."""
+        first = max(0, self.rowAt(0))
+        rows = range(first, min(first + SHOWN_ROWS, self._scores.rowCount()))
+        widths = []
+        for column in range(self._scores.columnCount()):
+            metrics = QFontMetrics(theme.font(12, bold=self._scores.is_ranked(column)))
+            cells = [
+                metrics.horizontalAdvance(self._scores.text(row, column, brief)) + PADDING for row in rows
+            ]
+            widths.append(min(max(self._across.sectionSizeHint(column), *cells) + 4, theme.pixels(240)))
+        return widths
+
     def _fit(self) -> None:
         """Columns share the spare width, and the height is that of the rows."""
-        for self._scores.brief in False, True:
-            columns = range(self._scores.columnCount())
-            wanted = (max(self.sizeHintForColumn(c), self._across.sectionSizeHint(c)) for c in columns)
-            widths = [min(width + 4, theme.pixels(240)) for width in wanted]
-            if sum(widths) <= self.width() - theme.pixels(16):
-                break
+        self._scores.brief = sum(self._widths(brief=False)) > self.width() - theme.pixels(16)
+        widths = self._widths(self._scores.brief)
         rows, bar = self._scores.rowCount(), self.horizontalScrollBar()
         assert bar is not None
         thickness = bar.sizeHint().height()

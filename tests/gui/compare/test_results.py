@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from engine.errors import InputError
 from experiments.reading import check
 from experiments.run import Run
 from experiments.studies.measures import MEASURES
+from experiments.studies.results import Results
 from gui.scenes.palette import DARK, LIGHT
 from gui.theme import theme
 
@@ -24,6 +26,17 @@ def test_the_curves_follow_the_chosen_measure_and_axis(tab, run):
     )
     view.against.setCurrentText("steps")
     assert view.curves.lines[1][1].getData()[0] == pytest.approx(np.cumsum(y))
+
+
+def test_unfinished_results_are_drawn_over_several_turns(tab, run, qtbot):
+    view, whole = tab.page.view, run()
+    first = replace(whole.study, variants=whole.study.variants[:1], axes=(), seeds=range(9))
+    view.show_results(Results(first, whole.outcomes[:1], 1.0))
+    assert view.table.model().rowCount() == 2
+    view.table.selectRow(1)  # a row that the new study does not have
+    qtbot.waitUntil(lambda: not view.curves.lines[1][1].isVisible())
+    assert (view.table.model().rowCount(), view.table.currentIndex().row(), view.chosen) == (1, 0, 0)
+    assert view.verdict.text().startswith("q-learning: ")
 
 
 def test_a_wild_start_is_off_the_scale_until_zoomed_out(tab, run, click):
