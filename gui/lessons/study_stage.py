@@ -18,6 +18,7 @@ from gui.theme import theme
 class StudyStage(QWidget):
     finished = pyqtSignal(object)  # Results, with every run done
     stopped = pyqtSignal()  # before that
+    again_asked = pyqtSignal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -35,7 +36,7 @@ class StudyStage(QWidget):
         self.bar.setTextVisible(False)
         self.bar.setFixedSize(160, 10)
         self.stop = button("Cancel", "Stop the study (Esc).", self.cancel)
-        self.again = button("Run again", "Run the study from its beginning.", self.run)
+        self.again = button("Run again", "Run the study from its beginning.", self.again_asked.emit)
         foot = row((self.status, 1), self.bar, self.stop, self.again, margin=2)
         self.setLayout(column((self._sides, 1), foot, spacing=2))
         self._dress()

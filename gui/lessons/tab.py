@@ -23,6 +23,7 @@ NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
 PANEL_SHARE = 0.38  # of the tab, at most
 PLOTS_SHARE = 0.42  # of the rest
+PAGE_PANEL, PLOTS_PANEL = 0, 2  # their places in the splitter, as in Watch
 
 
 class LessonsTab(QWidget):
@@ -55,6 +56,7 @@ class LessonsTab(QWidget):
         self.panel.box.committed.connect(self._commit)
         self.study.finished.connect(self._study_finished)
         self.study.stopped.connect(self._study_stopped)
+        self.study.again_asked.connect(self._compute)
         self.watch.desk.failed.connect(self._run_failed)
         self.watch.changed.connect(self._notice_cancel)
         theme.changed.connect(self._share_width)
@@ -95,14 +97,28 @@ class LessonsTab(QWidget):
 
     # Laying out
 
+    def is_shown(self, panel: int) -> bool:
+        if panel == PAGE_PANEL:
+            return self.page is not None and not self.panel.isHidden()
+        return self.shows_run and self.watch.splitter.sizes()[PLOTS_PANEL] > 0
+
+    def fold(self, panel: int) -> None:
+        """Or unfold. The next page unfolds its words again, since it may have a question."""
+        if self.page is None:
+            return
+        if panel == PAGE_PANEL:
+            self.panel.setHidden(self.is_shown(panel))
+        else:
+            self._wants_plots = not self.is_shown(panel)
+        self._share_width()
+        self._focus()
+
     def _show_stage(self, stage: QWidget) -> None:
-        showed_run, splitter = (
-            self.shows_run,
-            self.watch.splitter if stage is self.watch else self._study_side,
-        )
+        showed_run = self.shows_run
+        splitter = self.watch.splitter if stage is self.watch else self._study_side
         if stage is not self.shelf and self.panel.parent() is not splitter:
-            splitter.insertWidget(0, self.panel)
-            splitter.setCollapsible(0, False)
+            splitter.insertWidget(PAGE_PANEL, self.panel)
+            splitter.setCollapsible(PAGE_PANEL, False)
         self._stages.setCurrentWidget(stage)
         self._share_width()
         if self.shows_run != showed_run:
@@ -110,7 +126,7 @@ class LessonsTab(QWidget):
 
     def _share_width(self) -> None:
         spare = max(theme.pixels(NARROWEST), self.width() - theme.pixels(STAGE_WIDTH))
-        side = min(spare, theme.pixels(WIDEST), round(PANEL_SHARE * self.width()))
+        side = min(spare, theme.pixels(WIDEST), round(PANEL_SHARE * self.width())) * self.is_shown(PAGE_PANEL)
         rest = self.width() - side - 24
         plots = round(PLOTS_SHARE * rest) * self._wants_plots
         if self.shows_run:
@@ -148,6 +164,7 @@ class LessonsTab(QWidget):
         self._leave_page()
         self.page = page
         self.panel.begin(self.lesson, page)
+        self.panel.show()
         self._show_stage(self._study_side if page.study else self.watch)
         if page.study is None:
             self.watch.start({"title": self.lesson.title} | page.draft)
@@ -157,16 +174,18 @@ class LessonsTab(QWidget):
         if page.study and self.is_asking:
             self.panel.box.ask(contenders(page.study) if page.asks_for_choice else ())
         else:
-            self._compute(page)
+            self._compute()
         self._focus()
 
     def _commit(self, prediction: str | None) -> None:
         assert self.page is not None
         self._predictions[self.page.number] = prediction
-        self._compute(self.page)
+        self._compute()
         self._focus()
 
-    def _compute(self, page: Page) -> None:
+    def _compute(self) -> None:
+        page = self.page
+        assert page is not None
         revealed = page.number in self._predictions
         said = self._predictions.get(page.number)
         self.panel.box.tell(f"You said “{said}”. Let us see…" if said else "")

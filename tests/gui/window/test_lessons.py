@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from experiments.lessons.text import UNKNOWN
 from experiments.reading import shipped
+from gui.lessons.tab import PAGE_PANEL, PLOTS_PANEL
 from gui.toolbar import COMPARE, LESSONS, WATCH
 
 # Each is worked by hand, solved exactly, or known from an independent implementation. A guess, marked ~,
@@ -150,8 +151,23 @@ def test_a_cancelled_study_gives_no_verdict_and_can_be_left(student, tmp_path):
     student.press("Esc")
     assert not student.box.grade and "Run again" in student.box.verdict.text()
     student.user.click(student.tab.study.again)
+    assert student.tab.study.is_running and "Run again" not in student.box.verdict.text()
     student.press("Alt+Home")
     assert student.tab.shelf.isVisible() and not student.tab.study.is_running
+
+
+def test_a_pages_panels_fold_and_the_next_page_is_readable_again(student):
+    student.open("01-one-update")
+    tab, scene = student.tab, student.watch.stage
+    width = scene.width()
+    tab.fold(PAGE_PANEL)
+    student.user.until(lambda: scene.width() > width)
+    assert not student.panel.isVisible() and not tab.is_shown(PAGE_PANEL)
+    for shown in True, False:
+        tab.fold(PLOTS_PANEL)
+        assert tab.is_shown(PLOTS_PANEL) == shown
+    student.press("Alt+Right")
+    assert student.box.entry.isVisible() and student.box.entry.hasFocus() and scene.width() == width
 
 
 def test_a_fault_in_a_teachers_file_is_named_and_code_is_asked_about(student, tmp_path):
