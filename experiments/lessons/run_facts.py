@@ -16,6 +16,7 @@ from experiments.lessons.facts import Fact, Value, figure, whole_number
 from experiments.lessons.format import Spot
 from experiments.lessons.spots import go_to, sweep_at
 from experiments.run import Run
+from experiments.summary import final_episodes
 
 MOST_OPTIONS = 20
 
@@ -147,7 +148,7 @@ RUN_FACTS = UPDATE_FACTS | {
     "changed": _number(Standpoint.changed),
     "goals": _number(Standpoint.goals),
     "mean_reward": _number(lambda at: at.rewards().mean()),
-    "final_reward": _number(lambda at: at.rewards()[-max(1, at.run.episodes // 10) :].mean()),
+    "final_reward": _number(lambda at: at.rewards()[final_episodes(at.run.episodes)].mean()),
     "greedy_reward": _number(lambda at: at.judge.outlook(at.q, tick=at.tick).reward),
     "optimal_reward": _number(lambda at: at.modelled(at.judge.best_reward(at.tick))),
 }

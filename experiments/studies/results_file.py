@@ -87,9 +87,8 @@ def _read_outcome(archive: Archive, folder: str, saved: _SavedVariant, planned: 
 
 def _read_variant(saved: _SavedVariant, path: Path, trust: bool) -> Variant:
     require_trust(saved.experiment, path, trust)
-    experiment = check(
-        Experiment.model_validate(saved.experiment).to_dict()
-    )  # first: its map is no file's name
+    whole = Experiment.model_validate(saved.experiment)  # first, so that its map cannot be a file's name
+    experiment = check(whole.to_dict())
     if (experiment.agent.file is None) != (saved.source is None):
         raise ValueError("it does not hold the agent that it names")
     return Variant(saved.name, experiment, saved.source)

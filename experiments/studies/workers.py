@@ -41,9 +41,7 @@ def cores() -> int:
 
 
 def _serve(connection: Any) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches every process, but is the parent's to answer
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent answers it
     sys.stdout = sys.stderr  # what a student prints must stay out of a command's JSON
     with suppress(EOFError, OSError):
         while True:

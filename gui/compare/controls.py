@@ -87,7 +87,7 @@ def counter(name: str, sentence: str, low: int, high: int) -> QSpinBox:
     return made
 
 
-def mark(field: QWidget, wrong: bool) -> None:
+def show_wrong(field: QWidget, wrong: bool) -> None:
     field.setProperty("wrong", wrong)
     if style := field.style():
         style.unpolish(field)

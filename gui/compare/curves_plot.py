@@ -105,10 +105,8 @@ class CurvesPlot(Plot):
 
     def _line(self, slot: int) -> tuple[_Band, Any, Any]:
         if slot == len(self.lines):
-            band, signs = (
-                _Band(),
-                pg.ScatterPlotItem(useCache=False, antialias=True),
-            )  # cached ones blur in SVG
+            band = _Band()
+            signs = pg.ScatterPlotItem(useCache=False, antialias=True)  # cached ones blur in SVG
             band.setZValue(-1)
             signs.setZValue(1)
             self.item.addItem(band)

@@ -1,5 +1,6 @@
 """A study's results with what can be done with them: watch a run, save, export."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PyQt6.QtCore import pyqtSignal
@@ -93,28 +94,28 @@ class ResultsPage(QWidget):
             return
         from gui.compare.figure import save_study_figure
 
-        picked = view.measure.currentData(), view.against.currentData(), view.score.currentData()
-        save_study_figure(results, path, picked[0], picked[1], picked[2], view.whole.isChecked())
+        measure, against, score = (box.currentData() for box in (view.measure, view.against, view.score))
+        save_study_figure(results, path, measure, against, score, view.whole.isChecked())
 
     def _ask_to_save(self) -> None:
-        self._ask("Save the results", {f"tdlab results (*{SUFFIX})": SUFFIX}, saving=True)
+        self._ask("Save the results", {f"tdlab results (*{SUFFIX})": SUFFIX}, self.save)
 
     def _ask_to_export(self) -> None:
-        self._ask("Export the results", EXPORTS, saving=False)
+        self._ask("Export the results", EXPORTS, self.export)
 
-    def _ask(self, caption: str, formats: dict[str, str], saving: bool) -> None:
+    def _ask(self, caption: str, formats: dict[str, str], write: Callable[[Path], None]) -> None:
         dialog = QFileDialog(self, caption, "study", ";;".join(formats))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # Added by the dialog, so that it asks before it replaces the file of that whole name.
         dialog.setDefaultSuffix(next(iter(formats.values())))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(formats[kind]))
-        dialog.fileSelected.connect(lambda name: self._write(Path(name), saving))
+        dialog.fileSelected.connect(lambda name: self._write(Path(name), write))
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _write(self, path: Path, saving: bool) -> None:
+    def _write(self, path: Path, write: Callable[[Path], None]) -> None:
         try:
-            (self.save if saving else self.export)(path)
+            write(path)
             say(self.problem, "")
         except InputError as error:
             say(self.problem, str(error))

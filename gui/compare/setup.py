@@ -78,9 +78,8 @@ class Setup(QFrame):
             self.form.set_base(self._watched)
             first, agent = self.form.sweeps[0], draft.get("agent")
             if first.key == "agent.algorithm" and isinstance(agent, dict) and agent.get("file"):
-                first.setting.setCurrentIndex(
-                    first.setting.findData("agent.alpha")
-                )  # the file is the algorithm
+                # The file is the algorithm, so something else must be varied.
+                first.setting.setCurrentIndex(first.setting.findData("agent.alpha"))
 
     def load(self, draft: Draft, name: str) -> None:
         """A shipped study by its name, or else a file."""
@@ -105,8 +104,8 @@ class Setup(QFrame):
 
     def _edited(self) -> None:
         base, env_id = self.form.base, self.form.env_id
-        world = ENVIRONMENTS[env_id].title if env_id in ENVIRONMENTS else env_id
-        self.about.setText(str((self._shown == WATCH and base.get("title")) or f"Environment: {world}"))
+        env = ENVIRONMENTS[env_id].title if env_id in ENVIRONMENTS else env_id
+        self.about.setText(str((self._shown == WATCH and base.get("title")) or f"Environment: {env}"))
         self.complain(None)
         for earlier, later in pairwise([self.source, *self.form.controls(), self.run]):
             self.setTabOrder(earlier, later)

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QFrame, QLineEdit, QRadioButton, QSizePolicy, QWidge
 
 from engine.errors import InputError
 from experiments.lessons.marking import Mark, read_number
-from gui.compare.controls import button, column, label, mark, named, row, say
+from gui.compare.controls import button, column, label, named, row, say, show_wrong
 from gui.lessons.prose import TEXT_SIZE, prose, set_size
 from gui.scenes.palette import mix
 from gui.theme import theme
@@ -84,7 +84,7 @@ class QuestionBox(QFrame):
 
     def _complain(self, text: str) -> None:
         say(self.problem, text)
-        mark(self.entry, bool(text))
+        show_wrong(self.entry, bool(text))
 
     def _commit(self) -> None:
         picked = [option for option, box in zip(self._options, self.choices, strict=True) if box.isChecked()]
