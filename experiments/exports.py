@@ -1,11 +1,12 @@
 """A run's table, log and settings as files that other programs read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import orjson
 import tomli_w
 
 from agents.planning import Tick, no_tick
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from experiments.run import Run
 
 Progress = Callable[[float], None]
-_CELLS = 200_000  # spelled at once
+_CELLS = 40_000  # spelled at once, which holds the GIL
 
 
 def spreadsheet_text(text: str) -> str:
@@ -36,21 +37,17 @@ def kept_in_place(run: "Run") -> Iterator[None]:
         run.stand_on(run.branch, here)
 
 
-def _spelled(numbers: Array) -> Array:
-    """In the fewest digits that read back equal. Most numbers recur, and each is spelled once."""
-    distinct, places = np.unique(numbers, return_inverse=True)
-    if distinct.dtype == np.float32:  # repr would spell it as a float64, in 17 digits
-        return distinct.astype("S16")[places.reshape(numbers.shape)]
-    return np.array(list(map(repr, distinct.tolist())), "S")[places.reshape(numbers.shape)]
+def _spelled(numbers: Array) -> list[bytes]:
+    """Each row, in the fewest digits that read back equal. orjson is many times as quick at it as numpy."""
+    rows = np.ascontiguousarray(numbers).reshape(len(numbers), -1)
+    spelled = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].split(b"],[")
+    for row in np.flatnonzero(~np.isfinite(rows).all(axis=1)):  # JSON has no words for these
+        spelled[row] = ",".join(map(str, rows[row])).encode()
+    return spelled
 
 
-def _csv_lines(columns: Sequence[Array]) -> bytes:
-    """Of arrays of bytes, without a loop over rows: cells are padded with zeros, which then drop out."""
-    cells = [column.reshape(len(column), -1, 1).view(np.uint8) for column in columns]
-    ended = [np.pad(part, ((0, 0), (0, 0), (0, 1)), constant_values=ord(",")) for part in cells]
-    lines = np.hstack([part.reshape(len(part), -1) for part in ended])
-    lines[:, -1] = ord("\n")
-    return lines[lines != 0].tobytes()
+def _csv_lines(*columns: list[bytes]) -> bytes:
+    return b"\n".join(map(b",".join, zip(*columns, strict=True))) + b"\n"
 
 
 def export_table(run: "Run", path: Path, tick: Tick = no_tick) -> None:
@@ -64,24 +61,24 @@ def export_table(run: "Run", path: Path, tick: Tick = no_tick) -> None:
         for start in range(0, len(q), rows := max(1, _CELLS // q.shape[1])):
             tick()
             part = q[start : start + rows]
-            file.write(_csv_lines([_spelled(np.arange(start, start + len(part))), _spelled(part)]))
+            file.write(_csv_lines(_spelled(np.arange(start, start + len(part))), _spelled(part)))
 
 
 def export_log(run: "Run", path: Path, tick: Tick = no_tick, progress: Progress | None = None) -> None:
     """A line for each finished episode of the run's branch."""
     check_export(path, "log")
     branch, log, endings = run.branch, run.branch.log, run.description.endings
-    names = np.array([endings.get(code, "").encode() for code in range(max(endings) + 1)])
+    names = np.array([endings.get(code, "").encode() for code in range(max(endings) + 1)], object)
     dial = run.experiment.exploration.dial or "epsilon"
     with replacing(path) as draft, draft.open("wb") as file:
         file.write(f"episode,reward,steps,ending,{dial}\n".encode())
         for start in range(0, branch.episodes, _CELLS // 5):
             tick()
             part = slice(start, min(start + _CELLS // 5, branch.episodes))
-            episodes = np.arange(part.start + 1, part.stop + 1).astype("S8")
+            episodes = np.arange(part.start, part.stop) + 1
             steps = np.diff(log.end_step[part], prepend=branch.start_of(start))
-            reward, epsilon = _spelled(log.reward[part]), _spelled(log.epsilon[part])
-            file.write(_csv_lines([episodes, reward, _spelled(steps), names[log.ending[part]], epsilon]))
+            counts = map(_spelled, (episodes, log.reward[part], steps))
+            file.write(_csv_lines(*counts, names[log.ending[part]].tolist(), _spelled(log.epsilon[part])))
             if progress:
                 progress(part.stop / branch.episodes)
 

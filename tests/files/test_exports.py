@@ -40,6 +40,13 @@ def test_a_table_and_an_experiment_read_back_equal(env_id, tmp_path):
     assert load(tmp_path / "out.toml") == run.experiment
 
 
+def test_values_that_have_diverged_are_written_as_what_they_are(make_run, tmp_path):
+    run = make_run("FrozenLake-v1", engine="python")
+    run.q[1] = 0.25, np.inf, -np.inf, np.nan
+    export_table(run, tmp_path / "q.csv")
+    assert (tmp_path / "q.csv").read_text().splitlines()[1:3] == ["0,0.0,0.0,0.0,0.0", "1,0.25,inf,-inf,nan"]
+
+
 def test_the_log_has_every_episode_however_it_is_cut_up(run, stored, tmp_path, monkeypatch):
     monkeypatch.setattr("experiments.exports._CELLS", 35)
     export_log(run, tmp_path / "log.csv")
