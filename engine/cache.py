@@ -66,7 +66,8 @@ def filling(folder: Path) -> Iterator[Path]:
         yield draft
         seal(draft)
         with suppress(OSError):
-            shutil.rmtree(folder, ignore_errors=True)
+            if not is_sound(folder):  # else another copy has just filled it, and may be reading it
+                shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
             for stale in sorted(folder.parent.iterdir(), key=os.path.getmtime)[:-KEPT]:
                 shutil.rmtree(stale, ignore_errors=True)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,8 @@ def start(tmp_path):
 
     def once(factor=2, cache=tmp_path / "cache"):
         """What the kernel returned, and whether numba loaded it instead of compiling."""
-        (tmp_path / "callee.py").write_text(CALLEE.format(factor=factor))
+        if factor:
+            (tmp_path / "callee.py").write_text(CALLEE.format(factor=factor))
         env = os.environ | {"TDLAB_CACHE": str(cache), "PYTHONPATH": str(ROOT), "NUMBA_DEBUG_CACHE": "1"}
         command = [sys.executable, "-B", "-c", START]
         out = subprocess.run(
@@ -49,6 +51,14 @@ def test_a_damaged_cache_costs_one_recompile(start, tmp_path):
     code.write_bytes(damaged)
     assert start() == (21, False)
     assert start() == (21, True)
+
+
+def test_copies_that_start_at_once_all_work_and_leave_the_cache_usable(start, tmp_path):
+    (tmp_path / "callee.py").write_text(CALLEE.format(factor=2))
+    with ThreadPoolExecutor(3) as pool:
+        assert [result for result, _ in pool.map(start, [None] * 3)] == [21] * 3
+    assert start(None) == (21, True)
+    assert len(list((tmp_path / "cache/compiled").iterdir())) == 1
 
 
 def test_an_edited_callee_is_compiled_anew(start):
