@@ -82,7 +82,7 @@ def make_stencil(model: Lookahead) -> Stencil:
         return no_stencil(model)
     distance = model.successor.astype(np.int64) - np.arange(states)[:, None, None]
     # A hole's value stays 0, so its neighbours fit whatever weight the pattern gives it.
-    final = ~(model.expected.any(axis=1) | model.weight.any(axis=(1, 2)))
+    final = np.asarray(~(model.expected.any(axis=1) | model.weight.any(axis=(1, 2))))
     worthless = final[model.successor]
 
     def resembling(state: int) -> Array:

@@ -72,7 +72,7 @@ class Monkey:
         self.window, self.tally = self.driver.window, Counter[str]()
         sys.excepthook = lambda *fault: self.driver.faults.append("".join(traceback.format_exception(*fault)))
         threading.excepthook = lambda fault: sys.excepthook(*fault[:3])
-        self.window.documents.confirm = lambda *_: self.rng.random() < 0.7
+        self.window.ask.confirm = lambda *_: self.rng.random() < 0.7
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileName", self._file_to_open),
             (QFileDialog, "getSaveFileName", self._file_to_write),

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from experiments.run import Run
     from gui.scenes.palette import Palette
 
-PLOTS_SIZE = 900, 560
-
 
 def _file(help_text: str) -> Any:
     return typer.Option(metavar="FILE", help=help_text)
@@ -145,14 +143,13 @@ def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "
     from experiments.evaluation import Judge
     from gui.exports.report import export_report
     from gui.figures import ensure_application, save_figure, svg_of
-    from gui.run_plots import RunPlots
+    from gui.run_plots import figure_of
     from gui.scenes.palette import LIGHT
     from gui.theme import theme
 
     ensure_application()
-    judge, plots = Judge(run.experiment), RunPlots()
-    plots.resize(*PLOTS_SIZE)
-    plots.show_curves(curves_of(run, judge))
+    judge = Judge(run.experiment)
+    plots = figure_of(curves_of(run, judge))
     if plot:
         theme.apply(palette)
         save_figure(plots, plot)

@@ -49,7 +49,7 @@ def train(
     from experiments.reading import apply_settings, check, override, read_draft
     from experiments.run import Run
     from experiments.run_file import save_run
-    from experiments.summary import score_samples, summarise
+    from experiments.summary import summarise
 
     start = TableChoice(table, first_fastest, last_row_missing)
     if save:
@@ -77,7 +77,7 @@ def train(
         finally:
             if save and run.steps:  # also when the agent or the environment has failed
                 if run.episodes == episodes:
-                    score_samples(run.branch, judge)
+                    judge.score_samples(run.branch)
                 save_run(run, save)
         if interrupted():
             saved = f" Saved to {save}." if save and run.steps else ""

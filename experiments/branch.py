@@ -1,7 +1,7 @@
 """One line of a run's history: what the user did on it, and what came of that."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -95,14 +95,17 @@ class Branch:
     def forked(self, name: str, here: Checkpoint) -> "Branch":
         steps, episodes = here.steps, here.episodes
         log, history = self.copied(episodes, len(self.log.reward), self.history.after)
-        earlier = [c for c in self.checkpoints if c.steps < steps] or self.checkpoints[:1]
-        child = Branch(name, log, history, here, earlier, steps, steps=steps, episodes=episodes, gap=self.gap)
-        child.events = [
-            e for e in self.events if e.steps < steps or (e.steps == steps and e.kind != "action")
-        ]
-        child.scores = self.scores[: child.samples]
-        child.bookmarks = {at: name for at, name in self.bookmarks.items() if at <= steps}
+        child = replace(self, name=name, log=log, history=history, tip=here, fork=steps)
+        child.cut(steps, episodes)
         return child
+
+    def cut(self, steps: int, episodes: int) -> None:
+        """Forget what lies beyond. Each list is made anew, since a parent or a scorer may hold the old."""
+        self.steps, self.episodes = steps, episodes
+        self.checkpoints = [c for c in self.checkpoints if c.steps < steps] or self.checkpoints[:1]
+        self.events = [e for e in self.events if e.steps < steps or (e.steps == steps and e.kind != "action")]
+        self.scores = self.scores[: self.samples]
+        self.bookmarks = {at: name for at, name in self.bookmarks.items() if at <= steps}
 
     def extend(self, episodes: int, spread: Ints) -> None:
         """Make room for more episodes. Old samples stay where they are nearest to the new `spread`."""

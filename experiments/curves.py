@@ -1,4 +1,4 @@
-"""A run's curves, reduced to about a thousand points each. Only new episodes are ever read."""
+"""A run's curves, reduced to a few hundred points each. Only new episodes are ever read."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from agents.planning import Tick, no_tick
 from engine.arrays import Floats, Ints
 from engine.dials import EPSILON
 from experiments.branch import Branch
 from experiments.evaluation import Judge, has_exact_curve
 from experiments.run import SYMBOLS, Run
-from experiments.summary import score_samples
 
 POINTS = 600  # at most; beyond this, neighbouring buckets of episodes merge
 MEAN_SHARE = 25  # the moving mean spans about this fraction of the episodes so far
@@ -173,31 +173,8 @@ class CurveKeeper:
         )
 
 
-def curves_of(run: Run, judge: Judge) -> Curves:
+def curves_of(run: Run, judge: Judge, tick: Tick = no_tick) -> Curves:
+    """With every greedy score in."""
     for branch in run.branches:
-        score_samples(branch, judge)
-    return CurveKeeper(run).curves(judge.best_reward())
-
-
-@dataclass(frozen=True, eq=False)
-class StateHistory:
-    """One state's values and visits over the run."""
-
-    state: int
-    episodes: Ints
-    values: Floats  # [sample, action]
-    visits: Ints
-
-
-def state_history(run: Run, state: int) -> StateHistory:
-    """The kept samples, and the present between them."""
-    history, count, actions = run.branch.history, run.branch.samples, run.description.choices[state]
-    episodes = history.after[:count]
-    values, visits = history.values[:count, state, :actions], history.visits[:count, state, :actions]
-    at = int(np.searchsorted(episodes, run.episodes, "right"))
-    return StateHistory(
-        state,
-        np.insert(episodes, at, run.episodes),
-        np.insert(values, at, run.q[state, :actions], axis=0),
-        np.insert(visits, at, run.machine.q.visits[state, :actions], axis=0),
-    )
+        judge.score_samples(branch, tick)
+    return CurveKeeper(run).curves(judge.best_reward(tick))

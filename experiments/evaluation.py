@@ -9,10 +9,11 @@ from agents import planning
 from agents.greedy import Greedy, make_greedy
 from agents.planning import Solution, Tick, no_tick
 from engine.arrays import Array, Floats, Ints
-from engine.log import make_history, make_log
+from engine.log import History, make_history, make_log
 from engine.protocols import TIMED_OUT
 from engine.stream import streams
 from envs.description import Description
+from experiments.branch import Branch
 from experiments.machine import NEVER, Engine, Machine
 from experiments.reading import description_of
 from experiments.settings import Experiment, ExplorationSettings
@@ -66,13 +67,8 @@ class Judge:
         machine, log = self._player, make_log(episodes)
         agent, history = machine.agent, make_history(np.zeros(0, np.int64), q.shape)
         assert isinstance(agent, Greedy)
-        machine.cursor.place[:], agent.lowest[:], agent.highest[:], agent.reached[:] = (
-            0,
-            np.inf,
-            -np.inf,
-            False,
-        )
-        machine.q.values[:] = q
+        agent.lowest[:], agent.highest[:], agent.reached[:] = np.inf, -np.inf, False
+        machine.cursor.place[:], machine.q.values[:] = 0, q
         machine.reseed(self.experiment.seed, *purpose)
         while machine.episodes < episodes:
             tick()
@@ -98,6 +94,15 @@ class Judge:
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
         played = self.play(q, ROLLOUTS[purpose[0]][self.description.only_on_gymnasium], *purpose, tick=tick)
         return Outlook(float(played.rewards.mean()), float(np.mean(played.endings == TIMED_OUT)))
+
+    def score(self, history: History, sample: int, tick: Tick = no_tick) -> float:
+        """A point of the greedy curve."""
+        return self.outlook(history.values[sample], int(history.after[sample]), tick).reward
+
+    def score_samples(self, branch: Branch, tick: Tick = no_tick) -> None:
+        """Give each of its kept tables a greedy score."""
+        for sample in range(len(branch.scores), branch.samples):
+            branch.scores.append(self.score(branch.history, sample, tick))
 
     def best_reward(self, tick: Tick = no_tick) -> float | None:
         """The most that any policy can expect within the step limit, if the model is known."""

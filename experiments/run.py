@@ -88,10 +88,8 @@ class Run:
         self, steps: int = NEVER, episodes: int = NEVER, seconds: float = float("inf"), tick: Tick = no_tick
     ) -> None:
         """Go on by so many steps, episodes or seconds, whichever comes first, or to the end of the run."""
-        until_step, until_episode = (
-            self.steps + steps,
-            min(self.episodes + episodes, self.experiment.episodes),
-        )
+        until_step = self.steps + steps
+        until_episode = min(self.episodes + episodes, self.experiment.episodes)
         deadline = time.perf_counter() + seconds
         if self._needs_replay and not self.finished:
             self._replay_to(self.steps, tick)
@@ -241,14 +239,7 @@ class Run:
 
     def drop_future(self) -> None:
         """Forget what this branch has computed beyond here."""
-        branch = self.branch
-        branch.steps, branch.episodes = self.steps, self.episodes
-        branch.checkpoints = [c for c in branch.checkpoints if c.steps <= self.steps]
-        branch.events = [
-            e for e in branch.events if e.steps < self.steps or (e.steps == self.steps and e.kind != "action")
-        ]
-        branch.scores = branch.scores[: branch.samples]
-        branch.bookmarks = {at: name for at, name in branch.bookmarks.items() if at <= self.steps}
+        self.branch.cut(self.steps, self.episodes)
 
     def delete_branch(self, index: int) -> None:
         if len(self.branches) == 1:

@@ -1,10 +1,8 @@
-"""A run's results in a few numbers, and its curve of greedy scores."""
+"""A run's results in a few numbers."""
 
-import time
 from dataclasses import dataclass
 
 from agents.planning import Tick, no_tick
-from experiments.branch import Branch
 from experiments.diagnosis import Finding, diagnose
 from experiments.evaluation import Judge
 from experiments.run import Run
@@ -62,23 +60,9 @@ def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str
         ("Endings", " · ".join(f"{name} {count:,}" for name, count in summary.outcomes.items())),
     ]
     if summary.mean_reward is not None and summary.final_reward is not None:
-        rows += [
-            (
-                "Training reward",
-                f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}",
-            )
-        ]
+        means = f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}"
+        rows += [("Training reward", means)]
     rows += [("Greedy policy", f"{number(summary.greedy_reward)} ({exact})")]
     if summary.optimal_reward is not None:
         rows += [("Best possible", number(summary.optimal_reward))]
     return rows
-
-
-def score_samples(branch: Branch, judge: Judge, seconds: float = float("inf"), tick: Tick = no_tick) -> bool:
-    """Give the kept tables their greedy scores, for about so long. True once all have one."""
-    deadline = time.perf_counter() + seconds
-    while len(branch.scores) < branch.samples and time.perf_counter() < deadline:
-        sample = len(branch.scores)
-        episode = int(branch.history.after[sample])
-        branch.scores.append(judge.outlook(branch.history.values[sample], episode, tick).reward)
-    return len(branch.scores) == branch.samples

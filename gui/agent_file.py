@@ -46,12 +46,12 @@ class AgentFile(QObject):
         )
 
     def choose(self) -> None:
-        if path := self.window.documents.ask_open("Run an agent's code", "Agents (*.py)"):
+        if path := self.window.ask.file_to_open("Run an agent's code", "Agents (*.py)"):
             self.use(path)
 
     @reporting
     def create(self) -> None:
-        if path := self.window.documents.ask_save("New agent", "my_agent", {".py": "Agents"}):
+        if path := self.window.ask.file_to_write("New agent", "my_agent", {".py": "Agents"}):
             with replacing(path) as draft:
                 draft.write_bytes((assets.FOLDER / "my_agent.py.txt").read_bytes())
             self.use(path)

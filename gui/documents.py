@@ -1,18 +1,19 @@
 """Opens whatever the user brings, by dialog, drop, paste or command line, and saves runs and studies."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PyQt6.QtCore import QMimeData, Qt, QTimer
-from PyQt6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PyQt6.QtCore import QMimeData, QTimer
+from PyQt6.QtWidgets import QApplication
 
 from engine.errors import InputError
 from envs.maps import CLIFF, WALL, read_map
 from envs.registry import entry_for
 from experiments.archive import SUFFIX, is_archive, kind_of
-from experiments.files import read_text
+from experiments.files import read_text, read_toml
 from experiments.reading import Untrusted, apply_settings, check, override, read_draft, shipped
 from gui.playback.player import Player
 from gui.toolbar import COMPARE, LESSONS, WATCH
@@ -21,11 +22,11 @@ if TYPE_CHECKING:
     from gui.window import Window
 
 TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
+TABLE_FILES = "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
 ANY_FILE = (
-    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;Saved "
-    "runs and studies (*.tdlab);;"
-    "Experiments, studies and lessons (*.toml);;Agents (*.py);;Maps (*.txt);;Q-tables (*.npy *.csv "
-    "*.txt *.json *.pkl);;All files (*)"
+    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;"
+    "Saved runs and studies (*.tdlab);;Experiments, studies and lessons (*.toml);;"
+    f"Agents (*.py);;Maps (*.txt);;{TABLE_FILES}"
 )
 SNIFFED = 200_000  # bytes; a map is no larger
 
@@ -59,55 +60,14 @@ class Documents:
     def __init__(self, window: "Window") -> None:
         self.window = window
 
-    def _folder(self) -> Path:
-        return Path(self.window.preferences.get("folder", str(Path.home())))
-
-    def ask_open(self, title: str, kinds: str) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self.window, title, str(self._folder()), kinds)
-        if name:
-            self.window.preferences.set("folder", str(Path(name).parent))
-        return Path(name) if name else None
-
-    def ask_save(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
-        """`kinds` names each extension. A name typed without one gets the chosen kind's."""
-        filters = {f"{label} (*{suffix})": suffix for suffix, label in kinds.items()}
-        proposal = self._folder() / f"{stem}{next(iter(kinds))}"
-        name, chosen = QFileDialog.getSaveFileName(self.window, title, str(proposal), ";;".join(filters))
-        if not name:
-            return None
-        path = Path(name)
-        self.window.preferences.set("folder", str(path.parent))
-        if path.suffix.lower() in kinds:
-            return path
-        path = path.with_name(path.name + filters.get(chosen, proposal.suffix))
-        return (
-            path
-            if not path.exists() or self.confirm("Replace it?", f"{path.name} already exists.", "Replace")
-            else None
-        )
-
-    def confirm(self, title: str, text: str, yes: str) -> bool:
-        box = QMessageBox(
-            QMessageBox.Icon.Question, title, text, QMessageBox.StandardButton.Cancel, self.window
-        )
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        agreed = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
-        box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-        box.exec()
-        box.deleteLater()
-        return box.clickedButton() is agreed
-
     def stem(self) -> str:
         """A file name for the run in view."""
         opened = self.window.controls.tab.opened if self.window.controls.tab else None
         title = (opened.experiment.title or opened.experiment.env.id) if opened else "study"
-        return (
-            "-".join("".join(c if c.isalnum() else " " for c in title.lower().replace("×", "x")).split())[:60]
-            or "run"
-        )
+        return "-".join(re.findall(r"[^\W_]+", title.lower().replace("×", "x")))[:60] or "run"
 
     def choose_and_open(self) -> None:
-        if path := self.ask_open("Open", ANY_FILE):
+        if path := self.window.ask.file_to_open("Open", ANY_FILE):
             self.open(path)
 
     def receive(self, data: QMimeData) -> None:
@@ -131,7 +91,7 @@ class Documents:
                 f"{refusal.message.partition(' If you')[0]}\n\nSuch code can do whatever you can on "
                 "this computer. Run it only if you trust whoever wrote it."
             )
-            if not self.confirm("Run its code?", text, "Run the code"):
+            if not self.window.ask.confirm("Run its code?", text, "Run the code"):
                 return
             self._open(source, True, settings, is_copy)
         if Path(source).is_file() and not is_copy:
@@ -158,15 +118,11 @@ class Documents:
 
     @staticmethod
     def _tab_for(source: str | Path) -> int:
-        if str(source) in shipped("presets"):
-            return WATCH
-        from experiments.files import read_toml
+        for kind, tab in ("presets", WATCH), ("studies", COMPARE), ("lessons", LESSONS):
+            if str(source) in shipped(kind):
+                return tab
         from experiments.studies.reading import is_study
 
-        if named := [
-            tab for kind, tab in (("studies", COMPARE), ("lessons", LESSONS)) if str(source) in shipped(kind)
-        ]:
-            return named[0]
         content = read_toml(Path(source)) if Path(source).suffix else {}
         return LESSONS if "page" in content else COMPARE if is_study(content) else WATCH
 
@@ -202,9 +158,7 @@ class Documents:
         from gui.import_dialog import ImportDialog
 
         watch = self.window.watch
-        path = path or self.ask_open(
-            "Open a Q-table", "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
-        )
+        path = path or self.window.ask.file_to_open("Open a Q-table", TABLE_FILES)
         if path and watch.description and watch.desk.current:
             self.window.show_tab(WATCH)
             dialog = ImportDialog(path, watch.description, self.window)
@@ -219,7 +173,7 @@ class Documents:
         if tab is None and not (window.tab == COMPARE and window.compare.has_results):
             raise InputError("there is nothing to save here yet.")
         known = session.path if session and not ask else None
-        path = known or self.ask_save("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
+        path = known or window.ask.file_to_write("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
         if path is None:
             return
 
@@ -230,7 +184,7 @@ class Documents:
             window.strip.say(f"Saved {path}.", "good", topic="done", passing=True)
 
         if tab:
-            tab.desk.send(Player.save, path, then=saved)
+            tab.desk.write(Player.save, path, then=saved)
         else:
             window.compare.save(path)
             saved()

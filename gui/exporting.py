@@ -8,7 +8,7 @@ from experiments.curves import Curves
 from gui.documents import reporting
 from gui.playback import jobs
 from gui.playback.player import Player
-from gui.run_plots import RunPlots
+from gui.run_plots import RunPlots, figure_of
 from gui.theme import theme
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 VIDEOS = {".gif": "GIF animation", ".mp4": "MP4 video"}
-PLOT_SIZE = (900, 560)
 
 
 class Exporting:
@@ -24,15 +23,15 @@ class Exporting:
         self.window = window
 
     def _ask(self, what: str, kinds: dict[str, str]) -> Path | None:
-        documents = self.window.documents
-        return documents.ask_save(f"Export the {what}", f"{documents.stem()}-{what.replace(' ', '-')}", kinds)
+        stem = f"{self.window.documents.stem()}-{what.replace(' ', '-')}"
+        return self.window.ask.file_to_write(f"Export the {what}", stem, kinds)
 
     def _done(self, path: Path) -> None:
         self.window.strip.say(f"Wrote {path}.", "good", topic="done", passing=True)
 
     def _hand_over(self, job: Callable[..., Any], path: Path | None, *arguments: Any) -> None:
         if path and (tab := self.window.controls.tab):
-            tab.desk.send(
+            tab.desk.write(
                 Player.apply, f"Writing {path.name}", job, path, *arguments, then=lambda _: self._done(path)
             )
 
@@ -55,12 +54,8 @@ class Exporting:
         self._with_plots(self._ask("report", {".html": "Web page"}), self._write_report)
 
     def _with_plots(self, path: Path | None, write: Callable[[RunPlots, Path], None]) -> None:
-        """At a size of their own, whatever the panel's is, and with every greedy score in."""
-
         def draw(curves: Curves) -> None:
-            plots = RunPlots()
-            plots.resize(*PLOT_SIZE)
-            plots.show_curves(curves)
+            plots = figure_of(curves)
             assert path is not None
             write(plots, path)
             plots.deleteLater()

@@ -14,6 +14,7 @@ from experiments.wording import number
 from gui.plot import DASHED, DOTTED, SOLID, Plot, Rule, pen
 from gui.theme import theme
 
+FIGURE_SIZE = 900, 560  # of an export, whatever the panel's is
 MARKED_CHANGES = 8  # the latest so many
 LABELLED_CHANGES = 3
 
@@ -147,9 +148,8 @@ class RunPlots(QWidget):
             return 0.0, 1.0
         low = float(np.quantile(seen, 0.03, method="lower")) if len(seen) else min(0.0, float(tops.min()))
         high = float(tops.max())
-        unit = (
-            10 ** np.floor(np.log10(high - low)) / 2 if high > low else 1.0
-        )  # so that the axis rarely moves
+        # Round ends, so that the axis rarely moves.
+        unit = 10 ** np.floor(np.log10(high - low)) / 2 if high > low else 1.0
         return float(np.floor(low / unit) * unit), float(np.ceil(high / unit - 1e-9) * unit)
 
     def _draw_exploration(self, curves: Curves) -> None:
@@ -183,3 +183,10 @@ class RunPlots(QWidget):
                     pg.InfLineLabel(line, text, position=0.98 - 0.13 * age, **look).setFont(theme.font(12))
                 plot.item.addItem(line)
                 self._marks.append((plot, line))
+
+
+def figure_of(curves: Curves) -> RunPlots:
+    plots = RunPlots()
+    plots.resize(*FIGURE_SIZE)
+    plots.show_curves(curves)
+    return plots

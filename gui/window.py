@@ -28,6 +28,7 @@ from gui.notice import Notice
 from gui.playback.messages import Mode, Subject
 from gui.playback.player import Player
 from gui.preferences import Preferences
+from gui.questions import Questions
 from gui.recovery import Recovery
 from gui.status import Status
 from gui.toolbar import COMPARE, LESSONS, WATCH, Toolbar
@@ -44,6 +45,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.preferences, self.recovery = Preferences(), Recovery()
+        self.ask = Questions(self, self.preferences)
         self.watch = WatchTab(self.recovery)
         self._compare: CompareTab | None = None  # made when first wanted, for a quick start
         self._lessons: LessonsTab | None = None

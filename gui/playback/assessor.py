@@ -29,7 +29,8 @@ class Assessor:
     def __init__(self, run: Run) -> None:
         self.run, self.assessment = run, Assessment()
         self.wants_solution = False
-        self._judge = Judge(run.experiment)
+        # With a model, the few episodes that are played are quicker interpreted than compiled first.
+        self._judge = Judge(run.experiment, patient=run.description.model is None)
         self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._thread: threading.Thread | None = None
         self._closed = self._warm = self._broken = False
@@ -130,9 +131,7 @@ class Assessor:
         def work() -> list[float]:
             found, deadline = [], time.perf_counter() + BATCH / (4 if racing else 1)
             for sample in range(first, last):
-                found.append(
-                    self._judge.outlook(history.values[sample], int(history.after[sample]), self._tick).reward
-                )
+                found.append(self._judge.score(history, sample, self._tick))
                 if time.perf_counter() > deadline:
                     break
             return found

@@ -8,8 +8,8 @@ from engine.arrays import Floats
 from experiments.check import Checked, check_agent
 from experiments.curves import Curves, curves_of
 from experiments.evaluation import Judge
+from experiments.exports import export_log, export_table
 from experiments.run import Run
-from experiments.summary import score_samples
 from gui.playback.task import Task
 from gui.scenes.palette import Palette
 
@@ -37,21 +37,14 @@ def observations(run: Run, task: Task) -> Floats:
 
 
 def whole_curves(run: Run, task: Task) -> Curves:
-    judge = Judge(run.experiment)
-    for branch in run.branches:
-        score_samples(branch, judge, tick=task.tick)
-    return curves_of(run, judge)
+    return curves_of(run, Judge(run.experiment), task.tick)
 
 
 def table(run: Run, task: Task, path: Path) -> None:
-    from experiments.exports import export_table
-
-    export_table(run, path)
+    export_table(run, path, task.tick)
 
 
 def log(run: Run, task: Task, path: Path) -> None:
-    from experiments.exports import export_log
-
     export_log(run, path, task.tick, task.report)
 
 

@@ -8,10 +8,11 @@ from agents.planning import Solution
 from agents.sweeps import Sweep
 from engine.errors import InputError
 from envs.description import Description
-from experiments.curves import Bookmark, Curves, StateHistory
+from experiments.curves import Bookmark, Curves
 from experiments.diagnosis import Finding
 from experiments.moment import Moment
 from experiments.settings import Experiment
+from experiments.state_history import StateHistory
 from experiments.verdict import Verdict
 from gui.scenes.view import Phase
 

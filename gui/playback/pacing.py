@@ -18,7 +18,10 @@ FLAT_OUT = math.inf
 PHASES: dict[Phase, float] = {"choose": 0.25, "move": 0.4, "learn": 0.35}  # and their shares of a step
 IN_PHASES = 3.0  # steps a second up to which each phase has its turn
 GLIDING = 20.0  # and up to which the agent still glides
+GLIDE_SHARE = 0.7  # of such a step
 FRAME = 1 / 60
+LONGEST_LAG = 0.1  # seconds of delay that are made up for
+MOST_OWED = 1e6  # steps
 RACE = 0.008  # seconds flat out between looks at the window's commands
 HOLD = 3  # times as long as a step, for an episode's last
 LONGEST_HOLD = 0.5  # seconds that even a quick episode's end stays, in a time-lapse
@@ -38,6 +41,7 @@ class Pacer:
         self.told: Phase | None = None
         self.beat, self.duration, self.caption = 0, 0.0, ""
         self.ahead = False  # show the next episode's start rather than the last one's end
+        self._owed = self._paid_at = 0.0  # steps that the speed calls for, and since when
 
     def cue(self, phase: Phase | None, duration: float = 0.0, told: Phase | None = None) -> float:
         if self.show.subject is Subject.PLAN or not self.show.position:
@@ -64,34 +68,43 @@ class Pacer:
 
     def episode(self) -> Activity:
         """Play to the end of the episode, at whatever the speed is from moment to moment."""
-        owed, then = 0.0, time.perf_counter()
+        self._owed, self._paid_at = 0.0, time.perf_counter()
         while not self.at_end:
             if self.in_mid_step or (self.speed <= IN_PHASES and self.show.subject is not Subject.PLAN):
-                self.next_phase(0.0)
-                wait = self.duration = PHASES[self.told or "learn"] / self.speed
+                yield self._tell_phase()
             elif self.speed <= GLIDING:
-                self.show.forward(1, self.tick)
-                self.cue("move", 0.7 / self.speed, "learn")
-                if self.show.subject is not Subject.PLAN:
-                    yield self.duration
-                wait = self.cue("learn", (1.0 if self.show.subject is Subject.PLAN else 0.3) / self.speed)
+                yield from self._glide()
             else:
-                now = time.perf_counter()
-                owed, then = min(owed + min(now - then, 0.1) * min(self.speed, 1e9), 1e6), now
-                before = self.show.position
-                self.show.forward(max(1, int(owed)), self.tick)
-                owed = max(0.0, owed - (self.show.position - before))
-                self.cue(None, told="learn")
-                wait = 0.0 if self.show.between_episodes and owed >= 1 else max(FRAME, 1 / self.speed)
-                wait = (
-                    min(wait, (self.show.position - before) / self.speed)
-                    if self.show.between_episodes
-                    else wait
-                )
-            yield wait
+                yield self._catch_up()
             if self.show.between_episodes and not self.in_mid_step:
                 yield (HOLD - 1) / self.speed if self.speed <= 5 * GLIDING else 0.0
                 return
+
+    def _tell_phase(self) -> float:
+        self.next_phase(0.0)
+        self.duration = PHASES[self.told or "learn"] / self.speed
+        return self.duration
+
+    def _glide(self) -> Activity:
+        """One step, told whole while the agent moves. A sweep has no move."""
+        self.show.forward(1, self.tick)
+        moving = 0.0 if self.show.subject is Subject.PLAN else GLIDE_SHARE
+        if moving:
+            yield self.cue("move", moving / self.speed, "learn")
+        yield self.cue("learn", (1 - moving) / self.speed)
+
+    def _catch_up(self) -> float:
+        """As many steps as the speed calls for since the last frame."""
+        now, before = time.perf_counter(), self.show.position
+        owed = min(self._owed + min(now - self._paid_at, LONGEST_LAG) * min(self.speed, 1e9), MOST_OWED)
+        self.show.forward(max(1, int(owed)), self.tick)
+        taken = self.show.position - before
+        self._owed, self._paid_at = max(0.0, owed - taken), now
+        self.cue(None, told="learn")
+        wait = max(FRAME, 1 / self.speed)
+        if not self.show.between_episodes:
+            return wait
+        return 0.0 if self._owed >= 1 else min(wait, taken / self.speed)
 
     def every_step(self, run: Run) -> Activity:
         while not self.at_end:
@@ -141,12 +154,8 @@ class Pacer:
     def time_lapse(self, run: Run) -> Activity:
         while not self.at_end and self.speed != FLAT_OUT:
             yield from self._glimpse(run)
-            stops = (
-                min(math.ceil(share * run.experiment.episodes), run.experiment.episodes - 1)
-                for share in MILESTONES
-            )
-            yield from self._rush(
-                run, next((stop for stop in stops if stop >= run.episodes + (run.machine.age > 0)), 0)
-            )
+            total, begun = run.experiment.episodes, run.episodes + (run.machine.age > 0)
+            stops = (min(math.ceil(share * total), total - 1) for share in MILESTONES)
+            yield from self._rush(run, next((stop for stop in stops if stop >= begun), 0))
         self.caption = ""
         yield from self.every_step(run)

@@ -6,10 +6,11 @@ from typing import Any
 
 from engine.dials import GAMMA
 from engine.errors import InputError
-from experiments.curves import CurveKeeper, state_history
+from experiments.curves import CurveKeeper
 from experiments.moment import travel
 from experiments.run import Run
 from experiments.run_file import save_run
+from experiments.state_history import state_history
 from gui.playback.assessor import Assessor
 from gui.playback.messages import Frame, Mode, Opened, Place, Subject
 from gui.playback.pacing import Activity, Pacer

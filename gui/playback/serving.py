@@ -1,7 +1,6 @@
 """The worker's own loop: take a command, or go on playing, and tell the window what there is to see."""
 
 import queue
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -10,9 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from engine.errors import InputError
-from experiments.archive import write_archive
 from experiments.run import Run
-from experiments.run_file import pack_run
+from gui.playback.autosaver import Autosaver
 from gui.playback.messages import Answer, Crashed, Failed, Mode
 from gui.playback.player import Player
 from gui.playback.task import Cancelled, Flag, Task
@@ -20,59 +18,23 @@ from gui.playback.task import Cancelled, Flag, Task
 FRAME_GAP = 1 / 60  # seconds at least between frames
 RACING_GAP = 1 / 25
 POLL = 0.01  # seconds between looks at the assessor and the compiler
-AUTOSAVE_GAP = 2.0  # seconds at least between copies for recovery
-AUTOSAVE_SHARE = 0.02  # of the time that they may take
 
 
 class Command(NamedTuple):
-    """`method` is called with the player first. Without one, the worker ends."""
+    """`method` is called with the player first. Without one the worker ends."""
 
     method: Callable[..., Any] | None
-    arguments: tuple[Any, ...] = ()
+    arguments: tuple[Any, ...] = ()  # at the end, whether to keep a copy
 
 
 class Inbox(Protocol):
     def get(self, block: bool = True, timeout: float | None = None) -> Command: ...
 
 
-class _Autosaver:
-    """Keeps a recent copy of the run. Another thread writes it, so that Pause never waits for the disk."""
-
-    def __init__(self, run: Run, path: Path | None) -> None:
-        self.run, self.path, self.due = run, path, time.perf_counter() + AUTOSAVE_GAP
-        self._saved, self._writer = self._state(), threading.Thread()
-
-    def _state(self) -> object:
-        return self.run.steps, [(b.steps, len(b.events), tuple(b.bookmarks)) for b in self.run.branches]
-
-    @property
-    def pending(self) -> bool:
-        return self.path is not None and self._state() != self._saved
-
-    def consider(self, closing: bool = False) -> None:
-        if closing and self._writer.is_alive():
-            self._writer.join()
-        if self.pending and (closing or time.perf_counter() > self.due) and not self._writer.is_alive():
-            began, self._saved = time.perf_counter(), self._state()
-            self._writer = threading.Thread(
-                target=self._write, args=(pack_run(self.run), began), name="autosave"
-            )
-            self._writer.start()
-            if closing:
-                self._writer.join()
-
-    def _write(self, packed: Any, began: float) -> None:
-        assert self.path is not None
-        with suppress(InputError, OSError):  # a full disk must not stop the lesson
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_archive(self.path, "run", *packed)
-        self.due = time.perf_counter() + max(AUTOSAVE_GAP, (time.perf_counter() - began) / AUTOSAVE_SHARE)
-
-
 class _Server:
     def __init__(self, run: Run, send: Callable[[object], None], task: Task, copy: Path | None) -> None:
         self.player, self.send = Player(run, task), send
-        self.autosaver = _Autosaver(run, copy)
+        self.autosaver = Autosaver(run, copy)
         self.answered = 0
         self.work_due: float | None = None
         self.frame_due, self.shown = 0.0, object()
@@ -161,7 +123,7 @@ def serve(
             with suppress(queue.Empty):
                 method, arguments = inbox.get(timeout=wait)
                 if method is None:
-                    server.autosaver.consider(closing=bool(arguments))
+                    server.autosaver.consider(closing=arguments == (True,))
                     return
                 if method is acknowledge_cancel:
                     cancel.clear()

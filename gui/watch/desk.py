@@ -14,13 +14,16 @@ from envs.registry import entry_for
 from experiments.reading import Draft, check, code_named_in
 from experiments.run import Run
 from gui.playback.messages import Answer, Crashed, Failed, Frame, Opened, Progress
+from gui.playback.player import Player
+from gui.playback.process_worker import ProcessWorker
 from gui.playback.task import QUIET
-from gui.playback.worker import ProcessWorker, Worker
+from gui.playback.worker import Worker
 from gui.recovery import Recovery
 
 KEPT_RUNS = 5
 FRAME_MS = 16
 CLOSING_SECONDS = 5.0
+WRITING_SECONDS = 60.0
 
 
 @dataclass(eq=False)
@@ -36,12 +39,30 @@ class Session:
     opened: Opened | None = None
     frame: Frame | None = None
     began: float = field(default_factory=time.perf_counter)
-    waiting: dict[int, Callable[[Any], None]] = field(default_factory=dict)
+    waiting: dict[int, Callable[[Any], None]] = field(default_factory=dict)  # for answers, by ticket
+    writes: list[int] = field(default_factory=list)  # the tickets of commands that write a file
+
+    @property
+    def is_writing(self) -> bool:
+        return bool(self.frame and self.writes and self.frame.answered < self.writes[-1])
+
+    def halt(self) -> None:
+        """Stop whatever it is doing, but for a file that the user has asked for."""
+        self.waiting = {ticket: then for ticket, then in self.waiting.items() if ticket in self.writes}
+        if self.is_writing:
+            self.worker.send(Player.pause)
+        else:
+            self.worker.cancel()
+
+    def close(self, keep_copy: bool = False) -> None:
+        self.halt()
+        self.worker.close(keep_copy)
 
     @property
     def has_work(self) -> bool:
         frame = self.frame
-        return self.path is not None or bool(frame and (frame.place.steps or frame.place.computed))
+        moved = bool(frame and (frame.place.steps or frame.place.computed))
+        return moved or self.path is not None or self.is_writing
 
 
 def _is_foreign(draft: Draft) -> bool:
@@ -101,6 +122,12 @@ class Desk(QObject):
             if then:
                 session.waiting[ticket] = then
 
+    def write(self, method: Callable[..., Any], *arguments: Any, then: Callable[[Any], None]) -> None:
+        """To the run on show. Only a cancel stops it: not a new run, nor closing the window."""
+        if session := self.current:
+            session.writes.append(ticket := session.worker.send(method, *arguments))
+            session.waiting[ticket] = then
+
     def when_ready(self, action: Callable[[], None]) -> None:
         """Once the run that is being made is on show."""
         self.switched.connect(lambda _: QTimer.singleShot(0, action), Qt.ConnectionType.SingleShotConnection)
@@ -125,14 +152,14 @@ class Desk(QObject):
             self.pending = None
 
     def _end(self, session: Session) -> None:
-        session.worker.close()
+        session.close()
         self._ending.append(session)
 
     def _show(self, session: Session, behind: bool = False) -> None:
         old, self.current = self.current, session
         kept = self.keeps_runs and old is not None and old.has_work
         if old and kept:
-            old.worker.cancel()
+            old.halt()
             self.earlier.insert(0 if behind else len(self.earlier), old)
         elif old:
             self._end(old)
@@ -145,7 +172,8 @@ class Desk(QObject):
     def _collect(self) -> None:
         if self.pending and time.perf_counter() > self.pending.began + 3 * QUIET:
             self.progressed.emit(Progress("Getting the run ready", None))
-        for session in filter(None, (self.pending, self.current)):
+        writing = [session for session in self.earlier if session.is_writing]
+        for session in filter(None, (self.pending, self.current, *writing)):
             for message in session.worker.messages():
                 self._take(session, message)
         for session in [session for session in self._ending if session.worker.join(0)]:
@@ -192,9 +220,9 @@ class Desk(QObject):
         sessions = [*filter(None, (self.current, *reversed(self.earlier), self.pending))]
         last = next((session for session in sessions if session.has_work and session.copy), None)
         for session in sessions:
-            session.worker.close(keep_copy=session is last)
+            session.close(keep_copy=session is last)
         for session in (*sessions, *self._ending):
-            session.worker.join(CLOSING_SECONDS * (6 if session is last else 1))
+            session.worker.join(WRITING_SECONDS if session is last or session.is_writing else CLOSING_SECONDS)
         if self.recovery and last and last.copy:
             self.recovery.keep_as_last(last.copy)
         self.current, self.pending, self.earlier, self._ending = None, None, [], []

@@ -5,7 +5,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QSizePolicy
 
 from envs.description import Description
-from experiments.curves import StateHistory
+from experiments.state_history import StateHistory
 from experiments.wording import number
 from gui.plot import DASHED, DOTTED, SOLID, pen
 from gui.run_plots import EpisodePlot

@@ -4,7 +4,7 @@ import pytest
 from engine.errors import InputError
 from engine.protocols import TIMED_OUT
 from experiments.evaluation import Judge
-from experiments.summary import score_samples, summarise
+from experiments.summary import summarise
 
 
 def test_advancing_stops_at_the_first_count_reached(make_run):
@@ -50,10 +50,10 @@ def test_another_seed_gives_another_run(make_run):
 def test_sampled_scores_do_not_depend_on_how_the_run_was_played(make_run):
     whole, paused = make_run("CartPole-v1", "episodes=400"), make_run("CartPole-v1", "episodes=400")
     whole.advance()
-    score_samples(whole.branch, Judge(whole.experiment))
+    Judge(whole.experiment).score_samples(whole.branch)
     while not paused.finished:
         paused.advance(steps=3000)
-        score_samples(paused.branch, Judge(paused.experiment))
+        Judge(paused.experiment).score_samples(paused.branch)
     assert paused.branch.scores == whole.branch.scores
     assert len(set(whole.branch.scores)) > 50
 
@@ -61,7 +61,7 @@ def test_sampled_scores_do_not_depend_on_how_the_run_was_played(make_run):
 def test_extending_keeps_the_scores_with_their_episodes(make_run):
     run = make_run("FrozenLake-v1", "episodes=1000")
     run.advance()
-    score_samples(run.branch, Judge(run.experiment))
+    Judge(run.experiment).score_samples(run.branch)
     scores = dict(zip(run.branch.history.after.tolist(), run.branch.scores, strict=True))
     run.extend(3700)
     assert run.branch.scores == [scores[after] for after in run.branch.history.after[: run.branch.samples]]

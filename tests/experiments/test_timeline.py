@@ -16,7 +16,7 @@ from experiments.evaluation import Judge
 from experiments.moment import camera_for, travel
 from experiments.run import MOST_BRANCHES, Run
 from experiments.run_file import open_run, save_run
-from experiments.summary import score_samples, summarise
+from experiments.summary import summarise
 from experiments.verdict import give_verdict
 
 WORLDS = [
@@ -146,7 +146,7 @@ def test_watching_testing_and_solving_never_change_a_run(make_run, fingerprint, 
         if camera.take(ahead=True).step is None:
             give_verdict(judge, watched.q, 0.9, episodes=3)
             summarise(watched, judge)
-            score_samples(watched.branch, judge)
+            judge.score_samples(watched.branch)
     assert fingerprint(watched) == fingerprint(unwatched)
 
 

@@ -100,7 +100,7 @@ class User:
 
     def agree(self, agreed):
         asked = []
-        self.monkeypatch.setattr(self.window.documents, "confirm", lambda *a: asked.append(a[1]) or agreed)
+        self.monkeypatch.setattr(self.window.ask, "confirm", lambda *a: asked.append(a[1]) or agreed)
         return asked
 
     def open(self, source, **options):

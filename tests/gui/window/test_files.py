@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,9 @@ import pytest
 from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
 from PyQt6.QtWidgets import QApplication
+
+from experiments.run_file import open_run
+from gui.playback import player
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 ROOT = Path(__file__).parents[3]
@@ -93,6 +97,34 @@ def test_saving_where_it_cannot_be_says_so(user, tmp_path):
     user.answer_with(tmp_path / "nowhere" / "run.tdlab")
     user.press("Ctrl+S")
     assert "no folder" in user.watch.notice.text
+
+
+@pytest.mark.parametrize("then", ["quit", "reset"])
+def test_a_save_that_is_under_way_is_finished_whatever_comes_next(user, tmp_path, monkeypatch, then):
+    user.finish()
+    asked, save = threading.Event(), player.save_run
+    monkeypatch.setattr(player, "save_run", lambda *arguments: asked.wait() and save(*arguments))
+    user.answer_with(tmp_path / "run.tdlab")
+    user.window.menus.save.trigger()
+    episodes, session = user.experiment.episodes, user.watch.desk.current
+    if then == "quit":
+        close = session.worker.close
+        monkeypatch.setattr(session.worker, "close", lambda *arguments: (close(*arguments), asked.set()))
+        user.leave()
+    else:
+        user.press("R")
+        asked.set()
+        user.until(lambda: "Saved" in user.watch.notice.text)
+    assert open_run(tmp_path / "run.tdlab", engine="python").episodes == episodes
+
+
+def test_saving_while_the_next_run_is_being_made_saves_the_one_on_show(user, tmp_path):
+    user.press(*"." * 6)
+    user.answer_with(tmp_path / "run.tdlab")
+    user.window.controls.reset.trigger()
+    user.window.menus.save.trigger()
+    user.until((tmp_path / "run.tdlab").exists)
+    assert open_run(tmp_path / "run.tdlab", engine="python").steps == 2
 
 
 def test_a_file_runs_no_code_without_a_yes(user, tmp_path):
