@@ -103,5 +103,5 @@ class FrameScene(Scene):
         for at, chosen in zip(
             chart.centres()[sheet.known].tolist(), sheet.chosen.T[sheet.known], strict=True
         ):
-            text = ",".join(map(str, np.flatnonzero(chosen)[:4].tolist()))
+            text = " ".join(map(str, np.flatnonzero(chosen)[:4].tolist()))  # "0,2" would read as a value
             stage.put(fitted(text, size, stage.palette.ink, False, chart.cell.x), at)

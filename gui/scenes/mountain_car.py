@@ -72,7 +72,9 @@ class MountainCarScene(Scene):
         world, side = columns(top, (max(1, top.width - beside), beside), 10 * stage.unit)
         stage.backdrop("world", world, _draw_hill)
         if stage.view.show_agent:
+            stage.surface.set_clip(world)  # at the flag, the push reaches past the scenery
             self._draw_car(stage, world)
+            stage.surface.set_clip(None)
         readouts.draw_readouts(stage, side, self.choices, WAYS, lambda state: f"state {state:,}")
         plane = Plane(self.description.variables, 0, 1, stage.state)
         sheet = Sheet(stage, self.choices, plane.states)

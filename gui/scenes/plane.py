@@ -56,7 +56,8 @@ class Plane:
 
 def _edge_label(variable: Variable, index: int) -> str:
     assert variable.edges is not None
-    return f"{round(variable.edges[index] * variable.scale, 9) + 0.0:.3g}".replace("-", "–")
+    label = f"{round(variable.edges[index] * variable.scale, 9) + 0.0:.3g}".replace("-", "–")
+    return label.replace("–0.", "–.") if len(label) > 6 else label  # or an axis would cut it short
 
 
 def ticks(variable: Variable, room: float, gap: float, letter: float = 0) -> list[tuple[float, str]]:

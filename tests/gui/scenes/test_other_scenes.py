@@ -5,7 +5,9 @@ import numpy as np
 import pygame
 import pytest
 
+from envs.variables import Variable
 from gui.scenes.palette import LIGHT
+from gui.scenes.plane import ticks
 from gui.scenes.readouts import action_text
 from gui.scenes.sheet import Sheet
 from gui.scenes.stage import Stage
@@ -135,3 +137,8 @@ def test_a_readout_tells_counts_from_values_and_gives_no_error_for_an_untried_ac
     )
     sheet = Sheet(Stage(pygame.Surface((9, 9)), view, {}), run.description.choices, np.array([100]))
     assert [action_text(sheet, action, roomy=True) for action in (0, 1)] == texts
+
+
+def test_a_long_tick_gives_up_its_leading_zero_and_no_digit():
+    velocity = Variable("v", "velocity", 4, edges=(-0.0315, -0.01, 0.0315))
+    assert ticks(velocity, 400, 10) == [(0.25, "–.0315"), (0.5, "–0.01"), (0.75, "0.0315")]
