@@ -39,7 +39,7 @@ class BinsEditor(EditorDialog):
             listed.addWidget(row)
         body.addWidget(scrolling(listed), 1)
         body.addWidget(label(HINT if len(seen) else f"{HINT} {NOTHING_SEEN}", "muted", wrap=True))
-        self.arrange(body, 820, min(700, 150 + 190 * len(self.rows)))
+        self.arrange(body, 1000, min(700, 150 + 190 * len(self.rows)))
         if self.rows:
             self.rows[0].histogram.setFocus()
 

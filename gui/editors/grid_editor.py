@@ -51,7 +51,7 @@ class GridEditor(EditorDialog):
         self.canvas.moved.connect(self._show_place)
         form = QFormLayout()
         form.setContentsMargins(0, 0, 6, 0)
-        form.setVerticalSpacing(4)
+        form.setVerticalSpacing(2)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         self.brushes = Brushes(form)
         self._add_map_controls(form)

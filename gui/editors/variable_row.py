@@ -92,7 +92,7 @@ class VariableRow(QWidget):
         layout.addWidget(self.problem)
 
     def _dress(self) -> None:
-        self.histogram.setMinimumHeight(theme.pixels(76))
+        self.histogram.setMinimumHeight(theme.pixels(70))
         ways = QHBoxLayout.Direction
         self._top.setDirection(ways.TopToBottom if theme.zoom > 1.3 else ways.LeftToRight)
         for box in self.count, self.low, self.high:
