@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from driver import Driver
@@ -97,20 +98,31 @@ def idle_load(driver: Driver) -> None:
     print(f"\nPaused: {100 * (time.process_time() - used) / (time.perf_counter() - began):.1f}% of a core")
 
 
+def held(player: Player) -> tuple[int, ...]:
+    """The episodes so far, and the bytes of their log, the samples and the checkpoints."""
+    branch = player.run.branch
+    log = sum(column[: branch.episodes].nbytes for column in branch.log)
+    samples = branch.history.values[: branch.samples].nbytes + branch.history.visits[: branch.samples].nbytes
+    return branch.episodes, log, samples, sum(checkpoint.size for checkpoint in branch.checkpoints)
+
+
 def endurance(driver: Driver, minutes: float) -> None:
     """MountainCar's episodes are long, so that its log lasts."""
 
-    def megabytes() -> float:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+    def report(minute: int, answer: tuple[int, ...]) -> None:
+        used = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+        sizes = "".join(f"{size / 1e6:12.0f}" for size in (used, *answer[1:]))
+        print(f"{minute:7}{answer[0]:12,}{sizes}", flush=True)
 
     driver.open("mountain-car", "episodes=20000000", "exploration.strategy=random", "env.max_steps=2000")
     driver.window.controls.finish.trigger()
-    print("\nFlat out: minutes, episodes, MB in use, MB of episode log")
+    print("minutes    episodes   MB in use         log     samples checkpoints")
     for minute in range(1, round(minutes) + 1):
-        driver.wait(60)
-        driver.beats.clear()
-        episodes = driver.frame.place.finished
-        print(f"  {minute:3}{episodes:12,}{megabytes():7.0f}{episodes * 21 / 1e6:7.0f}", flush=True)
+        for _ in range(60):
+            driver.wait(1)
+            driver.beats.clear()
+        driver.desk.send(held, then=partial(report, minute))
+    driver.settle()
 
 
 if __name__ == "__main__":
