@@ -1,4 +1,4 @@
-"""Exact answers from a known model: the best values, the best score, and any table's greedy score."""
+"""Exact answers from a known model: the best values, and the best score within a step limit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,19 +7,14 @@ import numpy as np
 
 from agents.lookahead import Lookahead, action_values, make_lookahead, make_stencil, no_stencil, sweep
 from engine.arrays import Array, Floats
-from engine.compiler import call_compiled, compiled
+from engine.compiler import compiled
 from engine.model import Model
 from engine.protocols import GOING_ON
+from engine.tick import Tick, no_tick
 
 MOST_SWEEPS = 200_000  # without discount, values can grow for ever
 TIED = 1e-9  # exact values that agree this closely differ only by rounding
-NEGLIGIBLE = 1e-18  # a chance that cannot show in a score
 SLICE = 2_000_000  # outcomes to visit between looks at `tick`
-Tick = Callable[[], None]  # called now and then in long work, which it may cancel by raising
-
-
-def no_tick() -> None:
-    pass
 
 
 def _iterate(model: Lookahead, sweeps: int, in_place: bool, tick: Tick) -> tuple[Floats, bool]:
@@ -73,48 +68,6 @@ def best_actions(q: Floats, choices: Array, tolerance: float = 0.0) -> Array:
     exists = np.arange(q.shape[1]) < choices[:, None]
     best = np.where(exists, q, -np.inf).max(axis=1, keepdims=True)
     return exists & (q >= best - tolerance * np.abs(best) if tolerance else q == best)
-
-
-def follow(model: Model, q: Floats, here: Floats, ahead: Floats, steps: int) -> float:
-    """Move the chances in `here` on by so many greedy steps. Returns the reward expected on the way."""
-    earned = 0.0
-    for _ in range(steps):
-        for state in range(len(here)):
-            if here[state] < NEGLIGIBLE:
-                continue
-            row, best, ties = model.row[state], -np.inf, 0
-            for action in range(model.choices[state]):
-                if q[row, action] > best:
-                    best, ties = q[row, action], 0
-                ties += q[row, action] == best
-            for action in range(model.choices[state]):
-                if q[row, action] == best:
-                    share = here[state] / ties
-                    for k in range(model.chance.shape[2]):
-                        chance = share * model.chance[state, action, k]
-                        earned += chance * model.reward[state, action, k]
-                        if model.ending[state, action, k] == GOING_ON:
-                            ahead[model.successor[state, action, k]] += chance
-        alive = 0.0
-        for state in range(len(here)):
-            alive += ahead[state]
-            here[state], ahead[state] = ahead[state], 0.0
-        if alive == 0.0:
-            break
-    return earned
-
-
-def greedy_outlook(model: Model, q: Floats, max_steps: int, tick: Tick = no_tick) -> tuple[float, float]:
-    """A greedy episode's expected reward, with ties split evenly, and its chance of timing out."""
-    here, earned = model.start.copy(), 0.0
-    arguments = model, np.array(q, np.float64, order="C"), here, np.zeros_like(here)
-    batch = max(1, SLICE // model.chance.size)
-    for done in range(0, max_steps, batch):
-        tick()
-        earned += call_compiled(follow, *arguments, min(batch, max_steps - done))
-        if not here.any():
-            break
-    return earned, float(here.sum())
 
 
 def reachable(model: Model) -> Array:

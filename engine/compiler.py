@@ -82,9 +82,5 @@ def compiled_later(function: Function, *arguments: Any) -> Future[Function]:
     return _request(function, arguments, wait=False)
 
 
-def call_compiled(function: Function, *arguments: Any) -> Any:
-    return compiled(function, *arguments)(*arguments)
-
-
 def is_compiling() -> bool:
     return not all(future.done() for future in list(_ready.values()))

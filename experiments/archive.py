@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args
 import numpy as np
 from pydantic import ValidationError
 
-from agents.planning import Tick, no_tick
 from engine import limits
 from engine.arrays import Array
 from engine.errors import InputError
+from engine.tick import Tick, no_tick
 from experiments import npy
 from experiments.files import ZIP_FAULTS, check_writable, opened, replacing
 

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from agents.planning import Tick, no_tick
 from engine.arrays import Floats, Ints
 from engine.dials import EPSILON
+from engine.tick import Tick, no_tick
 from experiments.branch import Branch
 from experiments.evaluation import Judge, has_exact_curve
 from experiments.run import SYMBOLS, Run

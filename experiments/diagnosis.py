@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.planning import Tick, no_tick, reachable
+from agents.outlook import Outlook
+from agents.planning import reachable
 from engine.dials import EPSILON, GAMMA
-from experiments.evaluation import Judge, Outlook
+from engine.tick import Tick, no_tick
+from experiments.evaluation import Judge
 from experiments.run import Run
 from experiments.wording import number, percent, plural
 

@@ -7,11 +7,13 @@ import numpy as np
 
 from agents import planning
 from agents.greedy import Greedy, make_greedy
-from agents.planning import Solution, Tick, no_tick
+from agents.outlook import Forecaster, Outlook
+from agents.planning import Solution
 from engine.arrays import Array, Floats, Ints
 from engine.log import History, make_history, make_log
 from engine.protocols import TIMED_OUT
 from engine.stream import streams
+from engine.tick import Tick, no_tick
 from envs.description import Description
 from experiments.branch import Branch
 from experiments.machine import NEVER, Engine, Machine
@@ -32,14 +34,6 @@ class Rollouts:
     extremes: dict[str, tuple[float, float]]  # of each variable, in the environment's own unit
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """What to expect of one greedy episode."""
-
-    reward: float
-    timed_out: float  # the chance of it
-
-
 def has_exact_curve(description: Description) -> bool:
     """Whether hundreds of tables can be scored exactly while someone waits."""
     return description.model is not None and description.table_shape[0] * description.max_steps <= EXACT_CURVE
@@ -53,6 +47,7 @@ class Judge:
         self.description: Description = description_of(experiment.env).drawn(streams(experiment.seed).builder)
         self._solutions: dict[float, Solution] = {}
         self._best: dict[str, float] = {}
+        self._forecaster: Forecaster | None = None
 
     @cached_property
     def _player(self) -> Machine:
@@ -87,10 +82,10 @@ class Judge:
 
     def outlook(self, q: Floats, sample: int | None = None, tick: Tick = no_tick) -> Outlook:
         """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
-        if self.description.model is not None and (sample is None or has_exact_curve(self.description)):
-            return Outlook(
-                *planning.greedy_outlook(self.description.model, q, self.description.max_steps, tick)
-            )
+        model = self.description.model
+        if model is not None and (sample is None or has_exact_curve(self.description)):
+            self._forecaster = self._forecaster or Forecaster(model)
+            return self._forecaster.outlook(model, q, self.description.max_steps, tick)
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
         played = self.play(q, ROLLOUTS[purpose[0]][self.description.only_on_gymnasium], *purpose, tick=tick)
         return Outlook(float(played.rewards.mean()), float(np.mean(played.endings == TIMED_OUT)))

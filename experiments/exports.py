@@ -9,8 +9,8 @@ import numpy as np
 import orjson
 import tomli_w
 
-from agents.planning import Tick, no_tick
 from engine.arrays import Array
+from engine.tick import Tick, no_tick
 from experiments.files import check_export, replacing
 from experiments.settings import Experiment
 

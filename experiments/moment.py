@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from agents.algorithm import Algorithm
-from agents.planning import Tick, no_tick
 from agents.registry import ALGORITHMS
 from engine.arrays import Array, Floats, Ints
 from engine.step import Step
+from engine.tick import Tick, no_tick
 from experiments.explanation import Explanation, explain
 from experiments.machine import Machine
 from experiments.run import Run

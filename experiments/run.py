@@ -5,12 +5,12 @@ Its state at any step is a pure function of the experiment and of the events bef
 
 import time
 
-from agents.planning import Tick, no_tick
 from engine import limits
 from engine.arrays import Floats, Ints
 from engine.dials import DIALS
 from engine.errors import InputError
 from engine.log import make_history, make_log
+from engine.tick import Tick, no_tick
 from experiments.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.machine import NEVER, Checkpoint, Engine, Machine
 from experiments.reading import resolve

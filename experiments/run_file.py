@@ -7,13 +7,13 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from agents.planning import Tick, no_tick
 from engine.arrays import Array
 from engine.errors import InputError
 from engine.log import Log, make_history, make_log
 from engine.loop import AGE
 from engine.protocols import Foreign
 from engine.record import MOST_UPDATES
+from engine.tick import Tick, no_tick
 from experiments.archive import Archive, read_archive, write_archive
 from experiments.branch import Branch, Event
 from experiments.machine import Checkpoint, Engine

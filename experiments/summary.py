@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.planning import Tick, no_tick
+from engine.tick import Tick, no_tick
 from experiments.diagnosis import Finding, diagnose
 from experiments.evaluation import Judge
 from experiments.run import Run

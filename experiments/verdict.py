@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.planning import Tick, no_tick
 from engine.arrays import Floats
 from engine.protocols import TIMED_OUT
+from engine.tick import Tick, no_tick
 from envs.cart_pole import CartPole
 from envs.description import Description
 from envs.mountain_car import FLAG, MountainCar

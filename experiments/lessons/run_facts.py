@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from agents.planning import TIED, Tick, best_actions, no_tick
+from agents.planning import TIED, best_actions
 from engine.arrays import Floats
 from engine.dials import EPSILON
 from engine.errors import InputError, suggest
 from engine.step import Step
+from engine.tick import Tick, no_tick
 from experiments.evaluation import Judge
 from experiments.lessons.facts import Fact, Value, figure, whole_number
 from experiments.lessons.format import Spot

@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable
 from itertools import islice
 
-from agents.planning import Tick, no_tick
 from agents.sweeps import METHODS, Sweep
 from engine.errors import InputError
 from engine.step import Step
+from engine.tick import Tick, no_tick
 from envs.description import Description
 from envs.grid import GridDescription
 from experiments.lessons.format import Spot

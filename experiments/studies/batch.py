@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents import planning
-from agents.planning import Tick, no_tick
+from agents.outlook import Forecaster, Outlook
 from engine.arrays import Floats, Ints
 from engine.compiler import compiled
 from engine.errors import InputError
 from engine.log import make_history, make_log
 from engine.model import Model
 from engine.stream import streams
+from engine.tick import Tick, no_tick
 from envs.description import Description
 from envs.table import TableEnv
-from experiments.evaluation import Judge, Outlook, has_exact_curve
+from experiments.evaluation import Judge, has_exact_curve
 from experiments.machine import Machine
 from experiments.reading import description_of
 from experiments.student import agent_maker
@@ -90,6 +90,7 @@ class Bench:
         self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
         self._undrawn = description_of(self.experiment.env)
         self._machine: Machine | None = None
+        self._forecaster: Forecaster | None = None
         self._stride = 256
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -122,19 +123,12 @@ class Bench:
                 quick = time.perf_counter() - began < SLICE
                 self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
 
-    def _exact_outlook(self, model: Model, q: Floats) -> Outlook:
-        limit = self._undrawn.max_steps
-        if model.chance.size * limit > planning.SLICE:
-            return Outlook(*planning.greedy_outlook(model, q, limit, self.tick))
-        here = model.start.copy()
-        earned = self._call(planning.follow, model, q, here, np.zeros(len(here)), limit)
-        return Outlook(earned, here.sum())
-
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Outlook]:
         model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
         # This spares a judge, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn):
-            return lambda q, _: self._exact_outlook(model, q)
+            forecaster = self._forecaster = self._forecaster or Forecaster(model)
+            return lambda q, _: forecaster.outlook(model, q, self._undrawn.max_steps, self.tick)
         judge = Judge(self.job.variant.on(seed))
         return lambda q, episode: judge.outlook(q, episode, self.tick)
 

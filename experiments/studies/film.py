@@ -4,7 +4,7 @@ import math
 import threading
 from typing import NamedTuple
 
-from agents.planning import Tick, no_tick
+from engine.tick import Tick, no_tick
 from envs.description import Description
 from experiments.moment import Moment, camera_for
 from experiments.run import Run

@@ -4,10 +4,10 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from agents.planning import Tick
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.stream import streams
+from engine.tick import Tick
 from experiments.branch import sample_episodes
 from experiments.reading import description_of, resolve
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from agents import planning
-from agents.planning import Tick
 from engine.arrays import Array, Floats, Ints, constant
 from engine.log import History, Log
 from engine.model import Model
+from engine.tick import Tick
 
 FROM_LOG = "reward", "length", "epsilon", "steps"  # the rows that `reduce_log` fills
 

@@ -6,14 +6,15 @@ from typing import NamedTuple
 from PyQt6.QtCore import QCoreApplication, QObject, QTimer, pyqtSignal
 
 from agents import planning
+from engine.tick import Tick, no_tick
 from envs.description import Request
 from envs.grid import AT_GOAL
 from envs.painted import Painted
+from experiments.diagnosis import HOPELESS
 from experiments.wording import number, percent, plural
 from gui.editors.grid_plan import GridPlan
 
 PAUSE = 60  # milliseconds without an edit before work starts, and between looks at it
-HOPELESS = 0.001
 
 
 class Score(NamedTuple):
@@ -21,8 +22,8 @@ class Score(NamedTuple):
     bad: bool = False
 
 
-def score(plan: GridPlan, tick: planning.Tick = planning.no_tick) -> Score:
-    """A lake too is built as a painted grid, which has the same chances and is far quicker to build."""
+def score(plan: GridPlan, tick: Tick = no_tick) -> Score:
+    """A lake too is built as a painted grid, which has the same chances."""
     model = Painted(Request("tdlab/Grid-v0", plan.grid_options(), plan.rows)).model
     assert model is not None
     tick()

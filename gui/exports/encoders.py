@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from agents.planning import Tick
 from engine.arrays import Array
+from engine.tick import Tick
 from experiments.exports import Progress
 from experiments.files import check_export, replacing
 from gui.exports.shots import BEAT

@@ -9,8 +9,9 @@ import gui.scenes  # noqa: F401 - prepares pygame's environment
 import pygame
 from PIL import Image
 
-from agents.planning import Solution, Tick, no_tick
+from agents.planning import Solution
 from engine.dials import GAMMA
+from engine.tick import Tick, no_tick
 from envs.description import Description
 from experiments.evaluation import Judge
 from experiments.files import check_export, replacing

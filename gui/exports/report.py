@@ -10,8 +10,8 @@ from string import Template
 import numpy as np
 
 import assets
-from agents.planning import Tick, no_tick
 from agents.registry import ALGORITHMS
+from engine.tick import Tick, no_tick
 from envs.registry import entry_for
 from experiments.branch import Branch
 from experiments.evaluation import Judge

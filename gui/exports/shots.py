@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.planning import Tick
 from engine.errors import InputError
 from engine.protocols import TIMED_OUT
+from engine.tick import Tick
 from experiments.moment import Moment, camera_for
 from experiments.run import Run
 from experiments.wording import number, plural

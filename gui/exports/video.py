@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agents.planning import Tick, no_tick
+from engine.tick import Tick, no_tick
 from experiments.exports import Progress, kept_in_place
 from experiments.run import Run
 from gui.exports.encoders import Frame, write_video

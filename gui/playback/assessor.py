@@ -7,10 +7,11 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
+from agents.outlook import Outlook
 from engine.dials import GAMMA
 from experiments.branch import Branch
 from experiments.diagnosis import diagnose
-from experiments.evaluation import Judge, Outlook
+from experiments.evaluation import Judge
 from experiments.run import Run
 from experiments.verdict import give_verdict
 from gui.playback.messages import Assessment

@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Iterator
 
-from agents.planning import Tick
+from engine.tick import Tick
 from experiments.run import Run
 from gui.playback.messages import Subject
 from gui.playback.shows import Show

@@ -5,10 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from agents.planning import Tick
 from agents.sweeps import METHODS, Sweep
 from engine.errors import InputError
 from engine.log import make_history, make_log
+from engine.tick import Tick
 from experiments.evaluation import TEST, Judge
 from experiments.moment import Camera, Moment, camera_for, travel
 from experiments.run import Run
