@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 
 from gui.scenes.palette import PALETTES
 from gui.theme import ZOOMS, theme
+from gui.toolbar import LESSONS
 from gui.watch.tab import SIZES
 
 if TYPE_CHECKING:
@@ -52,10 +53,15 @@ class Appearance:
         )
 
     def is_shown(self, panel: int) -> bool:
+        if self.window.tab == LESSONS:
+            return self.window.lessons.is_shown(panel)
         return self.window.watch.splitter.sizes()[panel] > 0
 
     def fold(self, panel: int, *_: object) -> None:
         """Or unfold."""
+        if self.window.tab == LESSONS:
+            self.window.lessons.fold(panel)
+            return
         sizes = self.window.watch.splitter.sizes()
         width = 0 if sizes[panel] else theme.pixels(SIZES[panel])
         sizes[1], sizes[panel] = sizes[1] + sizes[panel] - width, width

@@ -10,7 +10,6 @@ from PyQt6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHeaderView,
-    QLabel,
     QTableView,
     QVBoxLayout,
     QWidget,
@@ -22,6 +21,7 @@ from envs.description import Description
 from experiments.tables import Numbering, read_table
 from experiments.wording import number, plural
 from gui.theme import theme
+from gui.widgets import label
 
 Role, Button = Qt.ItemDataRole, QDialogButtonBox.StandardButton
 PREVIEWED = 1000  # states, and actions
@@ -65,13 +65,6 @@ class _Preview(QAbstractTableModel):
         return f" {section} " if role == Role.DisplayRole else None
 
 
-def _label(text: str = "") -> QLabel:
-    label = QLabel(text)
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setWordWrap(True)
-    return label
-
-
 def _try_reading(path: Path, description: Description, numbering: Numbering) -> tuple[Floats | None, str]:
     """The table and notes on it, or else no table and the reason."""
     try:
@@ -88,10 +81,10 @@ class ImportDialog(QDialog):
         self.path, self.description = path, description
         self.setWindowTitle("Open a Q-table")
         states, actions = description.table_shape
-        heading = _label(path.name)
-        heading.setProperty("tone", "heading")
-        needs = _label(
-            f"{description.request.id} has {plural(states, 'state')} and {plural(actions, 'action')}."
+        heading = label(path.name, "heading", wrap=True)
+        needs = label(
+            f"{description.request.id} has {plural(states, 'state')} and {plural(actions, 'action')}.",
+            wrap=True,
         )
         self.first_fastest = QCheckBox(
             f"States count with the &first variable ({description.variables[0].label}) fastest"
@@ -102,7 +95,7 @@ class ImportDialog(QDialog):
         self.first_fastest.setEnabled(len(description.variables) > 1)
         self.last_row_missing = QCheckBox("The &last row is missing")
         self.last_row_missing.setToolTip("The table is one row short, and its last state counts as untried.")
-        self._model, self.preview, self.message = _Preview(description, self), QTableView(), _label()
+        self._model, self.preview, self.message = _Preview(description, self), QTableView(), label(wrap=True)
         self.preview.setModel(self._model)
         self.preview.setAccessibleName("The table as it was read")
         self.preview.setTabKeyNavigation(False)

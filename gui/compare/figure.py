@@ -10,12 +10,12 @@ from experiments.studies.ranking import rank
 from experiments.studies.results import Results
 from experiments.studies.summary import LEGEND, circling_note
 from experiments.wording import plural
-from gui.compare.controls import column, label, row
 from gui.compare.curves_plot import CurvesPlot
 from gui.compare.marks import marks_for
 from gui.compare.score_chart import ScoreChart
 from gui.figures import ensure_application, save_figure
 from gui.theme import theme
+from gui.widgets import column, label, row
 
 
 def save_study_figure(

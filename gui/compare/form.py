@@ -15,9 +15,9 @@ from experiments.settings import Experiment
 from experiments.studies.measures import MEASURES
 from experiments.studies.study import StudySettings, base_of, settings_of, sweeps
 from experiments.validation import fields_of
-from gui.compare.controls import button, column, counter, label, named, row, show_wrong
 from gui.compare.sweep_row import SweepRow
 from gui.compare.variant_row import VariantRow
+from gui.widgets import button, column, counter, label, named, restyle, row
 
 EXAMPLE = {"agent.algorithm": "sarsa"}
 
@@ -177,4 +177,4 @@ class StudyForm(QWidget):
             fields.append((variant.changes, bool(key) and key in variant.changes.text() and blamed))
         for field, wrong in fields:
             if wrong != bool(field.property("wrong")):
-                show_wrong(field, wrong)
+                restyle(field, "wrong", wrong)

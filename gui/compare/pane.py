@@ -13,11 +13,11 @@ from experiments.studies.study import Variant
 from experiments.studies.workers import LocalWorkers
 from experiments.wording import number
 from gui.canvas import Canvas
-from gui.compare.controls import chooser, column, label
 from gui.scenes.registry import scene_for
 from gui.scenes.scene import Scene
 from gui.scenes.view import DEFAULT_OVERLAYS, View
 from gui.theme import theme
+from gui.widgets import chooser, column, label
 
 if TYPE_CHECKING:
     import pygame
@@ -51,6 +51,7 @@ class Pane(QFrame):
         self.stage.setAccessibleName(f"{side} scene")
         self.setLayout(column(self.variant, (self.stage, 1), self.caption, margin=8))
         self._workers: LocalWorkers | None = None
+        self._closers: list[threading.Thread] = []
         self._wanted: Request | None = None
         self._asked: Request | None = None
         self._future: Future[Film] | None = None
@@ -100,7 +101,15 @@ class Pane(QFrame):
                 parts.append("Timed out." if step.truncated else "It goes on: see the rest in Watch.")
             self.caption.setText(" · ".join(parts))
 
-    def shutdown(self) -> None:
+    def leave(self) -> None:
+        """Without waiting for the worker, which may itself be waiting for the compiler."""
         if self._workers:
-            self._workers.close()
+            self._closers = [closer for closer in self._closers if closer.is_alive()]
+            self._closers.append(threading.Thread(target=self._workers.close, name="study", daemon=True))
+            self._closers[-1].start()
         self._workers = self._future = self._asked = self._wanted = self.stage.film = None
+
+    def shutdown(self) -> None:
+        self.leave()
+        for closer in self._closers:
+            closer.join()

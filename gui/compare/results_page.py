@@ -12,10 +12,10 @@ from experiments.files import check_format
 from experiments.studies.results import Results
 from experiments.studies.results_file import save_results
 from experiments.studies.spreadsheet import write_csv
-from gui.compare.controls import button, chooser, column, label, offer, row, say
 from gui.compare.results_view import ResultsView
 from gui.compare.seed_box import SeedBox
 from gui.theme import theme
+from gui.widgets import button, chooser, column, label, offer, row, say
 
 EXPORTS = {"Picture (*.png)": ".png", "Vector drawing (*.svg)": ".svg", "Spreadsheet (*.csv)": ".csv"}
 

@@ -10,12 +10,12 @@ from experiments.studies.measures import MEASURES, SCORES
 from experiments.studies.ranking import Ranking, rank
 from experiments.studies.results import Results
 from experiments.studies.summary import circling_note
-from gui.compare.controls import chooser, column, label, named, offer, panel, row, say
 from gui.compare.curves_plot import CurvesPlot
 from gui.compare.marks import Mark, marks_for
 from gui.compare.score_chart import ScoreChart
 from gui.compare.table import ScoreTable
 from gui.theme import theme
+from gui.widgets import chooser, column, label, named, offer, panel, row, say
 
 TURN = 20  # milliseconds between the parts of a picture, in which each is painted and input is answered
 

@@ -13,9 +13,9 @@ from experiments.reading import DEFAULT_PRESET, Draft, read_draft, shipped
 from experiments.studies.reading import admit_typed, read_study_draft
 from experiments.studies.study import Study, base_of, make_study
 from experiments.wording import plural
-from gui.compare.controls import button, chooser, column, label, named, offer, say, scrolling
 from gui.compare.form import StudyForm
 from gui.theme import theme
+from gui.widgets import button, chooser, column, label, named, offer, say, scrolling
 
 WATCH, FILE = "<watch>", "<file>"
 FIRST_TRY: Draft = {"seeds": 30, "vary": {"agent.algorithm": ["q-learning", "sarsa"]}}

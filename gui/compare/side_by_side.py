@@ -6,9 +6,9 @@ from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QSlider, QWidget
 
 from experiments.studies.study import Study
-from gui.compare.controls import button, column, counter, label, named, offer, row
 from gui.compare.pane import Pane
 from gui.compare.seed_box import SeedBox
+from gui.widgets import button, column, counter, label, named, offer, row
 
 FRAME = 30  # milliseconds
 PACE = 6.0  # steps a second, unless the episode would then last longer than
@@ -108,7 +108,12 @@ class SideBySide(QWidget):
             self._set_playing(self.episode.value() < self.episode.maximum())
             self.episode.setValue(next_showing(self.episode.value(), self.episode.maximum()))
 
-    def shutdown(self) -> None:
+    def leave(self) -> None:
         self._timer.stop()
+        for pane in self.panes:
+            pane.leave()
+
+    def shutdown(self) -> None:
+        self.leave()
         for pane in self.panes:
             pane.shutdown()

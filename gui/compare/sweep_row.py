@@ -12,7 +12,7 @@ from envs.registry import ENVIRONMENTS
 from experiments.settings import AgentSettings, EnvSettings, ExplorationSettings
 from experiments.studies.notation import parse_values, spell
 from experiments.validation import fields_of
-from gui.compare.controls import chooser, column, named, offer, row
+from gui.widgets import chooser, column, named, offer, row
 
 SUGGESTED = {
     "agent.algorithm": "q-learning, sarsa",

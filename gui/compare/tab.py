@@ -13,11 +13,11 @@ from experiments.studies.reading import read_study_draft
 from experiments.studies.results import Results
 from experiments.studies.results_file import open_results
 from experiments.studies.study import make_study
-from gui.compare.controls import row, scrolling
 from gui.compare.live import LiveStudy
 from gui.compare.results_page import ResultsPage
 from gui.compare.setup import Setup
 from gui.compare.welcome import Welcome
+from gui.widgets import holding, row, scrolling
 
 if TYPE_CHECKING:
     from gui.compare.side_by_side import SideBySide
@@ -35,9 +35,7 @@ class CompareTab(QWidget):
         self._right, self._pages = QStackedWidget(), QStackedLayout(self)
         for page in self.welcome, self.page:
             self._right.addWidget(scrolling(page))
-        main = QWidget()
-        main.setLayout(row(self.setup, (self._right, 1), spacing=8))
-        self._pages.addWidget(main)
+        self._pages.addWidget(holding(row(self.setup, (self._right, 1), spacing=8)))
         self.setContentsMargins(8, 6, 8, 6)
         self.setup.run_asked.connect(self.start)
         self.setup.cancel_asked.connect(self.cancel)
@@ -74,7 +72,7 @@ class CompareTab(QWidget):
             self.open_draft(read_study_draft(source, trust), name)
             return
         results = open_results(Path(source), trust)
-        self._live.shutdown()
+        self._live.stop()
         self._close_pair()
         self.setup.load(results.study.draft, name)
         self._show(results, saved=True)
@@ -112,6 +110,8 @@ class CompareTab(QWidget):
     def shutdown(self) -> None:
         self._live.shutdown()
         self._close_pair()
+        if self.side_by_side is not None:
+            self.side_by_side.shutdown()
 
     def _try(self, name: str) -> None:
         self.open(name)
@@ -149,6 +149,6 @@ class CompareTab(QWidget):
 
     def _close_pair(self) -> None:
         if self.side_by_side is not None and self._pages.currentIndex():
-            self.side_by_side.shutdown()
+            self.side_by_side.leave()
             self._pages.setCurrentIndex(0)
             self.page.pair.setFocus()

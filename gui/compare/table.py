@@ -10,10 +10,10 @@ from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking
 from experiments.studies.results import Results
 from experiments.studies.summary import summary_headings, summary_row
-from gui.compare.controls import named, tip
 from gui.compare.marks import Mark
 from gui.scenes.palette import mix
 from gui.theme import theme
+from gui.widgets import named, tip
 
 Role = Qt.ItemDataRole
 SHOWN_ROWS = 5

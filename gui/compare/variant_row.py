@@ -6,8 +6,8 @@ from PyQt6.QtWidgets import QLineEdit, QToolButton, QWidget
 from experiments.reading import Draft
 from experiments.studies.notation import parse_changes, spell_changes
 from experiments.studies.study import changes_of
-from gui.compare.controls import column, named, row
 from gui.theme import theme
+from gui.widgets import column, named, row
 
 
 class VariantRow(QWidget):

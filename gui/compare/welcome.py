@@ -5,9 +5,9 @@ from functools import partial
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QGridLayout
 
-from gui.compare.controls import button, column, label, row
 from gui.compare.setup import shipped_titles
 from gui.theme import theme
+from gui.widgets import button, column, label, row
 
 
 class Welcome(QFrame):

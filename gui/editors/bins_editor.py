@@ -8,9 +8,9 @@ from PyQt6.QtWidgets import QVBoxLayout, QWidget
 from engine.arrays import Array
 from experiments.wording import plural
 from gui.editors.bins_plan import BinsPlan
-from gui.editors.controls import label
-from gui.editors.dialog import EditorDialog, scrolling
+from gui.editors.dialog import EditorDialog
 from gui.editors.variable_row import VariableRow
+from gui.widgets import holding, label, scrolling
 
 HINT = (
     "Drag an edge, double-click to add one, right-click to remove one. "
@@ -37,7 +37,7 @@ class BinsEditor(EditorDialog):
             row.proposed.connect(self.change)
             row.refused.connect(self.refresh)
             listed.addWidget(row)
-        body.addWidget(scrolling(listed), 1)
+        body.addWidget(scrolling(holding(listed)), 1)
         body.addWidget(label(HINT if len(seen) else f"{HINT} {NOTHING_SEEN}", "muted", wrap=True))
         self.arrange(body, 1000, min(700, 150 + 190 * len(self.rows)))
         if self.rows:

@@ -9,12 +9,13 @@ from PyQt6.QtGui import QIcon, QImage, QPixmap
 from PyQt6.QtWidgets import QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from envs.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
-from gui.editors.controls import NumberBox, named
 from gui.editors.grid_canvas import BRUSH, ERASER
 from gui.editors.grid_plan import Cell, GridPlan
+from gui.editors.number_box import NumberBox
 from gui.scenes import symbols, tiles
 from gui.scenes.text import render
 from gui.theme import theme
+from gui.widgets import named
 
 WIND, REWARD = "wind", "reward"
 MOST_REWARD = 1e6

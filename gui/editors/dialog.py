@@ -9,28 +9,15 @@ from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import (
     QAbstractSpinBox,
     QDialog,
-    QFrame,
     QHBoxLayout,
     QLayout,
-    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
-from gui.editors.controls import button, label, restyle
 from gui.editors.history import History
 from gui.theme import theme
-
-
-def scrolling(layout: QLayout) -> QScrollArea:
-    """For what may not fit a small screen at a large zoom."""
-    area, inside = QScrollArea(), QWidget()
-    inside.setLayout(layout)
-    area.setWidget(inside)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return area
+from gui.widgets import button, label, restyle
 
 
 class EditorDialog(QDialog):

@@ -26,12 +26,13 @@ from envs.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
 from envs.painted import GridOptions
 from gui.editors import grid_files
 from gui.editors.brushes import MOST_REWARD, Brushes
-from gui.editors.controls import NumberBox, button, label, named, restyle
-from gui.editors.dialog import EditorDialog, scrolling
+from gui.editors.dialog import EditorDialog
 from gui.editors.grid_canvas import GridCanvas
 from gui.editors.grid_plan import LAKE_SLIP, PAY_OPTIONS, Cell, GridPlan
 from gui.editors.grid_score import Score, Scorer
+from gui.editors.number_box import NumberBox
 from gui.theme import theme
+from gui.widgets import button, holding, label, named, restyle, scrolling
 
 HINT = "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C."
 MAP_FILES, EXPERIMENT_FILES = "Map (*.txt)", "Experiment, with slip, wind and rewards (*.toml)"
@@ -56,7 +57,7 @@ class GridEditor(EditorDialog):
         self.brushes = Brushes(form)
         self._add_map_controls(form)
         self._add_rule_controls(form)
-        self.side = scrolling(form)
+        self.side = scrolling(holding(form))
         body, picture, facts = QHBoxLayout(), QVBoxLayout(), QHBoxLayout()
         facts.addWidget(self.place, 1)
         facts.addWidget(self.kind)

@@ -38,10 +38,9 @@ class GridPlan:
         kind = entry_for(env.id).kind
         if not issubclass(kind, GridDescription):
             raise InputError(f"{env.id} is not a grid, so it has no map to edit.")
-        # Gymnasium takes seconds to build a large lake, and all but its map is the same for a small one.
-        grid = description_of(env.model_copy(update={"map": None}) if kind is FrozenLake else env)
+        grid = description_of(env)
         assert isinstance(grid, GridDescription)
-        plan, options = cls(tuple(env.map or grid.rows), grid.max_steps), grid.options
+        plan, options = cls(grid.rows, grid.max_steps), grid.options
         if isinstance(grid, FrozenLake):
             pay = dict(zip((GOAL, HOLE, FLOOR), map(float, options.reward_schedule), strict=True))
             return replace(plan, slip=options.is_slippery * (1 - options.success_rate), pay=USUAL_PAY | pay)

@@ -10,9 +10,10 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from experiments.wording import plural
 from gui.editors.bins_plan import BinsPlan, edges_text, read_edges, tidy
-from gui.editors.controls import NumberBox, button, label, named, restyle
 from gui.editors.histogram import MOST_HANDLES, Histogram
+from gui.editors.number_box import NumberBox
 from gui.theme import theme
+from gui.widgets import button, label, named, restyle
 
 FARTHEST = 1e9
 

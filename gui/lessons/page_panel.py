@@ -5,10 +5,10 @@ from PyQt6.QtWidgets import QFrame, QWidget
 
 from experiments.lessons.lesson import Figures, Lesson, Page
 from experiments.lessons.marking import Mark
-from gui.compare.controls import button, column, label, row, say, scrolling
 from gui.lessons.prose import TEXT_SIZE, prose, set_size, write
 from gui.lessons.question import QuestionBox
 from gui.theme import theme
+from gui.widgets import button, column, label, row, say, scrolling
 
 
 class PagePanel(QFrame):

@@ -5,8 +5,8 @@ from PyQt6.QtWidgets import QLabel
 
 from experiments.lessons.lesson import Figures
 from experiments.lessons.text import as_html, fill
-from gui.compare.controls import label
 from gui.theme import theme
+from gui.widgets import label
 
 TEXT_SIZE = 15
 

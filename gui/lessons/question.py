@@ -8,10 +8,10 @@ from PyQt6.QtWidgets import QFrame, QLineEdit, QRadioButton, QSizePolicy, QWidge
 
 from engine.errors import InputError
 from experiments.lessons.marking import Mark, read_number
-from gui.compare.controls import button, column, label, named, row, say, show_wrong
 from gui.lessons.prose import TEXT_SIZE, prose, set_size
 from gui.scenes.palette import mix
 from gui.theme import theme
+from gui.widgets import button, column, label, named, restyle, row, say
 
 SIGNS = {"right": "✓ ", "close": "≈ ", "wrong": "✗ ", "skipped": ""}
 
@@ -84,7 +84,7 @@ class QuestionBox(QFrame):
 
     def _complain(self, text: str) -> None:
         say(self.problem, text)
-        show_wrong(self.entry, bool(text))
+        restyle(self.entry, "wrong", bool(text))
 
     def _commit(self) -> None:
         picked = [option for option, box in zip(self._options, self.choices, strict=True) if box.isChecked()]

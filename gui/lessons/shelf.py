@@ -7,10 +7,10 @@ from PyQt6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from experiments.files import read_toml
 from experiments.reading import shipped
-from gui.compare.controls import column, label, named, row, scrolling
 from gui.lessons.prose import set_size
 from gui.preferences import Preferences
 from gui.theme import theme
+from gui.widgets import column, label, named, row, scrolling
 
 CARD_WIDTH, MOST_COLUMNS = 300, 3
 

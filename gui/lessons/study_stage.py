@@ -8,11 +8,11 @@ from PyQt6.QtWidgets import QProgressBar, QStackedWidget, QWidget
 from experiments.studies.results import Results
 from experiments.studies.study import Study
 from experiments.wording import plural
-from gui.compare.controls import button, column, label, panel, row, scrolling
 from gui.compare.live import LiveStudy
 from gui.compare.results_view import ResultsView
 from gui.lessons.prose import set_size
 from gui.theme import theme
+from gui.widgets import button, column, label, panel, row, scrolling
 
 
 class StudyStage(QWidget):

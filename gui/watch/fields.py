@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit
 
 from engine.errors import InputError
 from experiments.reading import parse_value
+from gui.widgets import restyle
 
 UNSET = None  # what an emptied field gives: the default applies again
 
@@ -55,19 +56,13 @@ class Entry(QLineEdit):
         text = self.text().strip().replace("−", "-")
         if not text:
             return UNSET
-        if (
-            whole
-            and (digits := "".join(text.replace(",", " ").split())).isdecimal()
-            and all(len(group) == 3 for group in text.replace(",", " ").split()[1:])
-        ):
-            return int(digits)
+        groups = text.replace(",", " ").split()
+        if whole and "".join(groups).isdecimal() and all(len(group) == 3 for group in groups[1:]):
+            return int("".join(groups))
         return parse_value(text if whole or text[0] in "[{" else text.replace(",", "."))
 
     def mark(self, wrong: bool) -> None:
-        if bool(self.property("wrong")) != wrong and (style := self.style()):
-            self.setProperty("wrong", wrong)
-            style.unpolish(self)
-            style.polish(self)
+        restyle(self, "wrong", wrong)
 
 
 class Choice(QComboBox):
@@ -101,11 +96,8 @@ class Field(QWidget):
 
     def __init__(self, key: str, info: FieldInfo) -> None:
         super().__init__()
-        self.key, self.name, self.tip = (
-            key,
-            info.title or key.rpartition(".")[2].replace("_", " ").capitalize(),
-            info.description or "",
-        )
+        self.key, self.tip = key, info.description or ""
+        self.name = info.title or key.rpartition(".")[2].replace("_", " ").capitalize()
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setHorizontalSpacing(4)

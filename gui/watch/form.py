@@ -241,15 +241,10 @@ class Form(QScrollArea):
         if field.key == "env.id":
             draft = {"env": {"id": value or OTHER_ENV}}
             for key in KEPT_ACROSS_ENVS:
-                draft = (
-                    draft
-                    if lookup(self.draft, key) is None
-                    else override(draft, key, lookup(self.draft, key))
-                )
+                if (kept := lookup(self.draft, key)) is not None:
+                    draft = override(draft, key, kept)
         else:
-            draft = without(
-                without(draft, field.key), "agent.file" if field is self._algorithms else field.key
-            )
+            draft = without(without(draft, "agent.file") if field is self._algorithms else draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
         if field.key != "title" and draft.get("title") in preset_titles().values():
             draft = without(draft, "title")  # it is that preset no longer
@@ -257,9 +252,8 @@ class Form(QScrollArea):
 
     def _offer(self, draft: Draft, key: str, field: Field | None = None) -> None:
         try:
-            same = bool(key) and check(draft).model_copy(update={"title": ""}) == check(
-                self.draft
-            ).model_copy(update={"title": ""})
+            untitled = check(draft).model_copy(update={"title": ""})
+            same = bool(key) and untitled == check(without(self.draft, "title"))
         except InputError as error:
             if field is not None:
                 field.mark(error)

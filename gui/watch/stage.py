@@ -5,7 +5,6 @@ from functools import partial
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QCheckBox,
-    QFrame,
     QHBoxLayout,
     QLabel,
     QPushButton,
@@ -19,6 +18,7 @@ from gui.playback.messages import Frame
 from gui.scenes.view import DEFAULT_OVERLAYS
 from gui.watch.explanation_panel import ExplanationPanel
 from gui.watch.scene_view import SceneView
+from gui.widgets import column, panel
 
 OVERLAY_HELP = {
     "values": "Show what the agent thinks each action is worth.",
@@ -29,17 +29,6 @@ OVERLAY_HELP = {
 }
 MOST_BUTTONS = 10
 ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
-
-
-def panel(*widgets: QWidget, margin: int = 4) -> QFrame:
-    frame = QFrame()
-    frame.setProperty("panel", True)
-    layout = QVBoxLayout(frame)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(2)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return frame
 
 
 class Stage(QWidget):
@@ -82,8 +71,10 @@ class Stage(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(panel(self.switch_row, self.scene_view, self.drive_row), 1)
-        layout.addWidget(panel(self.explanation, margin=1))
+        layout.addWidget(
+            panel(column(self.switch_row, self.scene_view, self.drive_row, margin=4, spacing=2)), 1
+        )
+        layout.addWidget(panel(column(self.explanation, margin=1)))
 
     def _choose(self, action: int, _: bool = False) -> None:
         self.action_chosen.emit(action)
@@ -122,10 +113,8 @@ class Stage(QWidget):
     def _name_buttons(self, description: Description, frame: Frame) -> None:
         step = frame.moment.step
         state = step.state if step and frame.told in ("choose", "move") else frame.moment.state
-        count, arrows = (
-            int(description.choices[state]),
-            {a: ARROWS[key] for key, a in reversed(list(description.keys.items()))},
-        )
+        count = int(description.choices[state])
+        arrows = {action: ARROWS[key] for key, action in reversed(list(description.keys.items()))}
         for action, button in enumerate(self.drive_buttons):
             button.setVisible(action < count)
             if action < count:

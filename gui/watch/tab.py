@@ -22,9 +22,10 @@ from gui.watch.announcer import Announcer
 from gui.watch.desk import Desk, Session
 from gui.watch.fields import Entry
 from gui.watch.form import Form
-from gui.watch.stage import Stage, panel
+from gui.watch.stage import Stage
 from gui.watch.state_plot import StatePlot
 from gui.watch.timeline import Timeline
+from gui.widgets import column, panel
 
 WATCHABLE = {False: 4.0, True: 50.0}  # steps a second at first: for cells, and for things that move smoothly
 PLOT_MS = 80  # between redrawings of the plots while they keep changing
@@ -55,7 +56,8 @@ class WatchTab(QWidget):
     def _lay_out(self, side: QWidget | None) -> None:
         self.plots.column.addWidget(self.state_plot, 4)
         self.state_plot.hide()
-        self.side, self.plot_panel = side or self.form, panel(self.plots, self.diagnosis)
+        self.side = side or self.form
+        self.plot_panel = panel(column(self.plots, self.diagnosis, margin=4, spacing=2))
         self.splitter = QSplitter(Qt.Orientation.Horizontal)
         for index, (widget, share) in enumerate(((self.side, 0), (self.stage, 3), (self.plot_panel, 2))):
             self.splitter.addWidget(widget)

@@ -1,9 +1,12 @@
+import threading
+
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSpinBox, QTableView
 
 from engine.errors import InputError
 from experiments.reading import Untrusted, shipped
+from experiments.studies import runner
 from experiments.studies.reading import load_study
 
 
@@ -142,3 +145,17 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(tab, run, 
     start = reached.index(tab.setup.source)
     form = [control for control in tab.setup.form.controls() if control.isVisible()]
     assert reached[start + 1 : start + len(form) + 2] == [*form, tab.setup.run]
+
+
+def test_run_can_be_pressed_again_while_the_last_study_waits_for_the_compiler(tab, monkeypatch):
+    waiting, compiled, make_jobs = threading.Event(), threading.Event(), runner.make_jobs
+    monkeypatch.setattr(
+        runner, "make_jobs", lambda *given: (waiting.set(), compiled.wait(), make_jobs(*given))[2]
+    )
+    tab.start()
+    waiting.wait()
+    tab.start()
+    assert tab.is_running and not tab.has_results
+    compiled.set()
+    tab.shutdown()
+    assert not any(thread.name == "study" for thread in threading.enumerate())

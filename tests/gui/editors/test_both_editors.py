@@ -26,7 +26,7 @@ def controls(editor):
 def test_every_control_has_its_own_name_and_a_tooltip(editor):
     names = [widget.accessibleName() for widget in controls(editor)]
     assert all(names) and len(set(names)) == len(names)
-    assert all(widget.toolTip().endswith(".") for widget in controls(editor))
+    assert all(widget.toolTip().removesuffix("</qt>").endswith(".") for widget in controls(editor))
 
 
 def test_tab_reaches_every_control(editor, qtbot):

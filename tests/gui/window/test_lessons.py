@@ -160,11 +160,11 @@ def test_a_pages_panels_fold_and_the_next_page_is_readable_again(student):
     student.open("01-one-update")
     tab, scene = student.tab, student.watch.stage
     width = scene.width()
-    tab.fold(PAGE_PANEL)
+    student.press("F9")
     student.user.until(lambda: scene.width() > width)
     assert not student.panel.isVisible() and not tab.is_shown(PAGE_PANEL)
     for shown in True, False:
-        tab.fold(PLOTS_PANEL)
+        student.press("Shift+F9")
         assert tab.is_shown(PLOTS_PANEL) == shown
     student.press("Alt+Right")
     assert student.box.entry.isVisible() and student.box.entry.hasFocus() and scene.width() == width

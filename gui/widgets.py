@@ -1,10 +1,11 @@
-"""The tab's controls. None can be made without an accessible name and a tooltip."""
+"""Small widgets and layouts. No control can be made without an accessible name and a tooltip."""
 
 import html
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtGui import QKeySequence, QShortcut
 from PyQt6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -54,9 +55,15 @@ def say(line: QLabel, text: str) -> None:
     line.setHidden(not text)
 
 
-def button(text: str, sentence: str, action: Callable[[], object]) -> QPushButton:
+def button(
+    text: str, sentence: str, action: Callable[[], object], key: QKeySequence.StandardKey | None = None
+) -> QPushButton:
     made = named(QPushButton(text), text.rstrip("…"), sentence)
+    made.setAutoDefault(False)
     made.clicked.connect(lambda: action())
+    if key is not None:
+        # The button's own shortcut waits for an animation, and so drops quick presses.
+        QShortcut(QKeySequence(key), made).activated.connect(made.click)
     return made
 
 
@@ -87,11 +94,12 @@ def counter(name: str, sentence: str, low: int, high: int) -> QSpinBox:
     return made
 
 
-def show_wrong(field: QWidget, wrong: bool) -> None:
-    field.setProperty("wrong", wrong)
-    if style := field.style():
-        style.unpolish(field)
-        style.polish(field)
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the theme's style sheet looks at."""
+    if widget.property(name) != value and (style := widget.style()):
+        widget.setProperty(name, value)
+        style.unpolish(widget)
+        style.polish(widget)
 
 
 def _filled(layout: B, parts: Iterable[Part], margin: int, spacing: int) -> B:
@@ -119,6 +127,12 @@ def column(*parts: Part, margin: int = 0, spacing: int = 6) -> QVBoxLayout:
 def panel(layout: QLayout) -> QFrame:
     made = QFrame()
     made.setProperty("panel", True)
+    made.setLayout(layout)
+    return made
+
+
+def holding(layout: QLayout) -> QWidget:
+    made = QWidget()
     made.setLayout(layout)
     return made
 
