@@ -1,6 +1,6 @@
 """Times every feature, on small and large inputs, through the commands and through the window.
 
-    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [commands|window|pairs|seek]
+    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [commands|window|pairs|seek|growth]
 
 Each part lists its jobs by how long a user waits. Compiled code is cached first, but for the cold starts.
 """
@@ -16,6 +16,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from growth import growth
+from workloads import FOLDER, boxes, cost, lake, sets
 
 from agents.registry import ALGORITHMS
 from envs.registry import ENVIRONMENTS
@@ -23,7 +25,6 @@ from experiments.moment import camera_for, travel
 from experiments.reading import load
 from experiments.run import Run
 
-FOLDER = Path(tempfile.mkdtemp())
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
 Timings = Iterator[tuple[str, float]]
 SHOWING = """
@@ -41,26 +42,11 @@ main()
 """
 
 
-def lake(side: int) -> list[str]:
-    """With a hole in about every twelfth cell, off the top row and the right column."""
-    rng = random.Random(side)
-    rows = [
-        ["H" if r and c < side - 1 and rng.random() < 0.08 else "F" for c in range(side)] for r in range(side)
-    ]
-    rows[0][0], rows[-1][-1] = "S", "G"
-    (FOLDER / f"{side}.txt").write_text("\n".join(map("".join, rows)))
-    return [f"env.map={FOLDER / f'{side}.txt'}", f"env.max_steps={25 * side}", "episodes=2000"]
-
-
 def inputs() -> dict[str, tuple[str, list[str]]]:
-    fine = [
-        f"env.bins.{v}={{ low = -{top}, high = {top}, count = 32 }}"
-        for v, top in (("x", 2.4), ("x_dot", 2), ("theta_deg", 12), ("theta_dot_deg", 150))
-    ]
     return {
         **{f"map {side}": ("frozen-lake", lake(side)) for side in (4, 64, 256)},
         "162 states": ("cart-pole", []),
-        "10⁶ states": ("cart-pole", fine),
+        "10⁶ states": ("cart-pole", boxes(32)),
         "10³ episodes": ("frozen-lake", ["episodes=1000"]),
         "10⁷ episodes": ("frozen-lake", ["episodes=10000000"]),
     }
@@ -73,12 +59,7 @@ def timed(action: Callable[[], object]) -> float:
 
 
 def tdlab(*arguments: object, **variables: str) -> float:
-    command = [sys.executable, "-m", "main", *map(str, arguments)]
-    began = time.perf_counter()
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
-    if result.returncode > 1 or "Traceback" in result.stderr:
-        raise RuntimeError(result.stderr)
-    return time.perf_counter() - began
+    return cost(*arguments, **variables).seconds
 
 
 def commands() -> Timings:
@@ -93,12 +74,12 @@ def commands() -> Timings:
     yield "compare sarsa-vs-q, 1,000 seeds", tdlab("compare", "sarsa-vs-q", "--seeds", 1000)
     run = FOLDER / "run.tdlab"
     for name, (preset, settings) in inputs().items():
-        sets = [part for setting in settings for part in ("--set", setting)]
-        yield f"train, {name}", tdlab("train", preset, *sets)
-        yield f"train --save, {name}", tdlab("train", preset, *sets, "--save", run)
+        given = sets(*settings)
+        yield f"train, {name}", tdlab("train", preset, *given)
+        yield f"train --save, {name}", tdlab("train", preset, *given, "--save", run)
         yield f"test, {name}", tdlab("test", run)
         if name.startswith("map"):
-            yield f"solve, {name}", tdlab("solve", preset, *sets)
+            yield f"solve, {name}", tdlab("solve", preset, *given)
         exports = (
             ("table", "csv"),
             ("log", "csv"),
@@ -109,7 +90,7 @@ def commands() -> Timings:
         )
         for kind, suffix in exports:
             yield f"export --{kind}, {name}", tdlab("export", run, f"--{kind}", FOLDER / f"{kind}.{suffix}")
-        yield f"test --table, {name}", tdlab("test", preset, *sets, "--table", FOLDER / "table.csv")
+        yield f"test --table, {name}", tdlab("test", preset, *given, "--table", FOLDER / "table.csv")
 
 
 def window() -> Timings:
@@ -123,6 +104,7 @@ def window() -> Timings:
     from gui.playback import jobs
     from gui.playback.player import Player
     from gui.theme import theme
+    from gui.toolbar import TABS
 
     driver, path = Driver(), FOLDER / "window.tdlab"
 
@@ -137,10 +119,7 @@ def window() -> Timings:
         yield f"first step, {name}", driver.do(Player.step)
         yield f"first greedy score, {name}", assessed("greedy")
         yield f"finish, {name}", driver.finish()
-        yield (
-            f"rest of the greedy curve, {name}",
-            driver.until(all_scored),
-        )
+        yield f"rest of the greedy curve, {name}", driver.until(all_scored)
         yield f"verdict, {name}", driver.do(Player.test) + assessed("verdict")
         if name.startswith("map"):
             yield f"optimum overlay, {name}", driver.do(Player.want_solution, True) + assessed("solution")
@@ -152,6 +131,9 @@ def window() -> Timings:
         yield f"export the table, {name}", driver.do(Player.apply, "", jobs.table, FOLDER / "q.npy")
         video = FOLDER / "window.gif", None, frozenset({"values", "policy"}), theme.palette
         yield f"export a time-lapse, {name}", driver.do(Player.apply, "", jobs.video, *video)
+    for tab in "Compare", "Lessons":
+        yield f"first visit to {tab}", timed(partial(driver.window.show_tab, TABS.index(tab)))
+    yield "change the theme, with every tab made", timed(partial(driver.window.appearance.set_theme, "dark"))
     driver.window.close()
 
 
@@ -206,6 +188,7 @@ PARTS = {
     "window": partial(ranked, window),
     "pairs": pairs,
     "seek": seek,
+    "growth": growth,
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,50 @@
+"""Inputs of any size, and a way to run a command on them."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+FOLDER = Path(tempfile.mkdtemp())
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # at the most
+
+
+def lake(side: int) -> list[str]:
+    """With a hole in about every twelfth cell, off the top row and the right column."""
+    rng = random.Random(side)
+    rows = [
+        ["H" if r and c < side - 1 and rng.random() < 0.08 else "F" for c in range(side)] for r in range(side)
+    ]
+    rows[0][0], rows[-1][-1] = "S", "G"
+    (FOLDER / f"{side}.txt").write_text("\n".join(map("".join, rows)))
+    return [f"env.map={FOLDER / f'{side}.txt'}", f"env.max_steps={25 * side}", "episodes=2000"]
+
+
+def boxes(count: int) -> list[str]:
+    """CartPole with so many bins for each of its four variables."""
+    tops = {"x": 2.4, "x_dot": 2, "theta_deg": 12, "theta_dot_deg": 150}
+    return [f"env.bins.{v}={{ low = -{top}, high = {top}, count = {count} }}" for v, top in tops.items()]
+
+
+def sets(*settings: str) -> list[str]:
+    return [part for setting in settings for part in ("--set", setting)]
+
+
+def cost(*arguments: object, **variables: str) -> Cost:
+    """Of a whole `tdlab` command, with these environment variables."""
+    command, began = [sys.executable, "-m", "main", *map(str, arguments)], time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | variables, **quiet) as process:
+        errors = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in errors:
+        raise RuntimeError(errors)
+    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1000)
