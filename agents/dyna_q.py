@@ -39,7 +39,8 @@ class DynaQ(NamedTuple):
         else:
             action = self.experience.some_tried_action(state, rng)
         reward, next_state = self.experience.imagine(state, action, rng)
-        reward += self.bonus * math.sqrt(self.experience.steps_since(state, action))
+        if self.bonus > 0:
+            reward += self.bonus * math.sqrt(self.experience.steps_since(state, action))
         future = 0.0 if next_state == ENDED else self.q.best_value(next_state)
         self.q.move_towards(state, action, reward + gamma * future, future)
         self.q.note_target(PLANNED, reward, gamma, -1)

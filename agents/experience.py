@@ -56,23 +56,24 @@ class Experience(NamedTuple):
         return int(self.states[int(rng.random() * self.totals[STATES])])
 
     def some_tried_action(self, state: int, rng: Stream) -> int:
-        skip, action = int(rng.random() * self.tried_actions(state)), -1
-        while skip >= 0:
-            action += 1
+        skip, choice = int(rng.random() * self.tried_actions(state)), 0
+        for action in range(self.last_tried.shape[1]):  # to the end, since a random exit costs more
             skip -= int(self.last_tried[state, action] > 0)
-        return action
+            choice += int(skip >= 0)
+        return choice
 
     def imagine(self, state: int, action: int, rng: Stream) -> tuple[float, int]:
         """A reward and a successor. An action that was never tried is imagined to do nothing."""
         known, total = self.outcomes[state, action], 0
         for k in range(OUTCOMES):
             total += int(known[k]["times"])
-        skip = int(rng.random() * total)
-        for k in range(OUTCOMES):
+        skip, choice = int(rng.random() * total), 0
+        if total == 0:
+            return 0.0, state
+        for k in range(OUTCOMES - 1):
             skip -= int(known[k]["times"])
-            if skip < 0:
-                return float(known[k]["reward"]), int(known[k]["successor"])
-        return 0.0, state
+            choice += int(skip >= 0)
+        return float(known[choice]["reward"]), int(known[choice]["successor"])
 
     def steps_since(self, state: int, action: int) -> int:
         return int(self.totals[STEPS] - self.last_tried[state, action])

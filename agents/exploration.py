@@ -104,9 +104,15 @@ class Policy(NamedTuple):
 
     def expected_value(self, q: Table, state: int) -> float:
         """The state's action values, averaged by their chances of being chosen."""
+        count, total = q.actions_in(state), 0.0
+        if self.strategy == EPSILON_GREEDY:
+            epsilon = float(q.dials.now[EPSILON])
+            for action in range(count):
+                total += q.value(state, action)
+            return (1.0 - epsilon) * q.best_value(state) + epsilon / count * total
         self.weigh(q, state)
-        chances, total = self.record.choice[LATEST, CHANCES:], 0.0
-        for action in range(q.actions_in(state)):
+        chances = self.record.choice[LATEST, CHANCES:]
+        for action in range(count):
             total += chances[action] * q.value(state, action)
         return total
 

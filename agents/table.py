@@ -48,10 +48,8 @@ class Table(NamedTuple):
         if ties > 1:
             skip = min(int(draw * ties), ties - 1)
             for action in range(self.actions_in(state)):
-                if self.value(state, action) == best:
-                    if skip == 0:
-                        return action
-                    skip -= 1
+                tied = self.value(state, action) == best
+                choice, skip = action if tied & (skip == 0) else choice, skip - tied
         return choice
 
     def step_size(self, state: int, action: int) -> float:
