@@ -1,8 +1,9 @@
 """Times every feature, on small and large inputs, through the commands and through the window.
 
-    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [commands|window|pairs|seek|growth]
+    xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [PART ...]
 
-Each part lists its jobs by how long a user waits. Compiled code is cached first, but for the cold starts.
+The parts are pairs, commands, window, seek and growth. The first fills the compile cache for the rest, but
+for the cold starts. Commands and window list their jobs by how long a user waits.
 """
 
 import os
@@ -184,9 +185,9 @@ def ranked(part: Callable[[], Timings]) -> None:
 
 
 PARTS = {
+    "pairs": pairs,
     "commands": partial(ranked, commands),
     "window": partial(ranked, window),
-    "pairs": pairs,
     "seek": seek,
     "growth": growth,
 }

@@ -5,11 +5,18 @@ import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(tempfile.mkdtemp())
+# A process of its own, since a child's peak memory starts at its parent's.
+METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -40,11 +47,8 @@ def sets(*settings: str) -> list[str]:
 
 def cost(*arguments: object, **variables: str) -> Cost:
     """Of a whole `tdlab` command, with these environment variables."""
-    command, began = [sys.executable, "-m", "main", *map(str, arguments)], time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=os.environ | variables, **quiet) as process:
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1) or "Traceback" in errors:
-        raise RuntimeError(errors)
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1000)
+    command = [sys.executable, "-S", "-c", METER, sys.executable, "-m", "main", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    if result.returncode > 1 or "Traceback" in result.stderr:
+        raise RuntimeError(result.stderr)
+    return Cost(*map(float, result.stdout.split()))
