@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-import numpy as np
 from pydantic import ValidationError
 
 from engine import limits
@@ -50,7 +49,7 @@ def write_archive(
         for name, array in arrays.items():
             tick()
             with archive.open(f"{name}.npy", "w") as member:
-                np.save(member, array, allow_pickle=False)
+                npy.write(member, array)
 
 
 class Archive:

@@ -1,4 +1,4 @@
-"""Reads numpy's .npy format in two steps, so that an array's size is known before it is allocated."""
+"""numpy's .npy format, piece by piece. An array's size is read first, before any room is made for it."""
 
 import math
 import tokenize
@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from engine.arrays import Array
 
 MAGIC = npy.MAGIC_PREFIX
-_PIECE = 1 << 20  # bytes read at once: a zip member would otherwise be held twice
+_PIECE = 1 << 20  # bytes at once: a zip member would otherwise be held twice
 
 
 class Header(NamedTuple):
@@ -48,3 +48,12 @@ def read_values(file: IO[bytes], header: Header) -> Array:
             raise ValueError("an array is cut short")
         raw[start : start + wanted] = np.frombuffer(piece, np.uint8)
     return raw.view(header.dtype).reshape(header.shape, order="F" if header.fortran_order else "C")
+
+
+def write(file: IO[bytes], array: Array) -> None:
+    """Without the copies that numpy.save makes on the way into a zip."""
+    array = np.asarray(array, order="C")
+    npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(array))
+    raw = array.reshape(-1).view(np.uint8).data
+    for start in range(0, len(raw), _PIECE):
+        file.write(raw[start : start + _PIECE])
