@@ -78,6 +78,8 @@ def follow(
     """
     if first == 0:
         chain.link_up(model, q)
+        for state in range(len(model.start)):
+            chances[0, state], chances[1, state] = model.start[state], 0.0
     earned = 0.0
     for step in range(first, last):
         ahead, going_on = chances[1 - step % 2], False
@@ -102,8 +104,7 @@ class Forecaster:
         self._follow: Callable[..., Any] | None = None
 
     def outlook(self, model: Model, q: Floats, max_steps: int, tick: Tick = no_tick) -> Outlook:
-        self._chances[0], self._chances[1] = model.start, 0.0
-        arguments = model, np.array(q, np.float64, order="C"), self._chain, self._chances
+        arguments = model, np.ascontiguousarray(q, np.float64), self._chain, self._chances
         self._follow = self._follow or compiled(follow, *arguments, 0, 0)
         reward, batch = 0.0, max(1, SLICE // len(model.start))
         for first in range(0, max_steps, batch):

@@ -46,6 +46,10 @@ def play(driver: Driver, name: str, speed: float, time_lapse: bool = False, seco
 def gaps(driver: Driver) -> None:
     print(f"{'Milliseconds':46}{'99%':>6}{'longest':>8}{'Pause':>6}")
     play(driver, "while compiling, flat out", FLAT_OUT)
+    driver.open("cliff")
+    driver.watch.set_pace(4, False)
+    driver.desk.send(Player.test)
+    report(driver, "a first Test, of an untrained table", lambda: driver.wait(SECONDS))
     driver.open("frozen-lake", "episodes=20000000")
     for speed in 2, 15, 200, 10_000, FLAT_OUT:
         play(driver, f"lake, {speed:,} steps/s".replace("inf steps/s", "flat out"), speed)

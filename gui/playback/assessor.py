@@ -11,7 +11,7 @@ from agents.outlook import Outlook
 from engine.dials import GAMMA
 from experiments.branch import Branch
 from experiments.diagnosis import diagnose
-from experiments.evaluation import Judge
+from experiments.evaluation import Judge, has_exact_curve
 from experiments.run import Run
 from experiments.verdict import give_verdict
 from gui.playback.messages import Assessment
@@ -30,8 +30,8 @@ class Assessor:
     def __init__(self, run: Run) -> None:
         self.run, self.assessment = run, Assessment()
         self.wants_solution = False
-        # With a model, the few episodes that are played are quicker interpreted than compiled first.
-        self._judge = Judge(run.experiment, patient=run.description.model is None)
+        # With an exact curve, only a verdict plays episodes: too few to be worth a wait for the compiler.
+        self._judge = Judge(run.experiment, patient=not has_exact_curve(run.description))
         self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._thread: threading.Thread | None = None
         self._closed = self._warm = self._broken = False
