@@ -2,8 +2,8 @@
 
     xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [PART ...]
 
-The parts are pairs, commands, window, seek and growth. The first fills the compile cache for the rest, but
-for the cold starts. Commands and window list their jobs by how long a user waits.
+The parts are pairs, commands, window, seek and growth. Compiled code is cached first, but for the cold
+starts. Commands and window list their jobs by how long a user waits.
 """
 
 import os
@@ -64,8 +64,10 @@ def tdlab(*arguments: object, **variables: str) -> float:
 
 
 def commands() -> Timings:
+    run = FOLDER / "run.tdlab"
     for preset in "frozen-lake", "cart-pole":
-        tdlab("train", preset)
+        tdlab("train", preset, "--save", run)
+        tdlab("test", run)
     tdlab("compare", "sarsa-vs-q", "--seeds", 2)
     yield "--help", tdlab("--help")
     yield "list", tdlab("list")
@@ -73,7 +75,6 @@ def commands() -> Timings:
     yield "check", tdlab("check", STUDENT)
     yield "train a student's agent, 10³ episodes", tdlab("train", "lake-tutorial", "--agent", STUDENT)
     yield "compare sarsa-vs-q, 1,000 seeds", tdlab("compare", "sarsa-vs-q", "--seeds", 1000)
-    run = FOLDER / "run.tdlab"
     for name, (preset, settings) in inputs().items():
         given = sets(*settings)
         yield f"train, {name}", tdlab("train", preset, *given)
