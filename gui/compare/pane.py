@@ -102,8 +102,10 @@ class Pane(QFrame):
             self.caption.setText(" · ".join(parts))
 
     def leave(self) -> None:
-        """Without waiting for the worker, which may itself be waiting for the compiler."""
-        if self._workers:
+        """An idle worker ends now. A busy one ends later, since it may be waiting for the compiler."""
+        if self._workers and self._future is None:
+            self._workers.close()
+        elif self._workers:
             self._closers = [closer for closer in self._closers if closer.is_alive()]
             self._closers.append(threading.Thread(target=self._workers.close, name="study", daemon=True))
             self._closers[-1].start()

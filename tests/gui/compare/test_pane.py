@@ -1,0 +1,37 @@
+import threading
+
+import pytest
+
+from experiments.studies.workers import LocalWorkers
+from gui.compare import pane as pane_module
+from gui.compare.pane import Pane
+
+
+@pytest.fixture
+def pane(run, qtbot):
+    made = Pane("Left")
+    qtbot.addWidget(made)
+    made.want(run().study.variants[0], 0, 1)
+    yield made
+    made.shutdown()
+
+
+def test_an_idle_worker_has_ended_when_the_pane_is_left(pane, qtbot, monkeypatch):
+    qtbot.waitUntil(pane.is_ready, timeout=120_000)
+    closed_on, close = [], LocalWorkers.close
+    monkeypatch.setattr(
+        LocalWorkers, "close", lambda self: (close(self), closed_on.append(threading.current_thread()))
+    )
+    pane.leave()
+    assert closed_on == [threading.main_thread()]
+
+
+def test_a_pane_can_be_left_while_its_worker_waits_for_the_compiler(pane, monkeypatch):
+    waiting, compiled, woken = threading.Event(), threading.Event(), []
+    monkeypatch.setattr(pane_module, "shoot", lambda *given: (waiting.set(), woken.append(compiled.wait(30))))
+    assert not pane.is_ready() and waiting.wait(30)
+    pane.leave()
+    compiled.set()
+    pane.shutdown()
+    assert woken == [True]
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("study")]
