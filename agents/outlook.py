@@ -13,6 +13,7 @@ from engine.protocols import GOING_ON
 from engine.tick import Tick, no_tick
 
 NEGLIGIBLE = 1e-18  # a chance that cannot show in a score
+CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
 SLICE = 500_000  # states to visit between looks at `tick`
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.outlook import Outlook
+from agents.outlook import CIRCLES, Outlook
 from agents.planning import reachable
 from engine.dials import EPSILON, GAMMA
 from engine.tick import Tick, no_tick
@@ -74,7 +74,7 @@ def _high_epsilon(run: Run, outlook: Outlook) -> Finding | None:
 
 
 def _circles(run: Run, outlook: Outlook) -> Finding | None:
-    if run.description.goal is None or outlook.timed_out <= 0.5:
+    if run.description.goal is None or outlook.timed_out <= CIRCLES:
         return None
     text = f"The greedy policy circles: {percent(outlook.timed_out)} of its episodes run out of time."
     advice = (

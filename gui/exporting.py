@@ -54,14 +54,15 @@ class Exporting:
         self._with_plots(self._ask("report", {".html": "Web page"}), self._write_report)
 
     def _with_plots(self, path: Path | None, write: Callable[[RunPlots, Path], None]) -> None:
+        if not path or not (tab := self.window.controls.tab):
+            return
+
         def draw(curves: Curves) -> None:
             plots = figure_of(curves)
-            assert path is not None
             write(plots, path)
             plots.deleteLater()
 
-        if path and (tab := self.window.controls.tab):
-            tab.desk.send(Player.apply, "Scoring the greedy policy", jobs.whole_curves, then=draw)
+        tab.desk.send(Player.apply, "Scoring the greedy policy", jobs.whole_curves, then=draw)
 
     @reporting
     def _write_plots(self, plots: RunPlots, path: Path) -> None:

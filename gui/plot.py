@@ -118,12 +118,9 @@ class Plot(QWidget):
             axis.enableAutoSIPrefix(False)
         self.item.getAxis("left").setWidth(theme.pixels(44))
         self.item.layout.setContentsMargins(0, theme.pixels(8), theme.pixels(24), 0)
-        self._make_room()
-        self.item.getAxis("left").setGrid(140)
-
-    def _make_room(self) -> None:
         bottom = self.item.getAxis("bottom")
         bottom.setHeight(theme.pixels(40 if bottom.label.isVisible() else 22))
+        self.item.getAxis("left").setGrid(140)
 
     def add_beside_title(self, widget: QWidget) -> None:
         self._grid.addWidget(widget, 0, 1)

@@ -1,5 +1,6 @@
 """The table of a study's scores and the notes under it, which the window and the terminal share."""
 
+from agents.outlook import CIRCLES
 from experiments.studies.intervals import estimate
 from experiments.studies.measures import CIRCLING, SCORES
 from experiments.studies.ranking import Ranking, spell_estimate
@@ -7,7 +8,6 @@ from experiments.studies.results import Outcome, Results
 from experiments.wording import plural
 
 LEGEND = "Means over seeds, with 95% intervals."
-CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
 NOTICEABLE = 0.1  # the share by which circling must move a mean to need explaining
 
 

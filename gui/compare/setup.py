@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
-from PyQt6.QtWidgets import QFrame, QProgressBar, QWidget
+from PyQt6.QtWidgets import QFrame, QProgressBar
 
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
@@ -15,7 +15,7 @@ from experiments.studies.study import Study, base_of, make_study
 from experiments.wording import plural
 from gui.compare.form import StudyForm
 from gui.theme import theme
-from gui.widgets import button, chooser, column, label, named, offer, say, scrolling
+from gui.widgets import button, chooser, column, holding, label, named, offer, say, scrolling
 
 WATCH, FILE = "<watch>", "<file>"
 FIRST_TRY: Draft = {"seeds": 30, "vary": {"agent.algorithm": ["q-learning", "sarsa"]}}
@@ -52,10 +52,8 @@ class Setup(QFrame):
         self.progress.setFixedHeight(6)
         self.progress.hide()
         self.status.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        content = QWidget()
         start = column(label("Start from", "heading"), self.source, self.about, spacing=4)
-        content.setLayout(column(start, (self.form, 1), margin=6, spacing=10))
-        self._area = scrolling(content)
+        self._area = scrolling(holding(column(start, (self.form, 1), margin=6, spacing=10)))
         foot = column(self.problem, self.progress, self.run, self.status, margin=6, spacing=4)
         self.setLayout(column((self._area, 1), foot, margin=4, spacing=0))
         self.source.currentIndexChanged.connect(lambda: self._switch(self.source.currentData()))

@@ -1,14 +1,14 @@
 """The column with a page's words, its question, and the way to other pages."""
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QFrame, QWidget
+from PyQt6.QtWidgets import QFrame
 
 from experiments.lessons.lesson import Figures, Lesson, Page
 from experiments.lessons.marking import Mark
 from gui.lessons.prose import TEXT_SIZE, prose, set_size, write
 from gui.lessons.question import QuestionBox
 from gui.theme import theme
-from gui.widgets import button, column, label, row, say, scrolling
+from gui.widgets import button, column, holding, label, row, say, scrolling
 
 
 class PagePanel(QFrame):
@@ -25,10 +25,8 @@ class PagePanel(QFrame):
         self.text, self.box, self.explanation = prose(), QuestionBox(), prose()
         self.problem = label(tone="bad", wrap=True)
         self.hand_over = button("", "Take this page's set-up with you, to change it.", self.handed_over.emit)
-        content = QWidget()
         parts = self.title, self.text, self.box, self.explanation, self.problem, self.hand_over
-        content.setLayout(column(*parts, None, margin=4, spacing=10))
-        self.area = scrolling(content)
+        self.area = scrolling(holding(column(*parts, None, margin=4, spacing=10)))
         self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.area.setAccessibleName("The page's text")
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -10,7 +10,7 @@ from experiments.reading import shipped
 from gui.lessons.prose import set_size
 from gui.preferences import Preferences
 from gui.theme import theme
-from gui.widgets import column, label, named, row, scrolling
+from gui.widgets import column, holding, label, named, row, scrolling
 
 CARD_WIDTH, MOST_COLUMNS = 300, 3
 
@@ -56,9 +56,8 @@ class Shelf(QWidget):
             "muted",
             wrap=True,
         )
-        content_widget = QWidget()
-        content_widget.setLayout(column(self._title, words, (self._grid, 1), margin=16, spacing=8))
-        self.setLayout(column(scrolling(content_widget)))
+        page = holding(column(self._title, words, (self._grid, 1), margin=16, spacing=8))
+        self.setLayout(column(scrolling(page)))
         self._arrange()
         for name, card in self.cards.items():
             card.done.setVisible(self._preferences.get(f"lessons/{name}", False))
