@@ -77,6 +77,6 @@ class Scorer(QObject):
         if self._work is None:
             self._pool = self._pool or ThreadPoolExecutor(1, "map-score")
             self._work = self._pool.submit(score, plan, tick)
-        elif self._work.done():
-            self._timer.stop()
-            self.scored.emit(self._work.result())
+        elif (work := self._work).done():
+            self.stop()
+            self.scored.emit(work.result())

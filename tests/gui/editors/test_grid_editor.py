@@ -118,6 +118,7 @@ def test_closing_ends_a_long_scoring(editor, qtbot):
         return any(thread.name.startswith("map-score") for thread in threading.enumerate())
 
     qtbot.waitUntil(lambda: "0.744" in editor.news.text(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: not scoring(), timeout=PATIENCE)
     for box in editor.sides:
         box.setValue(256)
     editor.limit.setValue(1_000_000)
