@@ -1,17 +1,13 @@
 """What the window remembers between starts."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_data_path
 from PyQt6.QtCore import QSettings
 
+from experiments.home import home
+
 RECENT_FILES = 8
-
-
-def home() -> Path:
-    return Path(os.environ.get("TDLAB_HOME") or user_data_path("tdlab", appauthor=False))
 
 
 class Preferences:

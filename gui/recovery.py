@@ -10,7 +10,7 @@ from pathlib import Path
 from PyQt6.QtCore import QLockFile
 
 from engine.errors import InputError
-from gui.preferences import home
+from experiments.home import home
 
 KEPT = 5  # runs from earlier windows
 
