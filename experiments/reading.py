@@ -20,6 +20,7 @@ from engine.errors import InputError, suggest
 from envs.description import Description, Request
 from envs.maps import MAP_BYTES, check_map, read_map
 from envs.registry import describe, entry_for
+from experiments.applicability import abridged, check_rates, is_spelled_out, with_switches
 from experiments.files import read_text, read_toml
 from experiments.settings import EnvSettings, Experiment
 from experiments.validation import validate
@@ -100,9 +101,18 @@ def merge(base: Draft, top: Draft, section: str = "") -> Draft:
     return merged
 
 
+def _editable(draft: Draft) -> Draft:
+    """A spelled-out experiment with the same meaning, in which a change is checked like any other."""
+    with suppress(InputError):  # the change may be what mends it
+        draft = draft | {"env": _env_settings(draft).model_dump(exclude_defaults=True)}
+    return abridged(draft)
+
+
 def override(draft: Draft, key: str, value: Any) -> Draft:
     """The draft with one dotted key set. A key inside a schedule changes just that part of it."""
     *sections, last = key.split(".")
+    if is_spelled_out(draft) and (key.startswith("env") or ".".join(sections) not in SECTIONS):
+        draft = _editable(draft)
     if ".".join(sections) in SECTIONS:
         for part in reversed([*sections, last]):
             value = {part: value}
@@ -169,6 +179,7 @@ def _env_settings(draft: Draft) -> EnvSettings:
     kind = entry_for(env.id).kind
     if kind.options_model:
         validate(kind.options_model, env.options, "env.options")
+        env = with_switches(env, is_spelled_out(draft))
     if env.bins and not kind.binned:
         raise InputError(f"{env.id} has no continuous variables to cut into bins.", "env.bins")
     if env.map is None:
@@ -208,7 +219,10 @@ def description_of(env: EnvSettings) -> Description:
 
 def check(draft: Draft) -> Experiment:
     """All that can be checked at once, without making the environment."""
-    return validate(Experiment, with_defaults(draft))
+    experiment = validate(Experiment, with_defaults(draft))
+    if not is_spelled_out(draft):
+        check_rates(experiment)
+    return experiment
 
 
 def load(source: str | Path, settings: Iterable[str] = (), trust: bool = False) -> Experiment:
