@@ -18,32 +18,36 @@ SLICE = 500_000  # states to visit between looks at `tick`
 
 
 class Outlook(NamedTuple):
-    """Of one greedy episode."""
+    """What to expect of one episode, within the step limit."""
 
     reward: float
-    timed_out: float  # the chance of it
+    timed_out: float  # the probability of it
+    steps: float
+    discounted: float  # the return; NaN where it is not known
 
 
 @compilable
 class Chain(NamedTuple):
-    """Where greedy play leads from each state, with ties split evenly."""
+    """Where a policy leads from each state."""
 
     earns: Floats  # the reward to expect of a step from each state
     ends_at: Array  # a state's links lie between the end of the last state's and its own
     leads_to: Array  # of each link
     odds: Floats
 
-    def link_up(self, model: Model, q: Floats) -> None:
+    def link_up(self, model: Model, table: Floats, greedy: bool) -> None:
+        """`table` holds each action's probability, or if `greedy` its value, with ties split evenly."""
         links = 0
         for state in range(len(self.earns)):
             row, best, ties, first, earns = model.row[state], -np.inf, 0, links, 0.0
             for action in range(model.choices[state]):
-                if q[row, action] > best:
-                    best, ties = q[row, action], 0
-                ties += q[row, action] == best
+                if table[row, action] > best:
+                    best, ties = table[row, action], 0
+                ties += table[row, action] == best
             for action in range(model.choices[state]):
-                for k in range(model.chance.shape[2] if q[row, action] == best else 0):
-                    chance = model.chance[state, action, k] / ties
+                taken = (table[row, action] == best) / ties if greedy else table[row, action]
+                for k in range(model.chance.shape[2] if taken > 0 else 0):
+                    chance = model.chance[state, action, k] * taken
                     earns += chance * model.reward[state, action, k]
                     if chance > 0 and model.ending[state, action, k] == GOING_ON:
                         links = self.add_link(first, links, model.successor[state, action, k], chance)
@@ -58,40 +62,44 @@ class Chain(NamedTuple):
         self.leads_to[links], self.odds[links] = successor, chance
         return links + 1
 
-    def spread_chances(self, here: Floats, ahead: Floats) -> float:
-        """Move the chances of being in each state on by one step. Returns the reward to expect of it."""
-        earned = 0.0
+    def spread_chances(self, here: Floats, ahead: Floats) -> tuple[float, float]:
+        """Move the chances of being in each state on by one step. Returns its reward, and its probability."""
+        earned, alive = 0.0, 0.0
         for state in range(len(here)):
             chance, here[state] = here[state], 0.0
             if chance >= NEGLIGIBLE:
-                earned += chance * self.earns[state]
+                earned, alive = earned + chance * self.earns[state], alive + chance
                 for link in range(self.ends_at[state], self.ends_at[state + 1]):
                     ahead[self.leads_to[np.uint64(link)]] += chance * self.odds[np.uint64(link)]
-        return earned
+        return earned, alive
 
 
 def follow(
-    model: Model, q: Floats, chain: Chain, chances: Floats, first: int, last: int
-) -> tuple[float, bool]:
-    """The reward of the episode's steps from `first` up to `last`, and whether it may still go on.
+    model: Model,
+    table: Floats,
+    greedy: bool,
+    gamma: float,
+    chain: Chain,
+    chances: Floats,
+    first: int,
+    last: int,
+) -> tuple[float, float, float, bool]:
+    """Of the episode's steps from `first` up to `last`: reward, steps, return, and whether it may go on.
 
     The two rows of `chances` take turns at being the present and the next step.
     """
     if first == 0:
-        chain.link_up(model, q)
+        chain.link_up(model, table, greedy)
         for state in range(len(model.start)):
             chances[0, state], chances[1, state] = model.start[state], 0.0
-    earned = 0.0
+    reward, steps, discounted, discount = 0.0, 0.0, 0.0, gamma ** float(first)
     for step in range(first, last):
-        ahead, going_on = chances[1 - step % 2], False
-        earned += chain.spread_chances(chances[step % 2], ahead)
-        for chance in ahead:
-            if chance > 0:
-                going_on = True
-                break
-        if not going_on:
-            return earned, False
-    return earned, True
+        earned, alive = chain.spread_chances(chances[step % 2], chances[1 - step % 2])
+        if alive == 0:
+            return reward, steps, discounted, False
+        reward, steps, discounted = reward + earned, steps + alive, discounted + discount * earned
+        discount = discount * gamma if discount > 1e-290 else 0.0  # subnormal numbers are slow
+    return reward, steps, discounted, True
 
 
 class Forecaster:
@@ -104,14 +112,18 @@ class Forecaster:
         self._chances = np.zeros((2, states))
         self._follow: Callable[..., Any] | None = None
 
-    def outlook(self, model: Model, q: Floats, max_steps: int, tick: Tick = no_tick) -> Outlook:
-        arguments = model, np.ascontiguousarray(q, np.float64), self._chain, self._chances
+    def outlook(
+        self, model: Model, q: Floats, max_steps: int, gamma: float, tick: Tick = no_tick, greedy: bool = True
+    ) -> Outlook:
+        """Unless `greedy`, `q` holds the probability of each action."""
+        table = np.ascontiguousarray(q, np.float64)
+        arguments = model, table, greedy, float(gamma), self._chain, self._chances
         self._follow = self._follow or compiled(follow, *arguments, 0, 0)
-        reward, batch = 0.0, max(1, SLICE // len(model.start))
+        reward, steps, discounted, batch = 0.0, 0.0, 0.0, max(1, SLICE // len(model.start))
         for first in range(0, max_steps, batch):
             tick()
-            earned, going_on = self._follow(*arguments, first, min(first + batch, max_steps))
-            reward += earned
+            earned, taken, worth, going_on = self._follow(*arguments, first, min(first + batch, max_steps))
+            reward, steps, discounted = reward + earned, steps + taken, discounted + worth
             if not going_on:
-                return Outlook(reward, 0.0)
-        return Outlook(reward, float(self._chances[max_steps % 2].sum()))
+                return Outlook(reward, 0.0, steps, discounted)
+        return Outlook(reward, float(self._chances[max_steps % 2].sum()), steps, discounted)

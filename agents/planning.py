@@ -63,6 +63,13 @@ def solve(model: Model, gamma: float, tick: Tick = no_tick) -> Solution:
     return Solution(values[:rows], q[:rows], best_actions(q, model.choices, TIED)[:rows], settled)
 
 
+def quickest(model: Model, allowed: Array, max_steps: int, tick: Tick = no_tick) -> Array:
+    """The `allowed` actions that end an episode soonest. Without discount, the optimal ones may wander."""
+    lookahead = make_lookahead(model, 1.0)._replace(expected=np.where(allowed[model.row], -1.0, -np.inf))
+    q = action_values(lookahead, _iterate(lookahead, max_steps, True, tick)[0])
+    return best_actions(q, model.choices, TIED)[: len(allowed)]
+
+
 def best_actions(q: Floats, choices: Array, tolerance: float = 0.0) -> Array:
     """Whether each action exists and has its state's highest value, to within a share of it."""
     exists = np.arange(q.shape[1]) < choices[:, None]

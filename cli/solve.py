@@ -36,12 +36,17 @@ def solve(
         ]
         print_json({"optimal_reward": best, "values": solution.values.tolist(), "q": q, "notes": notes})
         return
-    ideal = judge.outlook(solution.best.astype(np.float64)).reward
+    objective = judge.objective()
+    assert objective.optimal is not None
+    ideal = objective.optimal.reward
     limit = plural(description.max_steps, "step")
     rows = [
         (f"Best possible within {limit}", number(best, 6)),
         (f"Greedy on the exact values, γ = {gamma:g}", number(ideal, 6)),
     ]
+    if objective.measure != "reward":
+        title = {"steps": "Its steps", "discounted": "Its discounted return"}[objective.measure]
+        rows.append((title, number(getattr(objective.optimal, objective.measure), 6)))
     print_table(rows, experiment.title or experiment.env.id)
     if number(best, 6) != number(ideal, 6):
         print("  The best possible counts the steps that are left and discounts nothing, unlike a Q-table.")

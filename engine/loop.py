@@ -14,6 +14,7 @@ from engine.record import ON, Record
 STEPS, EPISODES, AGE, STATE = range(4)
 # Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
 INDEX = 2**32 - 1
+ROUNDING = 1e-9  # by which another system's sines and logarithms may change an episode's reward
 
 
 @compilable
@@ -87,7 +88,9 @@ def train(
                 if history.after[sample] == episodes + 1:
                     history.keep(sample, agent.q)
                 sample += 1
-        elif log.reward[episodes] != earned or log.end_step[episodes] != steps:
+        elif log.end_step[episodes] != steps or abs(log.reward[episodes] - earned) > ROUNDING * (
+            1 + abs(earned)
+        ):
             return False
         episodes, age = episodes + 1, 0
         cursor.endings[ending] += 1

@@ -8,8 +8,6 @@ from engine.arrays import Array, Floats, Ints
 from engine.compilable import compilable, compilable_function
 from engine.protocols import Transition
 
-MOST_UPDATES = 4096  # a step's further updates are counted but not listed
-
 # Why an action was taken.
 EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE = range(8)
 # What an update came from.
@@ -77,7 +75,8 @@ class Record(NamedTuple):
         return self.updates[min(self.flags[UPDATES], len(self.updates)) - 1]
 
 
-def make_record(actions: int, observed: int) -> Record:
-    updates = np.zeros(MOST_UPDATES + 1, UPDATE)  # the last row takes whatever overflows
+def make_record(actions: int, observed: int, most_updates: int) -> Record:
+    """`most_updates` is of one step. Memory that no step writes to is never really taken."""
+    updates = np.zeros(most_updates, UPDATE)
     choice = np.zeros((2, CHANCES + actions))
     return Record(np.zeros(2, np.int64), np.zeros(1, STEP), choice, np.zeros(observed), updates)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats
 from engine.protocols import FIRST_ENDING, TIMED_OUT
-from engine.record import CHANCES, DIAL, MOST_UPDATES, TAKEN, UPDATES, WHY, Record
+from engine.record import CHANCES, DIAL, TAKEN, UPDATES, WHY, Record
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,6 @@ class Step:
     before: Floats  # the environment's observation
     after: Floats
     updates: Array  # rows of record.UPDATE, in order
-    update_count: int  # more than are listed, if the list overflowed
 
     @property
     def terminated(self) -> bool:
@@ -46,7 +45,7 @@ class Step:
 
 
 def listed_updates(record: Record) -> Array:
-    return record.updates[: min(record.flags[UPDATES], MOST_UPDATES)].copy()
+    return record.updates[: record.flags[UPDATES]].copy()
 
 
 def read_step(record: Record, observation: Floats) -> Step:
@@ -60,5 +59,4 @@ def read_step(record: Record, observation: Floats) -> Step:
         before=record.before.copy(),
         after=observation.copy(),
         updates=listed_updates(record),
-        update_count=int(record.flags[UPDATES]),
     )

@@ -80,8 +80,9 @@ class CartPole(Description):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self.keys = {"left": 0, "right": 1}
-        self.default_limit = 200 if request.id.endswith("v0") else 500
-        self.threshold = None if self.options.sutton_barto_reward else self.max_steps * 0.95
+        self.default_limit, mark = (200, 195) if request.id.endswith("v0") else (500, 475)  # Gymnasium's
+        self.threshold = mark * self.max_steps / self.default_limit
+        self.lasting = self.options.sutton_barto_reward
         angle = ANGLE_LIMIT
         variables = (
             Variable(

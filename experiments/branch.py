@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from agents.outlook import Outlook
 from engine.arrays import Ints
 from engine.log import History, Log, make_history, make_log
 from experiments.machine import NEVER, Checkpoint
@@ -13,13 +14,15 @@ from experiments.machine import NEVER, Checkpoint
 SAMPLES = 200  # of the table, over a run
 HISTORY_BYTES = 256_000_000
 FIRST_GAP = 0.004  # seconds of training between checkpoints, until they must be thinned
+# A value to hold, an action to take, or a new rate for a schedule.
+EventKind = Literal["alpha", "gamma", "epsilon", "action", "alpha_rate", "epsilon_rate"]
 
 
 class Event(NamedTuple):
     """Something that the user did when so many steps were finished."""
 
     steps: int
-    kind: Literal["alpha", "gamma", "epsilon", "action"]
+    kind: EventKind
     value: float
 
 
@@ -38,7 +41,7 @@ class Branch:
     checkpoints: list[Checkpoint]  # by rising step, from step 0
     fork: int = 0  # the step at which it left its parent
     events: list[Event] = field(default_factory=list)  # by rising step
-    scores: list[float] = field(default_factory=list)  # greedy, of the first so many samples
+    scores: list[Outlook] = field(default_factory=list)  # greedy, of the first so many samples
     bookmarks: dict[int, str] = field(default_factory=dict)  # the user's, by step
     steps: int = 0  # computed so far
     episodes: int = 0
@@ -60,6 +63,10 @@ class Branch:
 
     def checkpoint_before(self, steps: int) -> Checkpoint:
         return self.checkpoints[max(0, bisect_left(self.checkpoints, steps, key=lambda c: c.steps) - 1)]
+
+    def checkpoint_after(self, steps: int) -> Checkpoint:
+        index = bisect_right(self.checkpoints, steps, key=lambda c: c.steps)
+        return self.checkpoints[index] if index < len(self.checkpoints) else self.tip
 
     def keep(self, checkpoint: Checkpoint, budget: int) -> None:
         """Add a checkpoint, and drop every other one while they are over the budget."""

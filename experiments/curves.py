@@ -6,12 +6,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from agents.outlook import Outlook
 from engine.arrays import Floats, Ints
-from engine.dials import EPSILON
+from engine.dials import EPSILON, RATE
 from engine.tick import Tick, no_tick
 from experiments.branch import Branch
 from experiments.evaluation import Judge, has_exact_curve
-from experiments.run import SYMBOLS, Run
+from experiments.objective import Objective
+from experiments.run import Run
 
 POINTS = 600  # at most; beyond this, neighbouring buckets of episodes merge
 MEAN_SHARE = 25  # the moving mean spans about this fraction of the episodes so far
@@ -30,11 +32,15 @@ class BranchCurves:
     episodes: Ints  # from 1: the last of each bucket
     reward: Floats  # of just those episodes
     mean: Floats
+    steps: Floats  # of just those episodes
+    mean_steps: Floats
     epsilon: Floats
     every: int  # episodes in a bucket
     span: int  # episodes in the moving mean
     sampled: Ints  # after which episodes the greedy policy was scored
     greedy: Floats
+    greedy_steps: Floats
+    greedy_return: Floats  # discounted
     changes: tuple[tuple[int, str], ...]  # the episode and text of each live change
     fork: int  # the episode in which it left its parent
 
@@ -46,6 +52,7 @@ class Curves:
     total: int  # episodes planned
     word: str  # for an episode
     best: float | None
+    objective: Objective
     exact: bool  # whether the greedy scores are
     dial: str  # ε, τ, or empty if the strategy has neither
     planned: tuple[Ints, Floats]  # that dial's schedule
@@ -89,7 +96,9 @@ class CurveKeeper:
         self._dial = (
             "τ" if exploration.dial == "temperature" else "" if exploration.strategy == "ucb" else "ε"
         )
-        self._schedule = run.machine.dials._replace(courses=run.branch.checkpoints[0].arrays["dials.courses"])
+        self._schedule = run.machine.dials._replace(
+            courses=run.branch.checkpoints[0].arrays["dials.courses"].copy()
+        )
 
     def forget(self) -> None:
         """Read the current branch anew, because its end was taken back."""
@@ -109,21 +118,24 @@ class CurveKeeper:
             ends = np.append(ends, branch.episodes)
         width = max(5, len(ends) // MEAN_SHARE)
         behind = np.maximum(np.arange(1, len(ends)) - width, 0)
-        symbols = SYMBOLS | {"epsilon": self._dial}
+        taken = np.append(0, branch.log.end_step[ends[1:] - 1])  # by the end of each bucket
+        greedy = np.array(branch.scores).reshape(-1, len(Outlook._fields))
         changes = [event for event in branch.events if event.kind != "action"]
         return BranchCurves(
             name=branch.name,
             episodes=ends[1:],
             reward=branch.log.reward[ends[1:] - 1],
             mean=(sums[1:] - sums[behind]) / (ends[1:] - ends[behind]),
+            steps=taken[1:] - np.where(ends[1:] > 1, branch.log.end_step[ends[1:] - 2], 0),
+            mean_steps=(taken[1:] - taken[behind]) / (ends[1:] - ends[behind]),
             epsilon=branch.log.epsilon[ends[1:] - 1].astype(np.float64),
             every=buckets.size,
             span=width * buckets.size,
             sampled=branch.history.after[: len(branch.scores)],
-            greedy=np.array(branch.scores),
-            changes=tuple(
-                (branch.episodes_at(e.steps) + 1, f"{symbols[e.kind]} = {e.value:g}") for e in changes
-            ),
+            greedy=greedy[:, 0],
+            greedy_steps=greedy[:, 2],
+            greedy_return=greedy[:, 3],
+            changes=tuple((branch.episodes_at(e.steps) + 1, self.run.name_of(e)) for e in changes),
             fork=branch.episodes_at(branch.fork),
         )
 
@@ -133,7 +145,7 @@ class CurveKeeper:
             self._drawn[branch] = stamp, self._reduce(branch)
         return self._drawn[branch][1]
 
-    def curves(self, best: float | None) -> Curves:
+    def curves(self, best: float | None, objective: Objective) -> Curves:
         """The very same object as last time, if nothing has changed."""
         run, old = self.run, self._latest
         facts = (
@@ -141,17 +153,30 @@ class CurveKeeper:
             run.branches.index(run.branch),
             run.experiment.episodes,
         )
-        if old is None or (old.branches, old.current, old.total, old.best) != (*facts, best):
+        if old is None or (old.branches, old.current, old.total, old.best, old.objective) != (
+            *facts,
+            best,
+            objective,
+        ):
             planned = old.planned if old and old.total == run.experiment.episodes else self._planned()
             description = run.description
             old = Curves(
-                *facts, description.episode_word, best, has_exact_curve(description), self._dial, planned
+                *facts,
+                description.episode_word,
+                best,
+                objective,
+                has_exact_curve(description),
+                self._dial,
+                planned,
             )
         self._latest = old
         return old
 
     def _planned(self) -> tuple[Ints, Floats]:
         count = 0 if self._schedule.courses[EPSILON, -1] else 100  # one that counts steps cannot be foreseen
+        for event in self.run.branch.events:
+            if event.kind == "epsilon_rate":
+                self._schedule.courses[EPSILON, RATE] = event.value
         episodes = np.linspace(0, self.run.experiment.episodes - 1, count).astype(np.int64)
         return episodes + 1, np.array([self._schedule.scheduled(EPSILON, t) for t in episodes.tolist()])
 
@@ -177,4 +202,4 @@ def curves_of(run: Run, judge: Judge, tick: Tick = no_tick) -> Curves:
     """With every greedy score in."""
     for branch in run.branches:
         judge.score_samples(branch, tick)
-    return CurveKeeper(run).curves(judge.best_reward(tick))
+    return CurveKeeper(run).curves(judge.best_reward(tick), judge.objective(tick=tick))

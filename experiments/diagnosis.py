@@ -6,9 +6,10 @@ import numpy as np
 
 from agents.outlook import CIRCLES, Outlook
 from agents.planning import reachable
-from engine.dials import EPSILON, GAMMA
+from engine.dials import ALPHA, CONSTANT, END, EPSILON, GAMMA, PER_STEP, SHAPE, START
 from engine.tick import Tick, no_tick
 from experiments.evaluation import Judge
+from experiments.objective import Objective
 from experiments.run import Run
 from experiments.wording import number, percent, plural
 
@@ -16,6 +17,7 @@ PATIENCE = 100  # episodes before a lack of something means anything
 HOPELESS = 0.001  # a best chance of the goal below this
 HIGH_EPSILON = 0.25
 RECENT = 2000  # episodes at most that count as recent
+SOON = 50  # a schedule that ends within the run's first fiftieth has hardly acted
 DIVERGED = 5  # times the most that the rewards seen could add up to
 
 
@@ -73,9 +75,11 @@ def _high_epsilon(run: Run, outlook: Outlook) -> Finding | None:
     )
 
 
-def _circles(run: Run, outlook: Outlook) -> Finding | None:
+def _circles(run: Run, outlook: Outlook, objective: Objective) -> Finding | None:
     if run.description.goal is None or outlook.timed_out <= CIRCLES:
         return None
+    if objective.optimal and (objective.optimal.timed_out > CIRCLES or objective.is_met(outlook)):
+        return None  # circling is what pays here
     text = f"The greedy policy circles: {percent(outlook.timed_out)} of its episodes run out of time."
     advice = (
         "With γ = 1 a detour costs nothing: lower γ."
@@ -116,18 +120,52 @@ def _diverging(run: Run) -> Finding | None:
     return Finding("diverging", f"The values are diverging: {what}. {advice}")
 
 
+def _short_schedule(run: Run) -> list[Finding]:
+    course, soon = run.machine.dials.courses[EPSILON], run.episodes // SOON
+    counted = run.branch.start_of(soon) if course[PER_STEP] else soon
+    if course[START] <= course[END] or course[SHAPE] == CONSTANT or not soon:
+        return []
+    if run.machine.dials.scheduled(EPSILON, counted) > course[END]:
+        return []
+    text = f"Exploring had fallen to its floor within the first {soon:,} of these {run.episodes:,} episodes."
+    return [Finding("short-schedule", f"{text} Start a new run, with a schedule that spans more of it.")]
+
+
+def _unchanged(run: Run) -> Finding | None:
+    """Only once there was something to learn: zeros stay zeros until a reward is seen."""
+    if not run.branch.log.reward[: run.episodes].any() or not np.array_equal(
+        run.q, run.branch.history.values[0]
+    ):
+        return None
+    if run.source is None:
+        return None if run.machine.dials.now[ALPHA] else Finding("unchanged", "α is 0, so q never changed.")
+    text = "The table q never changed, so there is no learned policy to score."
+    return Finding(
+        "unchanged", f"{text} learn must write into the q that it is given, not a table of its own."
+    )
+
+
 def diagnose(run: Run, judge: Judge, outlook: Outlook, tick: Tick = no_tick) -> list[Finding]:
     """Of the run where it stands. `outlook` is its table's."""
+    drift = (
+        "In places this run replays differently here, as it can on another system or with unseeded chance. "
+        "There the timeline goes on from the next stored step. Its results are the stored ones."
+    )
+    return _of_learning(run, judge, outlook, tick) + [Finding("drift", drift)] * bool(run.drifts)
+
+
+def _of_learning(run: Run, judge: Judge, outlook: Outlook, tick: Tick) -> list[Finding]:
     if hopeless := out_of_reach(judge, tick):
         return [hopeless]
     if run.episodes and (diverging := _diverging(run)):
         return [diverging]
     if run.episodes < min(PATIENCE, run.experiment.episodes):
         return []
+    objective = judge.objective(float(run.machine.dials.now[GAMMA]), tick)
+    early = [] if objective.optimal and objective.is_met(outlook) else _short_schedule(run)
     if no_reward := _no_reward(run):
-        return [no_reward]
-    return [
-        finding
-        for finding in (_circles(run, outlook), _high_epsilon(run, outlook), _unvisited(run))
-        if finding
-    ]
+        return [no_reward, *early]
+    if unchanged := _unchanged(run):
+        return [unchanged]
+    found = _circles(run, outlook, objective), _high_epsilon(run, outlook), _unvisited(run)
+    return [*filter(None, found), *early]

@@ -17,6 +17,7 @@ from engine.tick import Tick, no_tick
 from envs.description import Description
 from experiments.branch import Branch
 from experiments.machine import NEVER, Engine, Machine
+from experiments.objective import Objective, find_objective
 from experiments.reading import description_of
 from experiments.settings import Experiment, ExplorationSettings
 
@@ -46,6 +47,7 @@ class Judge:
         self.experiment, self.engine, self.patient = experiment, engine, patient
         self.description: Description = description_of(experiment.env).drawn(streams(experiment.seed).builder)
         self._solutions: dict[float, Solution] = {}
+        self._objectives: dict[float, Objective] = {}
         self._best: dict[str, float] = {}
         self._forecaster: Forecaster | None = None
 
@@ -80,19 +82,43 @@ class Judge:
             bounds = [(int(place.min()), int(place.max())) for place in places]
         return {variable.name: bound for variable, bound in zip(variables, bounds, strict=True)}
 
-    def outlook(self, q: Floats, sample: int | None = None, tick: Tick = no_tick) -> Outlook:
-        """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+    def _exact(self, table: Floats, gamma: float, tick: Tick, greedy: bool) -> Outlook:
         model = self.description.model
-        if model is not None and (sample is None or has_exact_curve(self.description)):
-            self._forecaster = self._forecaster or Forecaster(model)
-            return self._forecaster.outlook(model, q, self.description.max_steps, tick)
+        assert model is not None
+        self._forecaster = self._forecaster or Forecaster(model)
+        return self._forecaster.outlook(model, table, self.description.max_steps, gamma, tick, greedy)
+
+    def outlook(
+        self, q: Floats, sample: int | None = None, tick: Tick = no_tick, gamma: float | None = None
+    ) -> Outlook:
+        """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+        if self.description.model is not None and (sample is None or has_exact_curve(self.description)):
+            return self._exact(q, self.experiment.agent.gamma if gamma is None else gamma, tick, True)
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
         played = self.play(q, ROLLOUTS[purpose[0]][self.description.only_on_gymnasium], *purpose, tick=tick)
-        return Outlook(float(played.rewards.mean()), float(np.mean(played.endings == TIMED_OUT)))
+        timed_out = float(np.mean(played.endings == TIMED_OUT))
+        return Outlook(float(played.rewards.mean()), timed_out, float(played.lengths.mean()), np.nan)
 
-    def score(self, history: History, sample: int, tick: Tick = no_tick) -> float:
-        """A point of the greedy curve."""
-        return self.outlook(history.values[sample], int(history.after[sample]), tick).reward
+    def objective(self, gamma: float | None = None, tick: Tick = no_tick) -> Objective:
+        """At the experiment's own γ, unless another is given."""
+        discount, model = self.experiment.agent.gamma if gamma is None else gamma, self.description.model
+        if model is None:
+            lasting = getattr(self.description, "lasting", False)
+            return Objective("steps" if lasting else "reward", longer_is_better=lasting)
+        if discount not in self._objectives:
+            solution = self.solution(discount, tick)
+            assert solution is not None
+            best = solution.best
+            if discount == 1 and solution.settled:
+                best = planning.quickest(model, best, self.description.max_steps, tick)
+            self._objectives[discount] = find_objective(
+                model, best, discount, lambda policy: self._exact(policy, discount, tick, False)
+            )
+        return self._objectives[discount]
+
+    def score(self, history: History, sample: int, tick: Tick = no_tick) -> Outlook:
+        """A point of the greedy curves."""
+        return self.outlook(history.values[sample], int(history.after[sample]), tick)
 
     def score_samples(self, branch: Branch, tick: Tick = no_tick) -> None:
         """Give each of its kept tables a greedy score."""

@@ -165,7 +165,7 @@ def _remark(algorithm: Algorithm, step: Step, description: Description, update: 
         )
     if kinds[-1] == record.AVERAGED:
         remarks.append(f"The scene shows the mean of A and B, now {number(step.updates[-1]['new'])}.")
-    elif more := step.update_count - 1:
+    elif more := len(step.updates) - 1:
         remarks.append(
             {
                 record.TRACE: f"Traces passed the error on to {plural(more, 'earlier cell')}.",
@@ -205,9 +205,8 @@ def explain(step: Step, description: Description, algorithm: Algorithm | None, b
         assert update is not None and cell is not None
         where = f"Q({description.state_name(cell[0])}, {description.action_name(*cell)})"
         change = _line(_value(update["old"], "old", 4, False), " → ", _value(update["new"], "new", 4, False))
-        more = (
-            f"It changed {plural(step.update_count - 1, 'other cell')} too." if step.update_count > 1 else ""
-        )
+        others = len(step.updates) - 1
+        more = f"It changed {plural(others, 'other cell')} too." if others else ""
         return Explanation(*told, _line("The agent's learn changed ", Term(where, "old")), change, more, cell)
     sources = () if update is None else _sources(algorithm, step, description, update, before)
     return Explanation(

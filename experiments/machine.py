@@ -10,6 +10,7 @@ from agents.algorithm import Kit
 from agents.exploration import make_policy
 from agents.registry import ALGORITHMS
 from agents.table import make_table
+from engine import limits
 from engine.arrays import Array, Floats, changing_arrays
 from engine.caller import Caller, Engine
 from engine.dials import make_dials
@@ -24,6 +25,7 @@ from experiments.reading import description_of
 from experiments.settings import Experiment, course
 
 NEVER = 2**62  # a step or episode that no run reaches
+IMPORTED_UPDATES = 300  # that α = 1/n takes each value of an imported table to rest on
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,9 @@ class Checkpoint:
         return sum(array.nbytes + 200 for array in self.arrays.values())  # with each array's own overhead
 
     def matches(self, other: "Checkpoint") -> bool:
-        """Left out are the record, whose stale parts depend on how the run was cut into calls, and
-        what one kind of environment keeps but another does not.
-        """
-        names = [name for name in self.arrays if not name.startswith(("record.", "env."))] + ["env.rng.words"]
-        return all(self.arrays[name].tobytes() == other.arrays[name].tobytes() for name in names)
+        """Whether both took the same steps. Their values may still differ by another system's rounding."""
+        names = "cursor.place", "cursor.endings", "env.rng.words", "agent.policy.rng.words", "agent.q.visits"
+        return all(np.array_equal(self.arrays[name], other.arrays[name]) for name in names)
 
 
 def make_env(description: Description, rng: Stream, engine: Engine) -> Env:
@@ -79,11 +79,16 @@ class Machine:
         )
         self.dials = make_dials(course(agent.alpha), agent.gamma, course(dial))
         self.cursor = make_cursor(max(description.endings) + 1, description.max_steps)
-        self.record = make_record(len(description.actions), description.observed)
+        states, actions = description.table_shape
+        # A built-in rule updates a cell for each step of the episode, or each planning step; others any cell.
+        most = max(description.max_steps, limits.PLANNING_STEPS, states * actions if agent.file else 0) + 1
+        self.record = make_record(actions, description.observed, most)
         values = np.full(description.table_shape, float(agent.initial_value)) if table is None else table
         self.q = make_table(
             values, description.choices, self.dials, self.record, not isinstance(self.env, Foreign)
         )
+        if table is not None and agent.alpha == "1/n":  # or a cell's first update would wipe its value out
+            self.q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
         policy = make_policy(exploration.strategy, exploration.confidence, self.streams.agent, self.record)
         kit = Kit(self.q, policy, description.max_steps, self.env.observation, agent.model_dump())
         self.agent = (make_agent or ALGORITHMS[agent.algorithm].build)(kit)

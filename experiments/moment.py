@@ -108,11 +108,8 @@ def travel(run: Run, camera: Camera, steps: int, tick: Tick = no_tick) -> None:
     """Seek, and walk the last part of the way so that the camera has the episode's trail."""
     steps = max(0, min(steps, run.branch.steps))
     camera.lose_track()
-    if not run.rewindable:
-        run.seek(steps)
-        return
     began = run.branch.start_of(run.branch.episodes_at(max(0, steps - 1)))
     run.seek(max(began, steps - TRAIL), tick)
-    while run.steps < steps:
+    while steps - TRAIL <= run.steps < steps:
         run.advance(steps=1)
         camera.follow()

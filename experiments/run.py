@@ -4,17 +4,18 @@ Its state at any step is a pure function of the experiment and of the events bef
 """
 
 import time
+from itertools import product
 
 from engine import limits
 from engine.arrays import Floats, Ints
-from engine.dials import DIALS
+from engine.dials import CONSTANT, DIALS, GEOMETRIC, RATE, SHAPE
 from engine.errors import InputError
 from engine.log import make_history, make_log
 from engine.tick import Tick, no_tick
 from experiments.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.machine import NEVER, Checkpoint, Engine, Machine
 from experiments.reading import resolve
-from experiments.settings import Experiment
+from experiments.settings import Experiment, Schedule
 from experiments.student import StudentError, agent_maker, read_source
 from experiments.validation import validate
 
@@ -24,10 +25,7 @@ SLICE = 0.004  # seconds for one call of the loop, which cannot be interrupted
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
-NO_REWIND = (
-    "This run cannot be rewound here: replaying it gives another result, as it can with another release, "
-    "processor or source of chance. Its result is kept."
-)
+OUTGROWN = 5  # a run that gets more than so many times its episodes has its schedules stretched
 
 
 class Run:
@@ -48,6 +46,7 @@ class Run:
         self.machine = Machine(experiment, engine, patient, table, agent_maker(experiment, self.source))
         self.description = self.machine.description
         self.engine, self.patient, self.rewindable = engine, patient, True
+        self.drifts = 0  # how often a replay has parted from what was stored
         self.seconds = 0.0  # spent in the loop on new steps
         history = make_history(self._spread(experiment.episodes), self.description.table_shape)
         history.values[0] = self.machine.q.values
@@ -123,19 +122,23 @@ class Run:
             raise
         spent = time.perf_counter() - began
         self._turn_dials()
-        if replaying and (
-            not same or (self.steps == branch.steps and not machine.checkpoint().matches(branch.tip))
-        ):
-            self.rewindable = False
-            self._restore(branch.tip)
-            self._needs_replay = False
-            raise InputError(NO_REWIND)
+        if replaying and (not same or self.steps == branch.steps):
+            self.drifts += not (same and machine.checkpoint().matches(branch.tip))
+            self._rejoin(branch.tip if same else branch.checkpoint_after(start))
+            return
         if not replaying:
             branch.steps, branch.episodes = self.steps, self.episodes
             self.seconds += spent
         if self.steps - start == self._stride or spent > 2 * SLICE:
             self._stride = max(1, min(self._stride * 4, int((self.steps - start) * SLICE / max(spent, 1e-7))))
         self._consider_checkpoint(start, spent)
+
+    def _rejoin(self, stored: Checkpoint) -> None:
+        """Go on from what was stored: another system's rounding, or an unseeded draw, can change a replay."""
+        self._restore(stored)
+        self._needs_replay = False
+        if stored.updates is None:  # its own step cannot be shown, but the next can
+            self._run_slice(self.steps + 1, NEVER)
 
     def _consider_checkpoint(self, start: int, spent: float) -> None:
         if self.branch.checkpoint_before(self.steps + 1).steps > start or self.machine.remembers:
@@ -151,8 +154,13 @@ class Run:
 
     def _turn_dials(self) -> None:
         for event in self.branch.events_at(self.steps):
-            if event.kind != "action":
-                self.machine.dials.hold(DIALS[event.kind], event.value)
+            name, _, part = event.kind.partition("_")
+            dials = self.machine.dials
+            if part == "rate":
+                dials.courses[DIALS[name], RATE] = event.value
+                dials.now[DIALS[name]] = dials.scheduled(DIALS[name], self.episodes)
+            elif name != "action":
+                dials.hold(DIALS[name], event.value)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         self._needs_replay, self._unsaved = not self.machine.restore(checkpoint), 0.0
@@ -190,19 +198,20 @@ class Run:
                 if self.steps < steps:
                     tick()
         except BaseException:
-            if self.rewindable:
-                self._restore(here)
+            self._restore(here)
             raise
+        if steps < here.steps <= self.steps:  # a drift has led back to here, so go to before it
+            self._restore(checkpoint)
+            if checkpoint.steps:
+                self._run_slice(checkpoint.steps + 1, NEVER)
 
     def seek(self, steps: int, tick: Tick = no_tick) -> None:
-        """Go to where so many steps were finished, as far as this branch has been computed."""
+        """Go to where so many steps were finished, or where a replay drifts, to the nearest stored step."""
         steps = max(0, min(steps, self.branch.steps))
         if steps == self.steps:
             return
         if steps == self.branch.steps:
             self._restore(self.branch.tip)
-        elif not self.rewindable:
-            raise InputError(NO_REWIND)
         else:
             self._replay_to(steps, tick)
 
@@ -212,14 +221,13 @@ class Run:
         left, here, episodes, age = self.branch, self.machine.checkpoint(), self.episodes, self.machine.age
         branch = self.branches[index]
         self.stand_on(branch, branch.tip)
-        if not self.rewindable or episodes > branch.episodes:
+        if episodes > branch.episodes:
             return
         end = branch.start_of(episodes + 1) if episodes < branch.episodes else branch.steps
         try:
             self.seek(min(branch.start_of(episodes) + age, end), tick)
         except BaseException:
-            if self.rewindable:
-                self.stand_on(left, here)
+            self.stand_on(left, here)
             raise
 
     def stand_on(self, branch: Branch, checkpoint: Checkpoint) -> None:
@@ -269,8 +277,15 @@ class Run:
             section.model_dump() | {key: value},
             "exploration" if dial == "epsilon" else "agent",
         )
-        symbol = "τ" if key == "temperature" else SYMBOLS[dial]
-        self._add_event(Event(self.steps, dial, float(value)), f"{symbol} = {value:g}")  # type: ignore[arg-type]
+        event = Event(self.steps, dial, float(value))  # type: ignore[arg-type]
+        self._add_event(event, self.name_of(event))
+
+    def name_of(self, change: Event) -> str:
+        name, _, part = change.kind.partition("_")
+        symbol = (
+            "τ" if name == "epsilon" and self.experiment.exploration.dial == "temperature" else SYMBOLS[name]
+        )
+        return f"{symbol} stretched" if part else f"{symbol} = {change.value:g}"
 
     def drive(self, action: int, tick: Tick = no_tick) -> None:
         """Take one step with this action, and learn from it. In the past, this starts a branch."""
@@ -281,16 +296,40 @@ class Run:
         self._add_event(Event(self.steps, "action", action), "Driven")
         self.advance(steps=1, tick=tick)
 
-    def extend(self, episodes: int) -> None:
-        """Allow so many episodes in all. Schedules keep their pace."""
+    def extend(self, episodes: int) -> str:
+        """Allow so many episodes in all. Returns a sentence on the schedules, if one is due."""
         if episodes < self.experiment.episodes:
             raise InputError(
                 f"this run already has {self.experiment.episodes:,}; it can only get more.", "episodes"
             )
         if episodes > limits.EPISODES:
             raise InputError(f"must be at most {limits.EPISODES:,}, not {episodes:,}.", "episodes")
-        if episodes > self.experiment.episodes:
-            self.experiment = self.experiment.with_rates().model_copy(update={"episodes": episodes})
-            self.resolved = self.resolved.model_copy(update={"episodes": episodes})
-            for branch in self.branches:
-                branch.extend(episodes, self._spread(episodes))
+        if episodes == self.experiment.episodes:
+            return ""
+        said = self._stretch_schedules(episodes)
+        self.experiment = self.experiment.with_rates().model_copy(update={"episodes": episodes})
+        self.resolved = self.resolved.model_copy(update={"episodes": episodes})
+        for branch in self.branches:
+            branch.extend(episodes, self._spread(episodes))
+        return said
+
+    def _stretch_schedules(self, episodes: int) -> str:
+        """Training on keeps a schedule's pace, unless it ended with a run that was only a trial."""
+        exploration, factor = self.experiment.exploration, episodes / self.experiment.episodes
+        written = {
+            "alpha": self.experiment.agent.alpha,
+            "epsilon": getattr(exploration, exploration.dial or "", 0),
+        }
+        shares = [name for name, value in written.items() if isinstance(value, Schedule) and value.over]
+        if not shares:
+            return ""
+        if factor <= OUTGROWN:
+            return f"The schedules keep the pace that they had for {self.experiment.episodes:,} episodes."
+        self.settle()
+        for branch, name in product(self.branches, shares):
+            course = branch.tip.arrays["dials.courses"][DIALS[name]]
+            if course[SHAPE] != CONSTANT and not any(e.kind == name for e in branch.events):
+                rate = course[RATE] ** (1 / factor) if course[SHAPE] == GEOMETRIC else course[RATE] / factor
+                branch.events = [*branch.events, Event(branch.steps, f"{name}_rate", float(rate))]  # type: ignore[arg-type]
+        self._turn_dials()
+        return f"The schedules are stretched over all {episodes:,} episodes, so the agent explores again."

@@ -1,21 +1,23 @@
 """Saves a run with its results, and opens it again where it was left. docs/formats.md gives the layout."""
 
 from contextlib import suppress
+from itertools import chain, repeat
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from agents.outlook import Outlook
 from engine.arrays import Array
 from engine.errors import InputError
 from engine.log import Log, make_history, make_log
 from engine.loop import AGE
 from engine.protocols import Foreign
-from engine.record import MOST_UPDATES
+from engine.record import UPDATES
 from engine.tick import Tick, no_tick
 from experiments.archive import Archive, read_archive, write_archive
-from experiments.branch import Branch, Event
+from experiments.branch import Branch, Event, EventKind
 from experiments.machine import Checkpoint, Engine
 from experiments.reading import check, require_trust
 from experiments.run import MOST_BRANCHES, Run
@@ -30,8 +32,9 @@ CACHE_BYTES = 32_000_000
 class _SavedBranch(BaseModel):
     name: str
     fork: int = Field(ge=0)
-    events: list[tuple[int, Literal["alpha", "gamma", "epsilon", "action"], float]]
-    scores: list[float]
+    events: list[tuple[int, EventKind, float]]
+    scores: list[float]  # the greedy policy's reward at each sample
+    more_scores: list[tuple[float, float, float]] = []  # the rest of each Outlook
     bookmarks: dict[int, str]
 
 
@@ -40,7 +43,6 @@ class _SavedRun(BaseModel):
     as_written: dict[str, Any]  # the same with `over` as the user left them, for the form
     source: str | None  # of a student's agent
     on_gymnasium: bool
-    rewindable: bool
     branch: int = Field(ge=0)
     branches: list[_SavedBranch] = Field(min_length=1, max_length=MOST_BRANCHES)
     cache_version: int
@@ -70,6 +72,11 @@ def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, A
     return arrays | _state_arrays(f"{folder}/tip", branch.tip)
 
 
+def _saved_branch(branch: Branch) -> _SavedBranch:
+    scores = {"scores": [s.reward for s in branch.scores], "more_scores": [s[1:] for s in branch.scores]}
+    return _SavedBranch.model_validate(vars(branch) | scores)
+
+
 def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
     """The manifest and arrays. Going on with the run changes neither, so another thread may write them."""
     run.settle()
@@ -83,9 +90,8 @@ def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
         as_written=run.experiment.to_dict(),
         source=run.source,
         on_gymnasium=isinstance(run.machine.env, Foreign),
-        rewindable=run.rewindable,
         branch=run.branches.index(run.branch),
-        branches=[_SavedBranch.model_validate(branch, from_attributes=True) for branch in run.branches],
+        branches=list(map(_saved_branch, run.branches)),
         cache_version=CACHE_VERSION,
     )
     return saved.model_dump(), arrays
@@ -104,8 +110,11 @@ def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_en
     if updates is not None:
         states, actions = run.description.table_shape
         cells = np.stack([updates["state"], updates["action"]], axis=1)
-        if len(updates) > MOST_UPDATES or np.any((cells < 0) | (cells >= [states, actions])):
+        if len(updates) > len(run.machine.record.updates) or np.any(
+            (cells < 0) | (cells >= [states, actions])
+        ):
             raise ValueError("it lists an update outside the table")
+        arrays["record.flags"][UPDATES] = len(updates)  # format 1 counted more than it listed
     return Checkpoint(arrays, updates)
 
 
@@ -141,7 +150,10 @@ def _read_branch(
     for name, column in ("values", branch.history.values), ("visits", branch.history.visits):
         _fill(column[: branch.samples], archive, f"{folder}/history/{name}")
     branch.events = sorted((Event(*event) for event in saved.events), key=lambda event: event.steps)
-    branch.scores, branch.bookmarks = saved.scores[: branch.samples], saved.bookmarks
+    scores = zip(
+        saved.scores[: branch.samples], chain(saved.more_scores, repeat((np.nan,) * 3)), strict=False
+    )
+    branch.scores, branch.bookmarks = [Outlook(reward, *rest) for reward, rest in scores], saved.bookmarks
     return branch
 
 
@@ -192,6 +204,6 @@ def open_run(path: Path, trust: bool = False, engine: Engine = "auto", patient: 
         here = _read_state(archive, "here", run, other_env) if "here" in states else branch.tip
         if not lies_on(here, branch):
             raise ValueError("it was left at a place that it never reached")
-        run.branches, run.rewindable = branches, saved.rewindable
+        run.branches = branches
         run.stand_on(branch, here)
     return run

@@ -97,7 +97,9 @@ def check_branch(branch: Branch, description: Description) -> None:
     if branch.checkpoints[0].steps or not rising or not placed:
         raise ValueError("its states do not agree with its log")
     for event in branch.events:
-        top = {"action": len(description.actions) - 1, "epsilon": 1e300}.get(event.kind, 1)
+        top = {"action": len(description.actions) - 1, "epsilon": 1e300, "epsilon_rate": 1e300}.get(
+            event.kind, 1
+        )
         if not 0 <= event.value <= top:
             raise ValueError(f"it sets {event.kind} to {event.value}")
     if not all(0 <= at < 2**62 for at in (branch.fork, *branch.bookmarks, *(e.steps for e in branch.events))):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from engine.dials import GAMMA
 from engine.tick import Tick, no_tick
 from experiments.diagnosis import Finding, diagnose
 from experiments.evaluation import Judge
@@ -18,7 +19,10 @@ class Summary:
     mean_reward: float | None  # None before the first episode ends
     final_reward: float | None  # of the last tenth
     greedy_reward: float
+    greedy_steps: float
     optimal_reward: float | None
+    measure: str  # by which a policy is judged here: reward, steps or discounted
+    greedy: str  # its score by that measure, in words
     outcomes: dict[str, int]
     diagnosis: list[Finding]
 
@@ -32,7 +36,8 @@ def outcomes(run: Run) -> dict[str, int]:
 
 
 def summarise(run: Run, judge: Judge, tick: Tick = no_tick) -> Summary:
-    rewards, outlook = run.branch.log.reward[: run.episodes], judge.outlook(run.q, tick=tick)
+    rewards, gamma = run.branch.log.reward[: run.episodes], float(run.machine.dials.now[GAMMA])
+    outlook, objective = judge.outlook(run.q, tick=tick, gamma=gamma), judge.objective(gamma, tick)
     means = [
         float(part.mean()) if run.episodes else None
         for part in (rewards, rewards[final_episodes(run.episodes)])
@@ -45,7 +50,10 @@ def summarise(run: Run, judge: Judge, tick: Tick = no_tick) -> Summary:
         means[0],
         means[1],
         outlook.reward,
+        outlook.steps,
         judge.best_reward(tick),
+        objective.deciding(outlook),
+        objective.describe(outlook, None),
         outcomes(run),
         diagnose(run, judge, outlook, tick),
     )
@@ -62,7 +70,11 @@ def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str
     if summary.mean_reward is not None and summary.final_reward is not None:
         means = f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}"
         rows += [("Training reward", means)]
-    rows += [("Greedy policy", f"{number(summary.greedy_reward)} ({exact})")]
-    if summary.optimal_reward is not None:
+    if any(finding.kind == "unchanged" for finding in summary.diagnosis):
+        return [*rows, ("Greedy policy", "none: q never changed")]
+    rows += [("Greedy policy", f"{summary.greedy} ({exact})")]
+    if summary.measure != "reward":
+        rows += [("Its reward", number(summary.greedy_reward))]
+    elif summary.optimal_reward is not None:
         rows += [("Best possible", number(summary.optimal_reward))]
     return rows

@@ -1,9 +1,12 @@
 """The test of a table: greedy episodes without learning, judged against a pass mark."""
 
+import json
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from agents.outlook import Outlook
 from engine.arrays import Floats
 from engine.protocols import TIMED_OUT
 from engine.tick import Tick, no_tick
@@ -12,11 +15,21 @@ from envs.description import Description
 from envs.mountain_car import FLAG, MountainCar
 from experiments.diagnosis import HOPELESS
 from experiments.evaluation import TEST, Judge, Rollouts
+from experiments.objective import Objective
+from experiments.validation import fields_of
 from experiments.wording import number, percent, plural
 
 EPISODES = 100
-NEAR = 0.05  # the share of the optimal policy's score by which a table may fall short
+RANDOM_EPISODES = 20  # to see that a mark takes some learning
 FLAG_SHARE = 0.95
+_SCORES = {"reward": "scores {}", "steps": "takes {} steps", "discounted": "has a discounted return of {}"}
+
+
+class _Ruling(NamedTuple):
+    passed: bool | None
+    pass_mark: float | None
+    reason: str
+    measure: str = "reward"  # that the mark is of
 
 
 @dataclass(frozen=True)
@@ -24,10 +37,12 @@ class Verdict:
     episodes: int
     mean_reward: float
     greedy_reward: float
+    greedy_steps: float
     passed: bool | None  # None where there is nothing to judge by
     pass_mark: float | None
-    extremes: dict[str, tuple[float, float]]
     reason: str
+    measure: str  # that the mark is of: reward, steps or discounted
+    extremes: dict[str, tuple[float, float]]
     details: tuple[str, ...]
 
     @property
@@ -35,34 +50,77 @@ class Verdict:
         return {True: "Passed", False: "Not passed", None: "No verdict"}[self.passed]
 
 
-def _against(what: str, score: float, mark: float, origin: str) -> tuple[bool, float, str]:
-    digits = 4 if number(score) == number(mark) else 3
-    return (
-        score >= mark,
-        mark,
-        f"{what} {number(score, digits)}; the pass mark is {number(mark, digits)}{origin}.",
+def _against(sentence: str, score: float, mark: float, origin: str = "") -> str:
+    """With enough digits to tell the two apart."""
+    digits = next((d for d in range(3, 12) if number(score, d) != number(mark, d)), 3)
+    return f"{sentence.format(number(score, digits))}; the pass mark is {number(mark, digits)}{origin}."
+
+
+def _by_exact_values(objective: Objective, outlook: Outlook) -> _Ruling:
+    assert objective.optimal is not None
+    if objective.lead(objective.measure) <= 0 and any(map(objective.lead, ("reward", "steps", "discounted"))):
+        reason = "Within this step limit and at this γ, the exact values do no better than random play."
+        return _Ruling(None, None, reason)
+    measure = objective.deciding(outlook)
+    score, optimal, mark = (
+        getattr(outlook, measure),
+        getattr(objective.optimal, measure),
+        objective.mark(measure),
     )
+    origin = f", close to the {number(optimal)} that the exact values give"
+    reason = _against(f"The greedy policy {_SCORES[measure]}", score, mark, origin)
+    if measure != "reward":
+        reason += " Reward cannot tell here, since wandering earns as much."
+    elif not objective.lead(measure) and objective.measure == measure:
+        reason += " Random play does as well, so no choice matters here."
+    return _Ruling(objective.is_met(outlook), mark, reason, measure)
 
 
-def _judge(
-    judge: Judge, played: Rollouts, greedy: float, gamma: float, tick: Tick
-) -> tuple[bool | None, float | None, str]:
-    description, mark = judge.description, judge.experiment.pass_mark
-    if mark is not None:
-        return _against("The greedy policy scores", greedy, mark, "")
-    chance = judge.goal_chance(tick)
-    if chance is not None and chance < HOPELESS:
-        return None, None, "No goal is within reach, so there is nothing to pass."
-    if solution := judge.solution(gamma, tick):
-        ideal = judge.outlook(solution.best.astype(np.float64), tick=tick).reward
-        origin = f", within 5% of the {number(ideal)} that the exact values give"
-        return _against("The greedy policy scores", greedy, round(ideal - NEAR * abs(ideal), 12), origin)
+def _by_episodes(description: Description, objective: Objective, played: Rollouts) -> _Ruling:
     if isinstance(description, MountainCar):
         share = float(np.mean(played.endings == description.goal))
-        return share >= FLAG_SHARE, None, f"{percent(share)} of episodes reached the flag; 95% must."
-    if description.threshold is not None:
-        return _against("The mean reward is", float(played.rewards.mean()), description.threshold, "")
-    return None, None, "This environment has no pass mark. Set pass_mark to give it one."
+        return _Ruling(share >= FLAG_SHARE, None, f"{percent(share)} of episodes reached the flag; 95% must.")
+    if (mark := description.threshold) is None:
+        return _Ruling(None, None, "This environment has no pass mark. Set pass_mark to give it one.")
+    score = float((played.lengths if objective.longer_is_better else played.rewards).mean())
+    sentence = (
+        "An episode lasts {} steps on average" if objective.longer_is_better else "The mean reward is {}"
+    )
+    return _Ruling(score >= mark, mark, _against(sentence, score, mark), objective.measure)
+
+
+def _rule(judge: Judge, played: Rollouts, outlook: Outlook, gamma: float, tick: Tick) -> _Ruling:
+    if (mark := judge.experiment.pass_mark) is not None:
+        return _Ruling(
+            outlook.reward >= mark, mark, _against("The greedy policy scores {}", outlook.reward, mark)
+        )
+    objective, chance = judge.objective(gamma, tick), judge.goal_chance(tick)
+    if chance is not None and chance < HOPELESS:
+        return _Ruling(None, None, "No goal is within reach, so there is nothing to pass.")
+    if objective.optimal is not None:
+        return _by_exact_values(objective, outlook)
+    ruling = _by_episodes(judge.description, objective, played)
+    if ruling.passed:
+        untrained = judge.play(np.zeros(judge.description.table_shape), RANDOM_EPISODES, TEST, tick=tick)
+        if _by_episodes(judge.description, objective, untrained).passed:
+            reason = "With these settings random play reaches the pass mark too. Set a pass_mark of your own."
+            return _Ruling(None, None, reason)
+    return ruling
+
+
+def _setting(description: Description, gamma: float) -> str:
+    """The environment with its first option, which is its main one, and all others that were set."""
+    request, model = description.request, description.options_model
+    options = (
+        {name: getattr(description.options, name) for name in list(fields_of(model))[:1]} if model else {}
+    )
+    spelled = [
+        f"{name} = {json.dumps(value, default=str)[:40]}"
+        for name, value in {**options, **request.options}.items()
+    ]
+    own_map = [f"its own {len(request.map)} × {len(request.map[0])} map"] if request.map else []
+    limit = f"at most {plural(description.max_steps, 'step')}"
+    return f"Judged on {', '.join([request.id, *own_map, *spelled, limit])}, γ = {gamma:g}."
 
 
 def _details(description: Description, played: Rollouts) -> list[str]:
@@ -90,9 +148,7 @@ def _details(description: Description, played: Rollouts) -> list[str]:
 def give_verdict(
     judge: Judge, q: Floats, gamma: float, episodes: int = EPISODES, tick: Tick = no_tick
 ) -> Verdict:
-    played, greedy = judge.play(q, episodes, TEST, tick=tick), judge.outlook(q, tick=tick).reward
-    passed, mark, reason = _judge(judge, played, greedy, gamma, tick)
-    details = tuple(_details(judge.description, played))
-    return Verdict(
-        episodes, float(played.rewards.mean()), greedy, passed, mark, played.extremes, reason, details
-    )
+    played, outlook = judge.play(q, episodes, TEST, tick=tick), judge.outlook(q, tick=tick, gamma=gamma)
+    details = *_details(judge.description, played), _setting(judge.description, gamma)
+    scores = float(played.rewards.mean()), outlook.reward, outlook.steps
+    return Verdict(episodes, *scores, *_rule(judge, played, outlook, gamma, tick), played.extremes, details)

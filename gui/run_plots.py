@@ -1,5 +1,7 @@
-"""The plots of one run: reward per episode, and exploration."""
+"""The plots of one run: reward per episode and exploration, and where reward cannot tell, what can."""
 
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.arrays import Array
-from experiments.curves import Curves
+from experiments.curves import BranchCurves, Curves
 from experiments.wording import number
 from gui.plot import DASHED, DOTTED, SOLID, Plot, Rule, pen
 from gui.theme import theme
@@ -17,6 +19,7 @@ from gui.theme import theme
 FIGURE_SIZE = 900, 560  # of an export, whatever the panel's is
 MARKED_CHANGES = 8  # the latest so many
 LABELLED_CHANGES = 3
+Series = Callable[[BranchCurves], tuple[Any, Any, Array]]  # single episodes, their mean, the greedy policy
 
 
 def episodes_shown(curves: Curves) -> int:
@@ -79,12 +82,28 @@ def _dots(x: Array, y: Array, width: int) -> tuple[Array, Array, Any, str]:
     return (x[:, None] + np.array([0, width / 2000])).ravel(), np.repeat(y, 2), style, "pairs"
 
 
+def _round_range(seen: Array, tops: Array) -> tuple[float, float]:
+    """A few disasters, such as a first walk along the cliff, must not flatten all the rest."""
+    seen = seen[np.isfinite(seen)]
+    tops = np.append(seen, tops[np.isfinite(tops)])
+    if not len(tops):
+        return 0.0, 1.0
+    low = float(np.quantile(seen, 0.03, method="lower")) if len(seen) else min(0.0, float(tops.min()))
+    high = float(tops.max())
+    # Round ends, so that the axis rarely moves.
+    unit = 10 ** np.floor(np.log10(high - low)) / 2 if high > low else 1.0
+    return float(np.floor(low / unit) * unit), float(np.ceil(high / unit - 1e-9) * unit)
+
+
 class RunPlots(QWidget):
     episode_clicked = pyqtSignal(int)
 
     def __init__(self) -> None:
         super().__init__()
         self.reward, self.exploration = EpisodePlot("Reward per episode"), EpisodePlot("Exploration ε")
+        self.steps, self.returns = EpisodePlot("Steps per episode"), EpisodePlot("Discounted return")
+        self._all = self.reward, self.steps, self.returns, self.exploration
+        self._steps_wanted: bool | None = None  # until the user says, it follows the objective
         self.setAutoFillBackground(False)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
@@ -92,10 +111,22 @@ class RunPlots(QWidget):
         self._curves: Curves | None = None
         self._marks: list[tuple[EpisodePlot, Any]] = []
         self._marked: tuple[object, ...] = ()
-        for plot, share in (self.reward, 5), (self.exploration, 2):
+        for plot, share in zip(self._all, (5, 6, 5, 2), strict=True):
             self.column.addWidget(plot, share)
             plot.episode_clicked.connect(self.episode_clicked)
+        self.steps.hide()
+        self.returns.hide()
         theme.changed.connect(self._redraw)
+
+    @property
+    def steps_shown(self) -> bool:
+        if self._steps_wanted is None:
+            return self._curves is not None and self._curves.objective.measure == "steps"
+        return self._steps_wanted
+
+    def show_steps(self, shown: bool) -> None:
+        self._steps_wanted = shown
+        self._redraw()
 
     def show_curves(self, curves: Curves) -> None:
         if curves is not self._curves:
@@ -103,54 +134,80 @@ class RunPlots(QWidget):
             self._redraw()
 
     def set_position(self, episode: float | None) -> None:
-        self.reward.set_position(episode)
-        self.exploration.set_position(episode)
+        for plot in self._all:
+            plot.set_position(episode)
 
     def _redraw(self) -> None:
-        if self._curves is not None:
-            self._draw_reward(self._curves)
-            self._draw_exploration(self._curves)
-            self._mark_changes(self._curves)
+        if (curves := self._curves) is None:
+            return
+        self.steps.setVisible(self.steps_shown)
+        self.returns.setVisible(curves.objective.measure == "discounted")
+        self.column.setStretch(0, 5 if curves.objective.measure == "reward" else 4)
+        self._draw_reward(curves)
+        if self.steps_shown:
+            self._draw_steps(curves)
+        if curves.objective.measure == "discounted":
+            self._draw_returns(curves)
+        self._draw_exploration(curves)
+        self._mark_changes(curves)
 
     @staticmethod
     def _others(curves: Curves) -> list[tuple[Any, str]]:
         colours = theme.palette.series[1:]
         return [(b, colours[i % len(colours)]) for i, b in enumerate(curves.branches) if i != curves.current]
 
-    def _draw_reward(self, curves: Curves) -> None:
+    def _draw_episodes(
+        self,
+        plot: EpisodePlot,
+        curves: Curves,
+        series: Series,
+        best: float | None,
+        best_name: str,
+        upwards: bool,
+    ) -> None:
+        """`upwards` says whether more is better."""
         p, own, width = theme.palette, curves.branches[curves.current], episodes_shown(curves)
-        lines = [_dots(own.episodes, own.reward, width)]
-        key = [
-            (curves.word if own.every == 1 else f"1 {curves.word} in {own.every:,}", p.accent, DOTTED),
-            (f"mean of {own.span:,}", p.accent, SOLID),
-            ("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID),
-        ]
-        if curves.best is not None:
-            lines.append((np.array([0, width]), np.full(2, curves.best), pen(p.muted, 1.2, DASHED), "finite"))
-            key.append((f"best possible {number(curves.best)}", p.muted, DASHED))
+        (each, mean, greedy), lines, key = series(own), [], []
+        if each is not None:
+            lines.append(_dots(own.episodes, each, width))
+            key.append(
+                (curves.word if own.every == 1 else f"1 {curves.word} in {own.every:,}", p.accent, DOTTED)
+            )
+            key.append((f"mean of {own.span:,}", p.accent, SOLID))
+        key.append(("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID))
+        if best is not None:
+            lines.append((np.array([0, width]), np.full(2, best), pen(p.muted, 1.2, DASHED), "finite"))
+            key.append((f"{best_name} {number(best)}", p.muted, DASHED))
         for branch, colour in self._others(curves):
-            lines.append((branch.episodes, branch.mean, pen(colour, 1.6), "finite"))
+            _, theirs, their_greedy = series(branch)
+            points = (branch.sampled, their_greedy) if theirs is None else (branch.episodes, theirs)
+            lines.append((*points, pen(colour, 1.6), "finite"))
             key.append((branch.name, colour, SOLID))
-        lines.append((own.sampled, own.greedy, pen(p.greedy, 1.2), "finite"))
-        lines.append((own.episodes, own.mean, pen(p.accent, 2.4), "finite"))
-        self.reward.title.setText(f"Reward per {curves.word}")
-        self.reward.set_lines(lines)
-        self.reward.set_key(key)
-        self.reward.set_range(width, *self._reward_range(curves))
+        lines.append((own.sampled, greedy, pen(p.greedy, 1.2), "finite"))
+        if mean is not None:
+            lines.append((own.episodes, mean, pen(p.accent, 2.4), "finite"))
+        seen = [greedy] if each is None else [each, *(series(branch)[1] for branch in curves.branches)]
+        sign, tops = 1 if upwards else -1, np.append(greedy, [] if best is None else [best])
+        plot.set_lines(lines)
+        plot.set_key(key)
+        low, high = _round_range(sign * np.concatenate(seen), sign * tops)
+        plot.set_range(width, *((low, high) if upwards else (0.0, -low)))
 
-    @staticmethod
-    def _reward_range(curves: Curves) -> tuple[float, float]:
-        """A few disasters, such as a first walk along the cliff, must not flatten all the rest."""
-        own = curves.branches[curves.current]
-        seen = np.concatenate([own.reward, *(branch.mean for branch in curves.branches)])
-        tops = np.concatenate([seen, own.greedy, [] if curves.best is None else [curves.best]])
-        if not len(tops):
-            return 0.0, 1.0
-        low = float(np.quantile(seen, 0.03, method="lower")) if len(seen) else min(0.0, float(tops.min()))
-        high = float(tops.max())
-        # Round ends, so that the axis rarely moves.
-        unit = 10 ** np.floor(np.log10(high - low)) / 2 if high > low else 1.0
-        return float(np.floor(low / unit) * unit), float(np.ceil(high / unit - 1e-9) * unit)
+    def _draw_reward(self, curves: Curves) -> None:
+        self.reward.title.setText(f"Reward per {curves.word}")
+        series = attrgetter("reward", "mean", "greedy")
+        self._draw_episodes(self.reward, curves, series, curves.best, "best possible", True)
+
+    def _draw_steps(self, curves: Curves) -> None:
+        objective, series = curves.objective, attrgetter("steps", "mean_steps", "greedy_steps")
+        best = objective.optimal.steps if objective.optimal else None
+        self._draw_episodes(self.steps, curves, series, best, "optimal policy", objective.longer_is_better)
+
+    def _draw_returns(self, curves: Curves) -> None:
+        best = curves.objective.optimal.discounted if curves.objective.optimal else None
+        self._draw_episodes(
+            self.returns, curves, lambda b: (None, None, b.greedy_return), best, "optimal policy", True
+        )
 
     def _draw_exploration(self, curves: Curves) -> None:
         p, own = theme.palette, curves.branches[curves.current]
@@ -172,7 +229,7 @@ class RunPlots(QWidget):
             plot.item.removeItem(line)
         self._marks = []
         for age, (episode, text) in enumerate(reversed(changes)):
-            for plot in self.reward, self.exploration:
+            for plot in self._all:
                 line = Rule(episode, pen=pen(theme.palette.muted, 1, Qt.PenStyle.DashDotLine))
                 if plot is self.reward and age < LABELLED_CHANGES:
                     look = {

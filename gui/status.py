@@ -3,8 +3,7 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
 
-from experiments.wording import number
-from gui.playback.messages import Frame, Progress
+from gui.playback.messages import Frame, Progress, Subject
 
 ENGINES = {"compiling": "Compiling for speed…", "python": "Interpreted", "gymnasium": "On Gymnasium"}
 TICKS = 1000
@@ -12,13 +11,15 @@ TICKS = 1000
 
 def counters(frame: Frame) -> str:
     place, found = frame.place, frame.assessment
+    if frame.subject is Subject.PLAN:  # the run's own counts are not of what the scene shows
+        done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
+        return f"{done}      Its policy {found.plan_text}" if frame.at_end and found.plan_text else done
     parts = [
         f"{frame.curves.word.capitalize()} {place.episode:,} of {place.total:,}",
         " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()),
     ]
-    if found.greedy is not None:
-        possible = "" if found.best is None else f" of a possible {number(found.best)}"
-        parts.append(f"Greedy policy {number(found.greedy)}{possible}")
+    if found.greedy_text:
+        parts.append(f"Greedy policy {found.greedy_text}")
     return "      ".join(parts)
 
 

@@ -18,10 +18,10 @@ from experiments.evaluation import Judge
 from experiments.exports import experiment_text, kept_in_place
 from experiments.files import check_export, replacing
 from experiments.moment import camera_for
-from experiments.run import SYMBOLS, Run
+from experiments.run import Run
 from experiments.settings import Schedule, Section
 from experiments.summary import summarise, summary_rows
-from experiments.wording import number, plural
+from experiments.wording import plural
 from gui.exports.picture import scene_image
 from gui.scenes.view import View
 
@@ -75,11 +75,10 @@ def _settings(run: Run) -> list[tuple[str, str]]:
 
 
 def _events(run: Run, branch: Branch) -> str:
-    symbols = SYMBOLS | ({"epsilon": "τ"} if run.experiment.exploration.dial == "temperature" else {})
     changes = [event for event in branch.events if event.kind != "action"]
     told = [
-        f"{symbols[event.kind]} set to {number(event.value, 6)} in episode "
-        f"{branch.episodes_at(event.steps) + 1:,} (after step {event.steps:,})"
+        f"{run.name_of(event)} in episode {branch.episodes_at(event.steps) + 1:,} "
+        f"(after step {event.steps:,})"
         for event in changes[:LISTED_CHANGES]
     ]
     if len(changes) > LISTED_CHANGES:

@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from agents.outlook import Outlook
+from engine.arrays import Array
 from engine.dials import GAMMA
 from experiments.branch import Branch
-from experiments.diagnosis import diagnose
+from experiments.diagnosis import Finding, diagnose
 from experiments.evaluation import Judge, has_exact_curve
+from experiments.objective import Objective
 from experiments.run import Run
 from experiments.verdict import give_verdict
 from gui.playback.messages import Assessment
@@ -40,6 +42,7 @@ class Assessor:
         self._solved: float | None = None  # the γ of `assessment.solution`
         self._to_test: tuple[Any, float] | None = None
         self._tests = 0
+        self._plan: Array | None = None  # a policy that waits to be scored
 
     def close(self) -> None:
         self._closed = True
@@ -51,6 +54,10 @@ class Assessor:
         self._to_test = (self.run.q.copy(), self._gamma) if wanted else None
         self._tests += 1
         self._set(verdict=None)
+
+    def score_plan(self, policy: Array) -> None:
+        self._plan = policy
+        self._set(plan_text="")
 
     @property
     def _gamma(self) -> float:
@@ -94,13 +101,17 @@ class Assessor:
 
     def _start_next(self, racing: bool) -> bool:
         run, judge = self.run, self._judge
-        position = id(run.branch), run.steps, len(run.branch.events), self._gamma
+        position = id(run.branch), run.steps, len(run.branch.events), self._gamma, run.drifts
         unscored = [branch for branch in (run.branch, *run.branches) if len(branch.scores) < branch.samples]
         if not self._warm:
             self._warm = True
             self._start(
-                lambda: (judge.best_reward(self._tick), judge.goal_chance(self._tick)),
-                lambda r: self._set(best=r[0]),
+                lambda: (
+                    judge.best_reward(self._tick),
+                    judge.objective(tick=self._tick),
+                    judge.goal_chance(self._tick),
+                ),
+                lambda found: self._set(best=found[0], objective=found[1]),
             )
         elif self._to_test is not None:
             (q, gamma), self._to_test, test = self._to_test, None, self._tests
@@ -108,28 +119,45 @@ class Assessor:
                 lambda: give_verdict(judge, q, gamma, tick=self._tick),
                 lambda verdict: self._set(verdict=verdict if test == self._tests else None),
             )
+        elif self._plan is not None:
+            q, self._plan, gamma, best = self._plan.astype(float), None, self._gamma, self.assessment.best
+            self._start(
+                lambda: judge.objective(gamma, self._tick).describe(
+                    judge.outlook(q, None, self._tick, gamma), best
+                ),
+                lambda text: self._set(plan_text=text),
+            )
         elif self.wants_solution and self._solved != self._gamma:
             self._solved = gamma = self._gamma
             self._start(
                 lambda: judge.solution(gamma, self._tick), lambda solution: self._set(solution=solution)
             )
         elif position != self._scored and not racing and time.perf_counter() > self._scored_at + REFRESH:
-            self._scored, q = position, run.q.copy()
-            self._start(lambda: judge.outlook(q, tick=self._tick), self._take_outlook)
+            self._scored, q, gamma = position, run.q.copy(), self._gamma
+            self._start(
+                lambda: (judge.outlook(q, None, self._tick, gamma), judge.objective(gamma, self._tick)),
+                lambda found: self._take_outlook(*found, gamma),
+            )
         elif unscored:
             self._score(unscored[0], racing)
         else:
             return position != self._scored
         return True
 
-    def _take_outlook(self, outlook: Outlook) -> None:
+    def _take_outlook(self, outlook: Outlook, objective: Objective, gamma: float) -> None:
         self._scored_at = time.perf_counter()
-        self._set(greedy=outlook.reward, findings=tuple(diagnose(self.run, self._judge, outlook)))
+        if gamma == self._gamma:  # or the diagnosis would solve the model on the worker's own thread
+            self._show(outlook, objective, diagnose(self.run, self._judge, outlook))
+
+    def _show(self, outlook: Outlook, objective: Objective, findings: list[Finding]) -> None:
+        unchanged = any(finding.kind == "unchanged" for finding in findings)
+        text = "" if unchanged else objective.describe(outlook, self.assessment.best)
+        self._set(greedy=outlook.reward, greedy_text=text, findings=tuple(findings))
 
     def _score(self, branch: Branch, racing: bool) -> None:
         history, scores, first, last = branch.history, branch.scores, len(branch.scores), branch.samples
 
-        def work() -> list[float]:
+        def work() -> list[Outlook]:
             found, deadline = [], time.perf_counter() + BATCH / (4 if racing else 1)
             for sample in range(first, last):
                 found.append(self._judge.score(history, sample, self._tick))
@@ -137,9 +165,9 @@ class Assessor:
                     break
             return found
 
-        def then(found: list[float]) -> None:
+        def then(found: list[Outlook]) -> None:
             scores[first : first + len(found)] = found  # a branch that was cut or extended has a new list
             if racing and branch is self.run.branch:
-                self._set(greedy=found[-1], findings=())
+                self._show(found[-1], self.assessment.objective, [])
 
         self._start(work, then)

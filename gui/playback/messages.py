@@ -1,6 +1,6 @@
 """What the worker tells the window. All of it is immutable and picklable."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
@@ -11,6 +11,7 @@ from envs.description import Description
 from experiments.curves import Bookmark, Curves
 from experiments.diagnosis import Finding
 from experiments.moment import Moment
+from experiments.objective import Objective
 from experiments.settings import Experiment
 from experiments.state_history import StateHistory
 from experiments.verdict import Verdict
@@ -50,7 +51,10 @@ class Assessment:
     """Each part is missing until it has been worked out."""
 
     best: float | None = None
+    objective: Objective = field(default_factory=Objective)  # at the experiment's own γ, for the plots
     greedy: float | None = None
+    greedy_text: str = ""  # by the measure that counts
+    plan_text: str = ""  # the same of the policy at which planning has arrived
     findings: tuple[Finding, ...] = ()
     solution: Solution | None = None
     verdict: Verdict | None = None

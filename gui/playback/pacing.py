@@ -118,6 +118,11 @@ class Pacer:
         while run.episodes < episodes:
             yield self._race(run, episodes)
 
+    def sweep_out(self) -> Activity:
+        while not self.show.done:
+            self.show.forward(1, self.tick)
+            yield self.cue(None)
+
     def _race(self, run: Run, episodes: int) -> float:
         """Interpreting takes the GIL from the compiler, which is worth waiting for, so it rests."""
         run.advance(episodes=episodes - run.episodes, seconds=RACE, tick=self.tick)

@@ -97,6 +97,10 @@ class Player:
         self.pacer.cue("learn")
 
     def finish(self) -> None:
+        """While planning, that is the sweeps: the run stays untouched."""
+        if isinstance(self.pacer.show, Plan):
+            self._begin(self.pacer.sweep_out(), Mode.FINISHING)
+            return
         self.resume_training()
         self._begin(self.pacer.flat_out(self.run, self.run.experiment.episodes), Mode.FINISHING)
 
@@ -124,7 +128,7 @@ class Player:
         self.play()
 
     def plan(self, method: str) -> None:
-        plan = Plan(self.run, method, float(self.run.machine.dials.now[GAMMA]))
+        plan = Plan(self.run, method, float(self.run.machine.dials.now[GAMMA]), self.assessor.score_plan)
         self.resume_training()
         self.pacer.show = plan
         self.pacer.cue(None)
@@ -271,7 +275,7 @@ class Player:
             at_start=show.position == 0,
             at_end=pacer.at_end,
             place=self._place(),
-            curves=self.keeper.curves(self.assessor.assessment.best),
+            curves=self.keeper.curves(self.assessor.assessment.best, self.assessor.assessment.objective),
             bookmarks=self.keeper.bookmarks(),
             assessment=self.assessor.assessment,
             history=None if self.selected is None else state_history(run, self.selected),

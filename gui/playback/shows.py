@@ -1,11 +1,13 @@
 """The three things that can be stepped through and played: training, a test episode, and planning."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
 
 from agents.sweeps import METHODS, Sweep
+from engine.arrays import Array
 from engine.errors import InputError
 from engine.log import make_history, make_log
 from engine.tick import Tick
@@ -112,7 +114,7 @@ class TestEpisode(Show):
 class Plan(Show):
     subject = Subject.PLAN
 
-    def __init__(self, run: Run, method: str, gamma: float) -> None:
+    def __init__(self, run: Run, method: str, gamma: float, on_done: Callable[[Array], None]) -> None:
         if run.description.model is None:
             raise InputError("Planning needs the environment's model, and this one's is not known.")
         self._arguments, self._method, self._shape = (
@@ -120,6 +122,7 @@ class Plan(Show):
             METHODS[method],
             run.q.shape,
         )
+        self._on_done = on_done  # given the last sweep's policy
         self._state, self._observation = run.machine.upcoming()
         self._go_to(0)
 
@@ -137,6 +140,8 @@ class Plan(Show):
     def forward(self, steps: int, tick: Tick) -> None:
         for sweep in islice(self._sweeps, min(steps, FOLLOWED)):
             self.sweep, self.position = sweep, self.position + 1
+            if sweep.last:
+                self._on_done(sweep.policy[: self._shape[0]])
 
     def back(self, tick: Tick) -> None:
         self._go_to(max(0, self.position - 1), tick)

@@ -60,7 +60,7 @@ def test_a_step_touches_only_the_traces_that_have_not_faded(make_run, algorithm)
     run, counts = make_run("tdlab/Grid-v0", *settings, "episodes=1", f"agent.algorithm={algorithm}"), []
     while not run.finished:
         run.advance(steps=1)
-        counts.append(run.machine.last_step().update_count)
+        counts.append(len(run.machine.last_step().updates))
     assert 35 < max(counts) <= 42  # 0.8⁴² is the first power under 1/10,000
 
 

@@ -118,7 +118,7 @@ def test_a_revisited_cells_trace_is_replaced_not_added_to(corridor):
 @pytest.mark.parametrize(("first_visit", "value"), [("true", -1.25), ("false", (-1.25 - 0.5) / 2)])
 def test_monte_carlo_averages_the_first_visit_or_every_visit(corridor, first_visit, value):
     run = corridor("agent.algorithm=monte-carlo", "agent.alpha=1/n", f"agent.first_visit={first_visit}")
-    assert drive(run, UP, UP, RIGHT, RIGHT).update_count == 0
+    assert len(drive(run, UP, UP, RIGHT, RIGHT).updates) == 0
     drive(run, RIGHT)
     assert run.q[0, UP] == value
 
