@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import secrets
 import shutil
 import tomllib
@@ -12,6 +13,8 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
+
+from bs4.dammit import UnicodeDammit
 
 from engine import limits
 from engine.errors import InputError
@@ -27,6 +30,20 @@ EXPORTS = {
 }
 # What the zipfile module raises on a damaged archive.
 ZIP_FAULTS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError
+# Files that people give in place of text, by their first bytes.
+NOT_TEXT = {
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): (
+        "a picture. tdlab needs the text or the numbers themselves."
+    ),
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): (
+        "a workbook, a document or another archive. Save what it holds as CSV or plain text."
+    ),
+    (b"%PDF-",): "a PDF. Copy what it shows into a plain text file.",
+    (b"{\\rtf",): "rich text. Save it as plain text.",
+    (b"\x93NUMPY",): "a numpy array, not text.",
+}
+_WINDOWS_PATH = re.compile(r'"([^"\\]{0,260}\\[^"]{0,260}\.\w{1,5}|[A-Za-z]:\\[^"]{0,260})"')
+_NAMED_FILE = re.compile(r'^[^#\n]{0,200}\b(?:map|file) *= *"[^"\n\\]*\\[bfnrt].*', re.MULTILINE)
 
 
 @contextmanager
@@ -42,14 +59,20 @@ def opened(path: Path, most: int = limits.TEXT_BYTES) -> Iterator[IO[bytes]]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
+        foreign = isinstance(error, FileNotFoundError) and "\\" in path.name
+        advice = " Only Windows divides folders by a backslash; / works everywhere." * foreign
+        raise InputError(f"cannot read {path}: {error.strerror or error}.{advice}") from None
 
 
 def decode(data: bytes, name: object) -> str:
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    """A byte-order mark decides, as PowerShell writes one. Without it: UTF-8, or else Excel's cp1252."""
+    for signatures, kind in NOT_TEXT.items():
+        if data.startswith(signatures):
+            raise InputError(f"{name} is {kind}")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{name} holds binary data, not text.")
+    return text
 
 
 def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
@@ -57,11 +80,26 @@ def read_text(path: Path, most: int = limits.TEXT_BYTES) -> str:
         return decode(file.read(), path)
 
 
+def _refuse_windows_path(path: Path, number: int, line: str) -> None:
+    if found := _WINDOWS_PATH.search(line.replace("\\\\", "/")):
+        forward = found[1].replace("\\", "/")[:200]
+        raise InputError(
+            f"{path}, line {number}: between double quotes, TOML reads a backslash as an escape. "
+            f'Put a Windows path in single quotes, or write "{forward}".'
+        )
+
+
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        content = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        if place := re.search(r"\(at line (\d+)", str(error)):
+            _refuse_windows_path(path, int(place[1]), text.split("\n")[int(place[1]) - 1])
         raise InputError(f"{path} is not valid TOML: {error}.") from None
+    for named in _NAMED_FILE.finditer(text):  # "maps\new.txt" is valid, and holds a line break
+        _refuse_windows_path(path, text.count("\n", 0, named.start()) + 1, named[0])
+    return content
 
 
 def check_writable(path: Path) -> None:
