@@ -9,6 +9,7 @@ from engine.errors import InputError
 
 if TYPE_CHECKING:
     from engine.arrays import Floats
+    from experiments.reading import Draft
     from experiments.settings import Experiment
 
 
@@ -22,15 +23,20 @@ class TableChoice:
         if self.path is None and (self.first_fastest or self.last_row_missing):
             raise InputError("--first-fastest and --last-row-missing describe a --table, so give one.")
 
-    def read(self, experiment: "Experiment", quiet: bool) -> "Floats | None":
-        """Unless `quiet`, what had to be assumed about it is printed."""
-        from experiments.reading import description_of
-        from experiments.tables import Numbering, read_table
+    def read(
+        self, experiment: "Experiment", quiet: bool, draft: "Draft | None" = None
+    ) -> tuple["Experiment", "Floats | None"]:
+        """The experiment with what the table's file says of its environment, and the table.
+
+        Without its `draft` the experiment stays as it is. `quiet` hides what was assumed of the layout.
+        """
+        from experiments.reading import check, description_of
+        from experiments.tables import Numbering, import_table
 
         if self.path is None:
-            return None
+            return experiment, None
         numbering = Numbering(self.first_fastest, self.last_row_missing)
-        imported = read_table(self.path, description_of(experiment.env), numbering)
-        if imported.notes and not quiet:
-            print(f"{self.path}:", *imported.notes, file=sys.stderr)
-        return imported.q
+        imported = import_table(self.path, description_of(experiment.env), numbering, settled=draft is None)
+        if notes := imported.origin.sentences + ([] if quiet else imported.notes):
+            print(f"{self.path}:", *notes, file=sys.stderr)
+        return experiment if draft is None else check(imported.origin.applied_to(draft)), imported.q

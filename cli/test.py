@@ -26,10 +26,11 @@ def test(
     trust: Trust = False,
 ) -> None:
     """Play greedily without learning, and give a verdict. The exit status is 1 if the pass mark is missed."""
+    from cli.settings import report_unread
     from engine.dials import GAMMA
     from experiments.archive import is_archive
     from experiments.evaluation import Judge
-    from experiments.reading import load
+    from experiments.reading import apply_settings, check, read_draft
     from experiments.run_file import open_run
     from experiments.verdict import give_verdict
 
@@ -40,11 +41,15 @@ def test(
                 raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
             run = open_run(Path(source), trust, patient=False)
             run.seek(run.branch.steps)
-            experiment, own, gamma = run.experiment, run.q, float(run.machine.dials.now[GAMMA])
+            experiment, q = choice.read(run.experiment, as_json) if table else (run.experiment, run.q)
+            gamma = float(run.machine.dials.now[GAMMA])
         else:
-            experiment, own = load(source, settings or [], trust), None
+            written = read_draft(source, trust)
+            draft = apply_settings(written, settings or [])
+            experiment = check(draft)
+            report_unread(written, settings or [], experiment)
+            experiment, q = choice.read(experiment, as_json, draft)
             gamma = experiment.agent.gamma
-        q = choice.read(experiment, as_json) if table else own
         if q is None:
             raise InputError(f"{source} is not a saved run. Train with --save first, or give a --table.")
         verdict = give_verdict(Judge(experiment), q, gamma, episodes)

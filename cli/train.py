@@ -1,5 +1,6 @@
 """`tdlab train`"""
 
+import signal
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from cli.tables import TableChoice
 from engine.errors import InputError
 
 if TYPE_CHECKING:
+    from experiments.evaluation import Judge
     from experiments.run import Run
     from experiments.summary import Summary
 
@@ -44,11 +46,11 @@ def train(
     trust: Trust = False,
 ) -> None:
     """Train an agent, or go on with a saved run, and print a summary."""
+    from cli.settings import report_unread, typed_keys
     from experiments.archive import check_name, is_archive
     from experiments.evaluation import Judge
     from experiments.reading import apply_settings, check, override, read_draft
     from experiments.run import Run
-    from experiments.run_file import save_run
     from experiments.summary import summarise
 
     start = TableChoice(table, first_fastest, last_row_missing)
@@ -63,27 +65,35 @@ def train(
                 raise InputError("a saved run keeps its own table, so --table cannot be given.")
             run, episodes = _reopen(Path(source), settings or [], trust, engine)
         else:
-            draft = apply_settings(read_draft(source, trust), settings or [])
-            experiment = check(override(draft, "agent.file", str(agent.absolute())) if agent else draft)
-            run = Run(experiment, engine, table=start.read(experiment, as_json))
+            written = read_draft(source, trust)
+            draft = apply_settings(written, settings or [])
+            draft = override(draft, "agent.file", str(agent.absolute())) if agent else draft
+            experiment, values = start.read(check(draft), as_json, draft)
+            report_unread(written, settings or [], experiment)
+            if table and "agent.initial_value" in typed_keys(settings or []):
+                print("tdlab: agent.initial_value has no effect: --table gives the values.", file=sys.stderr)
+            run = Run(experiment, engine, table=values)
             episodes = run.experiment.episodes
-        judge = Judge(run.experiment)
+        judge, saved, pressed_in_save = Judge(run.experiment), False, False
         try:
             with patient_interrupt() as interrupted:
-                if show:
-                    _show(run, episodes, delay, interrupted)
-                else:
-                    _race(run, episodes, interrupted)
-        finally:
-            if save and run.steps:  # also when the agent or the environment has failed
-                if run.episodes == episodes:
-                    judge.score_samples(run.branch)
-                save_run(run, save)
-        if interrupted():
-            saved = f" Saved to {save}." if save and run.steps else ""
-            print(f"Stopped after {run.episodes:,} episodes.{saved}", file=sys.stderr)
-            raise typer.Exit(INTERRUPTED)
-        summary = summarise(run, judge)
+                try:
+                    if show:
+                        _show(run, episodes, delay, interrupted)
+                    else:
+                        _race(run, episodes, interrupted)
+                    if save:
+                        _score(run, judge, interrupted)
+                finally:
+                    if save and run.steps:  # also when the agent or the environment has failed
+                        pressed_in_save, saved = _save(run, save), True
+            if interrupted() or pressed_in_save:
+                raise KeyboardInterrupt
+            summary = summarise(run, judge)
+        except KeyboardInterrupt:
+            where = f" Saved to {save}." if saved else ""
+            print(f"Stopped after {run.episodes:,} episodes.{where}", file=sys.stderr)
+            raise typer.Exit(INTERRUPTED) from None
     if as_json:
         print_json(asdict(summary))
     else:
@@ -114,8 +124,37 @@ def _reopen(
             raise InputError(f"this run has already trained for {run.episodes:,}, more than {value:,}.", key)
         else:
             episodes = value
-    run.extend(max(episodes, run.experiment.episodes))
+    if note := run.extend(max(episodes, run.experiment.episodes)):
+        print(note, file=sys.stderr)
     return run, episodes
+
+
+def _score(run: "Run", judge: "Judge", interrupted: Callable[[], bool]) -> None:
+    """Ctrl-C cuts this short. Whoever opens the run works out the scores that it lacks."""
+
+    def tick() -> None:
+        if interrupted():
+            raise KeyboardInterrupt
+
+    tick()
+    judge.score_samples(run.branch, tick)
+
+
+def _save(run: "Run", path: Path) -> bool:
+    """Ctrl-C waits until the file is whole, however often it is pressed. Returns whether it was."""
+    pressed = []
+    before = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        from experiments.backups import back_up, backup_note
+        from experiments.run_file import save_run
+
+        kept = back_up(path)
+        save_run(run, path)
+        if kept:
+            print(f"Saved {path}. {backup_note(kept)}", file=sys.stderr)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    return bool(pressed)
 
 
 def _race(run: "Run", episodes: int, interrupted: Callable[[], bool]) -> None:

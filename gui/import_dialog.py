@@ -18,7 +18,8 @@ from PyQt6.QtWidgets import (
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.description import Description
-from experiments.tables import Numbering, read_table
+from experiments.reading import Draft, preset_titles
+from experiments.tables import Imported, Numbering, import_table
 from experiments.wording import number, plural
 from gui.theme import theme
 from gui.widgets import label
@@ -65,14 +66,14 @@ class _Preview(QAbstractTableModel):
         return f" {section} " if role == Role.DisplayRole else None
 
 
-def _try_reading(path: Path, description: Description, numbering: Numbering) -> tuple[Floats | None, str]:
+def _try_reading(path: Path, description: Description, numbering: Numbering) -> tuple[Imported | None, str]:
     """The table and notes on it, or else no table and the reason."""
     try:
-        imported = read_table(path, description, numbering)
+        imported = import_table(path, description, numbering)
     except InputError as error:
         text = str(error).removeprefix(f"{path}: ").replace("(--last-row-missing)", "below")
         return None, text[:1].upper() + text[1:]
-    return imported.q, " ".join(imported.notes)
+    return imported, " ".join(imported.origin.sentences + imported.notes)
 
 
 class ImportDialog(QDialog):
@@ -80,12 +81,8 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.path, self.description = path, description
         self.setWindowTitle("Open a Q-table")
-        states, actions = description.table_shape
-        heading = label(path.name, "heading", wrap=True)
-        needs = label(
-            f"{description.request.id} has {plural(states, 'state')} and {plural(actions, 'action')}.",
-            wrap=True,
-        )
+        self._imported: Imported | None = None
+        heading, self.needs = label(path.name, "heading", wrap=True), label(wrap=True)
         self.first_fastest = QCheckBox(
             f"States count with the &first variable ({description.variables[0].label}) fastest"
         )
@@ -110,7 +107,7 @@ class ImportDialog(QDialog):
         layout = QVBoxLayout(self)
         for part in (
             heading,
-            needs,
+            self.needs,
             self.preview,
             self.message,
             self.first_fastest,
@@ -128,7 +125,7 @@ class ImportDialog(QDialog):
     def _read(self) -> None:
         """A large file is read by another thread, while the dialog says so and can be cancelled."""
         numbering = Numbering(self.first_fastest.isChecked(), self.last_row_missing.isChecked())
-        outcome: list[tuple[Floats | None, str]] = []
+        outcome: list[tuple[Imported | None, str]] = []
         self._outcome = outcome
         if not self.path.is_file() or self.path.stat().st_size < READ_AT_ONCE:
             self._show(*_try_reading(self.path, self.description, numbering))
@@ -143,7 +140,12 @@ class ImportDialog(QDialog):
             self._timer.stop()
             self._show(*self._outcome[0])
 
-    def _show(self, q: Floats | None, text: str, failed: bool = True) -> None:
+    def _show(self, imported: Imported | None, text: str, failed: bool = True) -> None:
+        self._imported, q = imported, imported.q if imported else None
+        self._model.description = description = imported.description if imported else self.description
+        states, actions = description.table_shape
+        size = f"{plural(states, 'state')} and {plural(actions, 'action')}"
+        self.needs.setText(f"{description.request.id} has {size}.")
         self._model.show(q)
         self.message.setText(text)
         self.message.setStyleSheet(
@@ -161,3 +163,11 @@ class ImportDialog(QDialog):
         """Once the dialog is accepted: states × actions, in tdlab's order."""
         assert self._model.q is not None
         return self._model.q
+
+    def draft(self, base: Draft) -> Draft:
+        """Once the dialog is accepted: `base`, with what the file says of its environment."""
+        assert self._imported is not None
+        draft = self._imported.origin.applied_to(base)
+        if draft != base and draft.get("title") in preset_titles().values():
+            del draft["title"]  # it is that preset no longer
+        return draft

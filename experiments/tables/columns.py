@@ -1,11 +1,11 @@
 """Which columns of a text table hold the values, and which say what state a row is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from envs.description import Description
 from experiments.tables.dialect import Opening, split
-from experiments.tables.headings import action_columns, plain, state_columns
+from experiments.tables.headings import action_columns, by_elimination, plain, state_columns
 
 
 @dataclass(frozen=True)
@@ -14,12 +14,14 @@ class Columns:
     keys: list[int]
     named: bool = False  # the values were found by their actions' names
     by_action: bool = False  # a line for each value, whose last key is the action
+    notes: list[str] = field(default_factory=list)
 
 
 def is_numbered_header(cells: list[str], actions: int, spare_line: bool) -> bool:
-    """Whether this line, though it is mostly numbers, heads the columns as pandas does: `,0,1,2,3`."""
+    """Whether this line, though it is mostly numbers, heads the columns: `,0,1,2,3` or `state,1,2,3,4`."""
     lead, numbers = cells[:-actions], cells[-actions:]
-    if sorted(numbers, key=lambda cell: (len(cell), cell)) != [str(action) for action in range(actions)]:
+    counts = ([str(first + action) for action in range(actions)] for first in (0, 1))
+    if sorted(numbers, key=lambda cell: (len(cell), cell)) not in counts:
         return False
     return not re.search(r"\d", "".join(lead).replace("Unnamed: 0", "")) if lead else spare_line
 
@@ -30,17 +32,22 @@ def _by_position(filled: list[int], description: Description) -> Columns:
     return Columns(filled[keys:], filled[:keys])
 
 
+def _by_names(headings: list[str], values: list[int], filled: list[int], description: Description) -> Columns:
+    others = ["" if place in values else heading for place, heading in enumerate(headings)]
+    keys = state_columns(others, description) or [place for place in filled[:1] if place not in values]
+    return Columns(values, keys, named=True, notes=by_elimination(headings, values, description.actions))
+
+
 def _by_headings(headings: list[str], filled: list[int], description: Description) -> Columns | None:
-    values = action_columns(headings, description.actions, strict=False)
-    others = ["" if place in (values or ()) else heading for place, heading in enumerate(headings)]
-    keys, plains = state_columns(others, description), [plain(heading) for heading in headings]
-    if values is not None:
-        return Columns(values, keys or [place for place in filled[:1] if place not in values], named=True)
+    if (values := action_columns(headings, description, strict=False)) is not None:
+        return _by_names(headings, values, filled, description)
+    keys, plains = state_columns(headings, description), [plain(heading) for heading in headings]
     if keys and (action := [place for place, word in enumerate(plains) if word in ("action", "a")]):
         rest = [place for place in filled if place not in keys + action and plains[place]]
         if len(rest) == 1:
             return Columns(rest, keys + action[:1], named=True, by_action=True)
-    action_columns(headings, description.actions)
+    if (values := action_columns(headings, description)) is not None:
+        return _by_names(headings, values, filled, description)
     return Columns([place for place in filled if place not in keys], keys) if keys else None
 
 
@@ -59,7 +66,7 @@ def find_columns(opening: Opening, separator: str, description: Description) -> 
             unnamed = unnamed or columns
         # Headings that do not line up with the columns still give the actions' order.
         for words in headings, line.split(","), line.split():
-            order = action_columns(words, description.actions, strict=False)
+            order = action_columns(words, description, strict=False)
             if order is not None and len(positions.values) == len(order):
                 column = dict(zip(sorted(order), positions.values, strict=True))
                 return Columns([column[place] for place in order], positions.keys, named=True)

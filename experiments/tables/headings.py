@@ -18,6 +18,12 @@ _SYNONYMS = (
     {"dropoff", "drop"},
 )
 _STATE_WORDS = {"state", "states", "s", "stateid", "statenumber", "index", "box", "obs", "observation"}
+# Columns that people put beside the actions. None of them may stand in for one.
+_OTHER_WORDS = {
+    *("v", "value", "values", "max", "min", "mean", "average", "sum", "total", "best", "greedy", "argmax"),
+    *("policy", "action", "visits", "count", "n", "reward", "note", "notes", "comment", "id", "unnamed"),
+    *("row", "col", "column", "cell", "x", "y"),
+}
 _NUMBERED = re.compile(r"(?:q|a|qa|qs|qsa|act|action|qaction|arm)?(\d{1,7})")
 
 
@@ -60,11 +66,32 @@ def _readings(headings: Sequence[str], actions: Sequence[str]) -> Iterator[list[
         yield [int(number[1]) - first if number else None for number in numbers]
 
 
-def action_columns(headings: Sequence[str], actions: Sequence[str], strict: bool = True) -> list[int] | None:
+def _spare_columns(headings: Sequence[str], reading: list[int | None], description: Description) -> list[int]:
+    """The places of the headings that could be an action under an unknown name."""
+    states, spare = state_columns(headings, description), []
+    for place, heading in enumerate(headings):
+        words = set(_words(heading)) - {"q"}
+        if len(words) > 1:
+            words -= {"action", "value"}  # as in “action jump”
+        if (
+            words
+            and reading[place] is None
+            and place not in states
+            and not words & (_OTHER_WORDS | _STATE_WORDS)
+        ):
+            spare.append(place)
+    return spare
+
+
+def action_columns(
+    headings: Sequence[str], description: Description, strict: bool = True
+) -> list[int] | None:
     """The place of each action among the headings, or None if they do not name the actions.
 
-    If `strict`, naming only some of them, or one twice, is an error.
+    If `strict`, these are known to be headings. One unknown name may then stand for the one action that is
+    left, and otherwise naming only some of the actions, or one twice, is an error.
     """
+    actions = description.actions
     readings = list(_readings(headings, actions))
     for reading in readings:
         found = sorted((action, place) for place, action in enumerate(reading) if action is not None)
@@ -73,10 +100,22 @@ def action_columns(headings: Sequence[str], actions: Sequence[str], strict: bool
     named = [action for action in readings[0] if action is not None]
     if strict and named:
         missing = set(range(len(actions))).difference(named)
+        spare = _spare_columns(headings, readings[0], description)
+        if len(missing) == len(spare) == len(actions) - len(named) == 1:
+            return [spare[0] if a in missing else readings[0].index(a) for a in range(len(actions))]
         fault = f"none is named “{actions[min(missing)]}”" if missing else "one is named twice"
         shown = ", ".join(actions[:12]) + ", …" * (len(actions) > 12)
         raise InputError(f"its columns are named after actions, but {fault}. The actions are: {shown}.")
     return None
+
+
+def by_elimination(headings: Sequence[str], order: list[int], actions: Sequence[str]) -> list[str]:
+    """The note for a column that was taken for an action only because no other was left."""
+    names = [headings[place] for place in order]
+    if list(range(len(actions))) in _readings(names, actions):
+        return []
+    action = next(_readings(names, actions)).index(None)
+    return [f"Its column {names[action][:40]!r} is taken for {actions[action]!r}, the one action left."]
 
 
 def state_columns(headings: Sequence[str], description: Description) -> list[int]:

@@ -12,7 +12,14 @@ import numpy as np
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.description import Description
-from experiments.tables.headings import action_columns, in_order, key_parts, plain, state_columns
+from experiments.tables.headings import (
+    action_columns,
+    by_elimination,
+    in_order,
+    key_parts,
+    plain,
+    state_columns,
+)
 from experiments.tables.sheet import Numbering, Sheet, check_count, wrong_shape
 
 _TABLE_NAMES = "qtable", "q", "qvalues", "table", "values", "data"
@@ -72,17 +79,17 @@ class _Reader:
         """Beside its settings, as the Hugging Face course saves it, or beside its headings."""
         headings, index = facts.get("columns", facts.get("actions")), facts.get("index")
         names = [_label(heading) for heading in headings] if isinstance(headings, list) else []
-        order = action_columns(names, self.actions) if names else None
+        order = action_columns(names, self.description) if names else None
         has_more_columns = order is not None and len(names) > len(order)
         if has_more_columns and _is_list(table) and all(_is_list(r) and len(r) == len(names) for r in table):
             table = [dict(zip(names, row, strict=True)) for row in table]
         if isinstance(index, list) and _is_list(table) and len(index) == len(table):
             table = once_each(list(zip(map(_label, index), table, strict=True)))
-        sheet, made_for = self._table(table), facts.get("env_id")
+        sheet = self._table(table)
         if order and in_order(self.description) in sheet.notes and sheet.values.shape[-1] == len(names):
-            sheet = replace(sheet, values=sheet.values[..., order], notes=[])
-        if isinstance(made_for, str) and made_for != self.description.request.id:
-            sheet.notes.append(f"It was made for {made_for[:60]}, not {self.description.request.id}.")
+            sheet = replace(
+                sheet, values=sheet.values[..., order], notes=by_elimination(names, order, self.actions)
+            )
         return sheet
 
     def _table(self, data: Any) -> Sheet:
@@ -115,9 +122,10 @@ class _Reader:
     def _keyed(self, data: dict[Any, Any]) -> Sheet:
         labels, parts = [_label(key) for key in data], list(data.values())
         could_be_actions = len(data) <= len(self.actions) + 20 and not labels[-1][:1].isdigit()
-        if could_be_actions and (order := action_columns(labels, self.actions)):
+        if could_be_actions and (order := action_columns(labels, self.description)):
             states = [parts[place] for place in state_columns(labels, self.description) if place not in order]
-            return self._columns([parts[place] for place in order], states)
+            sheet = self._columns([parts[place] for place in order], states)
+            return replace(sheet, notes=by_elimination(labels, order, self.actions))
         by_action = not (_is_list(parts[0]) or isinstance(parts[0], dict))
         names = self.actions if by_action and len(self.actions) > 1 else ()
         keys = key_array([key_parts(label, names) for label in labels])
@@ -148,7 +156,7 @@ class _Reader:
         check_count((len(records), max(map(len, records)) - 1), self.description, self.numbering)
         fields = list(dict.fromkeys(chain.from_iterable(records)))
         labels = [_label(field) for field in fields]
-        if (order := action_columns(labels, self.actions)) is None:
+        if (order := action_columns(labels, self.description)) is None:
             raise InputError(
                 f"its {len(fields):,} keys, such as “{''.join(labels[:1])[:40]}”, do not name the "
                 f"{len(self.actions):,} actions, such as “{self.actions[0]}”."
@@ -156,7 +164,7 @@ class _Reader:
         rows = [[record.get(fields[place], 0.0) for place in order] for record in records]
         places = [place for place in state_columns(labels, self.description) if place not in order]
         keys = [[record.get(fields[place]) for place in places] for record in records] if places else []
-        return Sheet(self._numbers(rows), self._keys(keys))
+        return Sheet(self._numbers(rows), self._keys(keys), notes=by_elimination(labels, order, self.actions))
 
     def _keys(self, keys: Sequence[Any]) -> Floats | None:
         return key_array([key_parts(_label(key, 3)) for key in keys]) if keys else None

@@ -3,16 +3,20 @@
 import json
 import re
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from engine import limits
 from engine.errors import InputError
 from envs.description import Description
+from envs.registry import describe
 from experiments import npy
 from experiments.files import ZIP_FAULTS, decode, opened
 from experiments.tables.nested import once_each, read_nested, table_name
+from experiments.tables.origin import find_origin
 from experiments.tables.pickles import read_pickle
 from experiments.tables.sheet import Imported, Numbering, Sheet, check_count, fit
 from experiments.tables.text import read_text_table
@@ -20,6 +24,7 @@ from experiments.wording import plural
 
 PICKLES = ".pkl", ".pickle"
 _MARKS_PER_VALUE = 30  # separators and padding, at the very most
+_COURSE_BYTES = 20_000_000  # more than the table of the largest lake takes
 
 
 def _read_npy(file: IO[bytes], description: Description, numbering: Numbering) -> Sheet:
@@ -76,6 +81,10 @@ def _read_text(text: str, must_be_json: bool, description: Description, numberin
     return read_text_table(text, description, numbering)
 
 
+def _is_pickle(start: bytes, suffix: str) -> bool:
+    return start.startswith(b"\x80") or suffix in PICKLES
+
+
 def _read_sheet(file: IO[bytes], suffix: str, description: Description, numbering: Numbering) -> Sheet:
     start = file.read(64)
     file.seek(0)
@@ -89,7 +98,7 @@ def _read_sheet(file: IO[bytes], suffix: str, description: Description, numberin
         return _read_npy(file, description, numbering)
     if start.startswith(b"PK"):
         return _read_npz(file, description, numbering)
-    if start.startswith(b"\x80") or suffix in PICKLES:
+    if _is_pickle(start, suffix):
         return read_nested(read_pickle(file.read()), description, numbering)
     return _read_text(decode(file.read(), "it"), suffix == ".json", description, numbering)
 
@@ -101,3 +110,31 @@ def read_table(path: Path, description: Description, numbering: Numbering = Numb
         except InputError as error:
             shown = "".join(letter if letter.isprintable() else " " for letter in error.message)
             raise InputError(f"{path}: {shown}") from None
+
+
+def _facts(path: Path) -> dict[Any, Any]:
+    """What is saved beside the table. Reading the table itself will name any fault."""
+    data = None
+    with suppress(InputError, ValueError, RecursionError), opened(path, _COURSE_BYTES) as file:
+        start = file.read(len(npy.MAGIC))
+        file.seek(0)
+        if start == npy.MAGIC:
+            data = read_pickle(file.read()) if npy.read_header(file).dtype.kind == "O" else None
+        elif _is_pickle(start, path.suffix.lower()):
+            data = read_pickle(file.read())
+        else:
+            data = json.loads(decode(file.read(), "it"))
+    return data if isinstance(data, dict) else {}
+
+
+def import_table(
+    path: Path, description: Description, numbering: Numbering, settled: bool = False
+) -> Imported:
+    """The table, for this environment with the options that its file adds: see `find_origin`."""
+    origin, request = find_origin(_facts(path), description, settled), description.request
+    if origin.options:
+        description = describe(replace(request, options={**request.options, **origin.options}))
+    try:
+        return replace(read_table(path, description, numbering), origin=origin)
+    except InputError as error:
+        raise InputError(f"{error.message} {origin.other_env}".strip()) from None

@@ -9,6 +9,7 @@ from engine import limits
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
 from envs.description import Description
+from experiments.tables.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Sheet:
 class Imported:
     q: Floats
     notes: list[str]  # what had to be assumed, for the user to check
+    description: Description  # that it was fitted to
+    origin: Origin = field(default_factory=Origin)
 
 
 def _size(shape: tuple[int, ...]) -> str:
@@ -154,4 +157,4 @@ def fit(sheet: Sheet, description: Description, numbering: Numbering) -> Importe
     numbered = sheet.keys is None or sheet.keys.shape[1] - sheet.by_action == 1
     if numbering.first_fastest and numbered:
         q = q[np.arange(len(q)).reshape(description.shape, order="F").ravel()]
-    return Imported(q, sheet.notes)
+    return Imported(q, sheet.notes, description)

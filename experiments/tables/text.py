@@ -145,5 +145,5 @@ def read_text_table(text: str, description: Description, numbering: Numbering) -
             raise wrong_shape((len(values), values.shape[1] + keys.shape[1]), description, numbering)
         if keys.shape[1] == 1 and _counts_up(keys[:, 0]) and len(keys) != rows:  # not a choice of states
             raise wrong_shape(values.shape, description, numbering)
-    notes = [] if columns.named else [in_order(description)]
+    notes = list(columns.notes) if columns.named else [in_order(description)]
     return Sheet(values, keys, columns.by_action, body.numbers, notes)

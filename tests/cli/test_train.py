@@ -2,10 +2,13 @@ import json
 import os
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from experiments import run_file
+from experiments.evaluation import Judge
 from experiments.run import Run
 from experiments.run_file import open_run
 
@@ -16,7 +19,7 @@ SHORT = "frozen-lake", "--set", "episodes=300"
 def train(tdlab):
     def result(*arguments):
         status, out, err = tdlab("train", *arguments, "--json")
-        assert (status, err) == (0, "")
+        assert status == 0 and "tdlab:" not in err
         return json.loads(out)
 
     return result
@@ -123,3 +126,45 @@ def test_ctrl_c_saves_the_work_so_far_and_gives_130(tdlab, train, tmp_path, monk
     assert (status, open_run(saved).steps) == (130, 777)
     assert f"Saved to {saved}" in err
     assert train(saved) | {"seconds": 0} == train(*SHORT) | {"seconds": 0}
+
+
+@pytest.mark.parametrize(("owner", "name"), [(Judge, "score"), (run_file, "write_archive")])
+@pytest.mark.parametrize("presses", [1, 3])
+def test_ctrl_c_after_training_does_not_lose_the_run(tdlab, tmp_path, monkeypatch, owner, name, presses):
+    work, saved = getattr(owner, name), tmp_path / "a.tdlab"
+
+    def be_interrupted_and_work(*arguments):
+        for _ in range(presses):
+            signal.raise_signal(signal.SIGINT)
+        return work(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, name, be_interrupted_and_work)
+        status, _, err = tdlab("train", *SHORT, "--save", saved)
+    assert (status, open_run(saved).episodes) == (130, 300)
+    assert f"Saved to {saved}" in err
+
+
+def test_saving_keeps_the_file_that_it_replaces_and_says_where(tdlab, tmp_path):
+    (saved := tmp_path / "a.tdlab").write_text("a week's work")
+    status, out, err = tdlab("train", *SHORT, "--save", saved, "--json")
+    assert (status, json.loads(out)["episodes"], open_run(saved).episodes) == (0, 300, 300)
+    assert Path(err.partition("kept as ")[2].strip()).read_text() == "a week's work"
+
+
+def test_going_on_past_the_end_of_a_schedule_is_mentioned(tdlab, train, tmp_path):
+    train("frozen-lake", "--set", "episodes=10", "--save", saved := tmp_path / "a.tdlab")
+    assert "schedules" in tdlab("train", saved, "--set", "episodes=2000", "--json")[2]
+
+
+def test_a_setting_that_nothing_reads_is_named_whether_typed_or_written(tdlab, tmp_path):
+    (path := tmp_path / "a.toml").write_text('episodes = 9\nenv.id = "FrozenLake-v1"\nagent.lambda = 0.9')
+    status, _, err = tdlab("train", path, "--set", "agent.n=3", "--json")
+    assert status == 0 and "agent.n has no effect" in err and "agent.lambda has no effect" in err
+
+
+def test_settings_that_an_export_spells_out_or_an_override_sets_aside_are_not_named(tdlab, train, tmp_path):
+    train(*SHORT, "--save", tmp_path / "a.tdlab")
+    tdlab("export", tmp_path / "a.tdlab", "--experiment", tmp_path / "a.toml")
+    assert tdlab("train", tmp_path / "a.toml", "--json")[::2] == (0, "")
+    assert tdlab("train", "lake-tutorial", "--set", "exploration.strategy=random", "--json")[::2] == (0, "")

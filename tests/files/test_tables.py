@@ -46,6 +46,14 @@ FORMS = {
     "minus signs": PLAIN.replace("-", "−"),
     "pandas": lines("{s},{0},{1},{2},{3}", ",0,1,2,3\n"),
     "pandas without index": lines("{0},{1},{2},{3}", "0,1,2,3\n"),
+    "actions from 1": lines("{s},{0},{1},{2},{3}", "state,1,2,3,4\n"),
+    "actions from 1 alone": lines("{1},{0},{2},{3}", "2,1,3,4\n"),
+    "one unknown name": lines("{s},{3},{0},{1},{2},9", "state,jump,left,down,right,max\n"),
+    "json with one unknown name": json.dumps(
+        [dict(zip(["left", "sink", *NAMES[2:]], r, strict=True)) for r in ROWS]
+    ),
+    "PowerShell": PLAIN.replace("\n", "\r\n").encode("utf-16"),
+    "Excel": lines("{s};{0};{1};{2};{3}", "Größe 4×4\nétat;left;down;right;up\n").encode("cp1252"),
     "R": lines('"{n}" {3} {2} {1} {0}', '"up" "right" "down" "left"\n'),
     "initials": lines("s{s};{3};{1};{0};{2}", "State;U;D;L;R\n"),
     "spare columns": lines("{3},{2},x,{1},{0},{s},", "Q(Up),q_right,note,SOUTH,←,state,\n"),
@@ -91,14 +99,19 @@ FORMS = {
 }
 FAULTS = [
     ("", "empty"),
-    (PLAIN.encode("utf-16"), "not UTF-8"),
+    (b"\x89PNG\r\n\x1a\n\0\0", "it is a picture"),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1", "it is a workbook"),
+    (b"\1\0\2", "binary data"),
     (PLAIN.replace("-2.5,", "#DIV/0!,"), r"line 1, column 1 \(state 0\) is “#DIV/0!”"),
     (PLAIN.replace("-2.0,", ","), "line 2, column 1 .* is empty"),
     (PLAIN.replace("-2.0,", "-2.0,1,"), "line 2 has 5 cells"),
     (PLAIN.replace("-2.0,", "1e999,"), "“left” in state 1 .* not a finite number"),
     (lines("{0};{1};{2};{3}").replace("-2.0", "-2,0"), "another decimal mark"),
     (lines("{s},{0},{1},{2}", "Zustand,A,B,C\n"), "16 × 3 where 16 × 4"),
-    (lines("{0},{1},{2},{3}", "left,down,right,jump\n"), "none is named “up”"),
+    (lines("{0},{1},{2},{3}", "left,down,hop,jump\n"), "none is named “right”"),
+    (lines("{0},{1},{2},{3}", "left,down,right,best value\n"), "none is named “up”"),
+    (lines("{s},{0},{1},{2}", "state,left,down,right\n"), "none is named “up”"),
+    (lines("{0},{1},{2},{3},0", "left,down,right,hop,jump\n"), "none is named “up”"),
     (lines("{s},{0},{1},{2},{3}").replace("\n3,", "\n2,"), r"state 2 \(line 4\) is given twice"),
     (lines("{s},{0},{1},{2},{3}").partition("\n9,")[0], "9 × 4 where 16 × 4"),
     ('{"16": [0, 0, 0, 1]}', "no state 16"),
@@ -175,6 +188,12 @@ def test_training_goes_on_from_a_table(tdlab):
     frozen = "--set", "episodes=1", "--set", "agent.alpha=0", "--engine", "python"
     _, out, _ = tdlab("train", "frozen-lake", "--table", FOLDER / "plain.csv", *frozen, "--json")
     assert json.loads(out)["greedy_reward"] == pytest.approx(0.740165, abs=1e-6)
+
+
+def test_an_action_that_is_found_by_elimination_is_named(tdlab):
+    folder = FOLDER.with_name("verdicts")
+    status, _, err = tdlab("test", folder / "stay_column.toml", "--table", folder / "stay_column.csv")
+    assert status == 0 and "'stay' is taken for 'coast'" in err
 
 
 def test_a_pickle_runs_no_code(read, tmp_path):
