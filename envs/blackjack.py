@@ -82,7 +82,7 @@ class BlackjackOptions(Options):
     natural: bool = Field(
         False,
         title="Dealt 21 pays 1.5",
-        description="Gymnasium applies this only without the textbook rules.",
+        description="A winning dealt 21 pays 1.5. This turns the textbook rules off.",
     )
 
 

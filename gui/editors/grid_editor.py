@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from PyQt6.QtGui import QGuiApplication, QKeySequence
 from PyQt6.QtWidgets import (
+    QCheckBox,
     QFileDialog,
     QFormLayout,
     QGridLayout,
@@ -30,6 +31,7 @@ from gui.editors.dialog import EditorDialog
 from gui.editors.grid_canvas import GridCanvas
 from gui.editors.grid_plan import LAKE_SLIP, PAY_OPTIONS, Cell, GridPlan
 from gui.editors.grid_score import Score, Scorer
+from gui.editors.grid_settings import tuned_for
 from gui.editors.number_box import NumberBox
 from gui.theme import theme
 from gui.widgets import button, holding, label, named, restyle, scrolling
@@ -48,6 +50,15 @@ class GridEditor(EditorDialog):
         self.scorer.scored.connect(self._show_score)
         self.canvas = named(GridCanvas(self.plan), "Map", "Paint here with the mouse or the keys.")
         self.place, self.kind, self.remark = label(), label(tone="muted"), label(HINT, "muted", wrap=True)
+        self._tuned = tuned_for(env)
+        self.retuning = named(
+            QCheckBox("Retune training for this map"),
+            "Retune training",
+            "Episodes, α, γ, ε and the initial value, as a new experiment on this map would have them.",
+        )
+        room = self.retuning.sizePolicy()
+        room.setRetainSizeWhenHidden(True)  # or the map would jump under the brush
+        self.retuning.setSizePolicy(room)
         self.canvas.stroked.connect(self._stroke)
         self.canvas.moved.connect(self._show_place)
         form = QFormLayout()
@@ -64,6 +75,7 @@ class GridEditor(EditorDialog):
         picture.addWidget(self.canvas, 1)
         picture.addLayout(facts)
         picture.addWidget(self.remark)
+        picture.addWidget(self.retuning)
         body.addWidget(self.side)
         body.addLayout(picture, 1)
         self.arrange(body, 980, 690)
@@ -74,6 +86,11 @@ class GridEditor(EditorDialog):
     @property
     def plan(self) -> GridPlan:
         return self.history.now
+
+    @property
+    def retune(self) -> bool:
+        """Whether the user wants more than the map to change."""
+        return self.retuning.isChecked() and self.retuning.isEnabled()
 
     def _dress(self) -> None:
         inside = self.side.widget()
@@ -151,7 +168,7 @@ class GridEditor(EditorDialog):
         values = *plan.shape, 100 * plan.slip, plan.max_steps, *(plan.pay[letter] for letter in self.pay)
         for box, value in zip(boxes, values, strict=True):
             box.show_value(value)
-        self.kind.setText(self.env().get("id", "FrozenLake-v1"))
+        self.kind.setText(self.env()["id"])
         self._remark(HINT)
         try:
             check_map(plan.rows, GRID_LETTERS)
@@ -162,6 +179,8 @@ class GridEditor(EditorDialog):
         else:
             self.ok.setEnabled(True)
             self.tell("Best possible score: working it out…")
+            self.retuning.setEnabled(tuned_for(self.env()) != self._tuned)
+            self.retuning.setVisible(self.retuning.isEnabled())
             self.scorer.ask(plan)
 
     def done(self, result: int) -> None:

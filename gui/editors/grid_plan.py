@@ -12,10 +12,12 @@ from envs.cliff import Cliff
 from envs.frozen_lake import FrozenLake
 from envs.grid import GridDescription
 from envs.maps import CLIFF, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
+from envs.painted import Painted
 from envs.registry import entry_for
 from experiments.reading import check, description_of
 
 Cell = tuple[int, int]  # row and column
+LAKE_ID, GRID_ID = "FrozenLake-v1", "tdlab/Grid-v0"
 LAKE_SLIP = 2 / 3  # Gymnasium's slippery ice
 LEAST_LIMIT, STEPS_A_CELL = 100, 25  # as Gymnasium's lakes have: 100 steps for a side of 4, 200 for 8
 USUAL_PAY = {FLOOR: 0.0, GOAL: 1.0, HOLE: 0.0, CLIFF: -100.0}
@@ -30,6 +32,7 @@ class GridPlan:
     wind: Mapping[int, int] = field(default_factory=dict)  # by column, where it blows
     rewards: Mapping[Cell, float] = field(default_factory=dict)  # of cells that have their own
     pay: Mapping[str, float] = field(default_factory=lambda: USUAL_PAY)  # for entering each kind of cell
+    env_id: str = field(default=LAKE_ID, compare=False)  # that it came from, and stays while it can
 
     @classmethod
     def from_env(cls, section: Any) -> Self:
@@ -40,7 +43,7 @@ class GridPlan:
             raise InputError(f"{env.id} is not a grid, so it has no map to edit.")
         grid = description_of(env)
         assert isinstance(grid, GridDescription)
-        plan, options = cls(grid.rows, grid.max_steps), grid.options
+        plan, options = cls(grid.rows, grid.max_steps, env_id=env.id), grid.options
         if isinstance(grid, FrozenLake):
             pay = dict(zip((GOAL, HOLE, FLOOR), map(float, options.reward_schedule), strict=True))
             return replace(plan, slip=options.is_slippery * (1 - options.success_rate), pay=USUAL_PAY | pay)
@@ -75,21 +78,25 @@ class GridPlan:
     def is_lake(self) -> bool:
         return not self.has_extras and set("".join(self.rows)) <= set(LAKE_LETTERS)
 
-    def grid_options(self) -> dict[str, Any]:
-        """For tdlab/Grid-v0, which can be any map."""
-        options: dict[str, Any] = {PAY_OPTIONS[k]: pay for k, pay in self.pay.items() if pay != USUAL_PAY[k]}
+    def grid_options(self, env_id: str = GRID_ID) -> dict[str, Any]:
+        """For one of tdlab's own grids, which can be any map: those that differ from its defaults."""
+        model = entry_for(env_id).kind.options_model
+        assert model is not None
         rewards = [{"row": r, "column": c, "reward": pay} for (r, c), pay in sorted(self.rewards.items())]
-        more = {"slip": self.slip, "wind": list(self.winds), "rewards": rewards}
-        return options | {name: value for name, value in more.items() if value}
+        options: dict[str, Any] = {PAY_OPTIONS[letter]: pay for letter, pay in self.pay.items()}
+        options |= {"slip": self.slip, "wind": list(self.winds), "rewards": rewards}
+        return {name: value for name, value in options.items() if value != model.model_fields[name].default}
 
     def to_env(self) -> dict[str, Any]:
         section = {"map": list(self.rows), "max_steps": self.max_steps}
-        if not self.is_lake:
-            return {"id": "tdlab/Grid-v0", **section, "options": self.grid_options()}
+        kind = entry_for(self.env_id).kind
+        if issubclass(kind, Painted) or not self.is_lake:
+            env_id = self.env_id if issubclass(kind, Painted) else GRID_ID
+            return {"id": env_id, **section, "options": self.grid_options(env_id)}
         options: dict[str, Any] = {"is_slippery": self.slip > 0}
         if self.slip and not math.isclose(self.slip, LAKE_SLIP):
             options["success_rate"] = round(1 - self.slip, 12)
-        return {"id": "FrozenLake-v1", **section, "options": options}
+        return {"id": self.env_id if kind is FrozenLake else LAKE_ID, **section, "options": options}
 
     def painted(self, cells: Sequence[Cell], letter: str) -> Self:
         """Painting a cell takes its own reward away. The start moves, rather than multiplies."""
@@ -112,7 +119,9 @@ class GridPlan:
         return replace(self, rewards={**self.rewards, **dict.fromkeys(entered, reward)})
 
     def with_rows(self, rows: Sequence[str]) -> Self:
-        """Another map, without the old one's wind and cell rewards. A larger one gets more steps."""
+        """Other letters. Wind and cell rewards stay if the size does, and a larger map gets more steps."""
+        if (len(rows), len(rows[0])) == self.shape:
+            return replace(self, rows=tuple(rows))
         limit, side = self.max_steps, max(len(rows), len(rows[0]))
         if limit == _limit_for(max(self.shape)):
             limit = _limit_for(side)
@@ -146,7 +155,7 @@ class GridPlan:
         downs = rng.permutation(height + width - 2) < height - 1
         cells[np.cumsum(downs), np.cumsum(~downs)] = FLOOR
         cells[-1, -1], cells[0, 0] = GOAL, START
-        return self.with_rows(["".join(row) for row in cells.tolist()])
+        return replace(self, rows=tuple("".join(row) for row in cells.tolist()), wind={}, rewards={})
 
 
 def _limit_for(side: int) -> int:

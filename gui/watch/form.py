@@ -13,6 +13,7 @@ from agents.registry import ALGORITHMS
 from engine.errors import InputError
 from envs.description import Description
 from envs.registry import ENVIRONMENTS, entry_for
+from experiments.applicability import SWITCHES, why_unread
 from experiments.files import read_toml
 from experiments.reading import Draft, check, override, preset_titles, read_draft, shipped
 from experiments.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
@@ -32,7 +33,6 @@ STRATEGIES = {
     "softmax": "Softmax",
     "ucb": "Upper confidence bound",
 }
-STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
 OTHER_ENV, OWN_AGENT = "Acrobot-v1", "own"
 KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "exploration.strategy")
 
@@ -52,6 +52,15 @@ def lookup(draft: Draft, key: str) -> Any:
 def without(draft: Draft, key: str) -> Draft:
     draft, (section, _, name) = deepcopy(draft), key.rpartition(".")
     ((lookup(draft, section) if section else draft) or {}).pop(name, None)
+    return draft
+
+
+def _without_rival(draft: Draft, key: str) -> Draft:
+    """Of two check boxes that exclude each other, the one that was just ticked wins."""
+    for name, switch in SWITCHES.items():
+        pair = {f"env.options.{name}", f"env.options.{switch.name}"}
+        if key in pair and not switch.value:
+            draft = without(draft, *pair - {key})
     return draft
 
 
@@ -126,10 +135,8 @@ class Form(QScrollArea):
         for index, algorithm in enumerate(ALGORITHMS.values()):
             self._algorithms.choice.setItemData(index, algorithm.summary, Qt.ItemDataRole.ToolTipRole)
         self._add(self._algorithms)
-        self._own_settings = dict.fromkeys(
-            name for algorithm in ALGORITHMS.values() for name in algorithm.settings
-        )
-        self._add_plain(*(f"agent.{name}" for name in self._own_settings))
+        own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.settings)
+        self._add_plain(*(f"agent.{name}" for name in own_settings))
         self._add(DialField("agent.alpha", declaration("agent.alpha")))
         self._add_plain("agent.gamma")
 
@@ -202,15 +209,8 @@ class Form(QScrollArea):
         own.pick(OWN_AGENT if agent.file else agent.algorithm)
         self.presets.pick(next((name for name, preset in self._presets.items() if preset == draft), None))
         shown = dict.fromkeys(("env.id", "env.options", "env.bins"), not built_in)
-        shown |= {
-            f"agent.{n}": not agent.file and n in ALGORITHMS[agent.algorithm].settings
-            for n in self._own_settings
-        }
-        shown |= {
-            f"exploration.{n}": experiment.exploration.strategy == s for n, s in STRATEGY_SETTINGS.items()
-        }
-        for key, visible in shown.items():
-            self.fields[key].setVisible(visible)
+        for key, field in self.fields.items():
+            field.setVisible(shown.get(key, field is self._algorithms or not why_unread(experiment, key)))
         self.editor_button.setVisible(kind.scene == "grid" or kind.binned)
         self.editor_button.setText("Edit bins…" if kind.binned else "Edit map…")
         self.editor_button.setToolTip(
@@ -246,6 +246,7 @@ class Form(QScrollArea):
         else:
             draft = without(without(draft, "agent.file") if field is self._algorithms else draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
+            draft = _without_rival(draft, field.key) if value is True else draft
         if field.key != "title" and draft.get("title") in preset_titles().values():
             draft = without(draft, "title")  # it is that preset no longer
         self._offer(draft, field.key, field)

@@ -217,3 +217,14 @@ def test_a_drag_paints_up_to_the_edge_and_nothing_while_it_is_off_the_map(editor
         qtbot.mouseMove(canvas, spot(row, column))
     qtbot.mouseRelease(canvas, LEFT, pos=spot(0, 3))
     assert editor.plan.rows == ("SFFH", "FHFH", "HHHH", "HFFG")
+
+
+def test_retuning_is_offered_only_where_it_would_change_something(editor):
+    editor.change(editor.plan.painted([(0, 1)], "H"))
+    assert editor.retuning.isHidden()
+    editor.change(editor.plan.resized(20, 20))
+    assert editor.retuning.isVisible() and not editor.retune
+    editor.retuning.click()
+    assert editor.retune
+    editor.undo.click()
+    assert not editor.retune

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from experiments.reading import shipped
+from gui.import_dialog import ImportDialog
 
 
 def test_every_preset_can_be_chosen_and_stays_named(user):
@@ -121,3 +124,31 @@ def test_an_editor_opens_from_the_form_and_its_result_starts_a_run(user, preset,
     editor.accept()
     user.settle()
     assert len(user.frame.moment.q) == (4 if preset == "frozen-lake" else 54)
+
+
+def test_an_option_is_shown_only_where_it_acts(user):
+    user.tick(user.watch.form.more)
+    assert user.field("env.options.success_rate").isVisible()
+    user.tick(user.field("env.options.is_slippery").switch)
+    assert not user.field("env.options.success_rate").isVisible()
+
+
+def test_of_blackjacks_two_rules_the_one_ticked_last_holds(user):
+    user.open("blackjack")
+    user.tick(user.watch.form.more)
+    sab, natural = (user.field(f"env.options.{name}").switch for name in ("sab", "natural"))
+    for _ in range(2):
+        user.tick(natural)
+        assert user.experiment.env.options == {"natural": True, "sab": False} and not sab.isChecked()
+        user.tick(sab)
+        assert user.experiment.env.options == {"sab": True} and not natural.isChecked()
+
+
+def test_a_table_for_firm_ice_makes_the_ice_firm(user):
+    path = Path(__file__).parents[2] / "inputs" / "verdicts" / "firm_ice.pkl"
+    dialog = ImportDialog(path, user.watch.description, user.window)
+    assert "its ice is firm" in dialog.message.text()
+    assert dialog.draft(user.watch.form.draft) == {
+        "env": {"id": "FrozenLake-v1", "options": {"is_slippery": False}}
+    }
+    dialog.deleteLater()

@@ -1,0 +1,33 @@
+"""Puts an edited map into an experiment. Defaults depend on the map, so the rest must be held in place."""
+
+from typing import Any
+
+from experiments.reading import Draft, check, override, with_defaults
+from experiments.studies.notation import dotted
+from gui.editors.grid_plan import GridPlan
+
+
+def _beside_env(whole: Draft) -> dict[str, Any]:
+    return dict(dotted({key: value for key, value in whole.items() if key != "env"}))
+
+
+def tuned_for(env: Draft) -> dict[str, Any]:
+    """The defaults that come with this [env] section, by dotted key."""
+    return _beside_env(check({"env": env}).to_dict())
+
+
+def with_env(draft: Draft, env: Draft, retune: bool = False) -> Draft:
+    """With another [env] section and every other setting as it was, or else as is tuned for the new one."""
+    wanted, changed = _beside_env(check(draft).to_dict()), draft | {"env": env}
+    if retune:
+        old = tuned_for(with_defaults(draft)["env"])
+        wanted |= {key: value for key, value in tuned_for(env).items() if value != old[key]}
+    for key, value in _beside_env(check(changed).to_dict()).items():
+        if value != wanted[key]:
+            changed = override(changed, key, wanted[key])
+    return changed
+
+
+def with_rows(draft: Draft, rows: list[str]) -> Draft:
+    """A grid's experiment, as if these rows were pasted in the editor."""
+    return with_env(draft, GridPlan.from_env(with_defaults(draft)["env"]).with_rows(rows).to_env())
