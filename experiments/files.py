@@ -42,6 +42,13 @@ NOT_TEXT = {
     (b"{\\rtf",): "rich text. Save it as plain text.",
     (b"\x93NUMPY",): "a numpy array, not text.",
 }
+# What comes along when settings are copied from a slide or a web page.
+_PASTED = {
+    "\xa0": "That line has a no-break space: type an ordinary one.",
+    "[“”‘’]": "That line has curly quotes: type straight ones.",
+    "^```": "Remove the lines of backticks.",
+    "\r.": "Its lines end in a bare carriage return: save it with ordinary line ends.",
+}
 _WINDOWS_PATH = re.compile(r'"([^"\\]{0,260}\\[^"]{0,260}\.\w{1,5}|[A-Za-z]:\\[^"]{0,260})"')
 _NAMED_FILE = re.compile(r'^[^#\n]{0,200}\b(?:map|file) *= *"[^"\n\\]*\\[bfnrt].*', re.MULTILINE)
 
@@ -94,9 +101,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         content = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        line = ""
         if place := re.search(r"\(at line (\d+)", str(error)):
-            _refuse_windows_path(path, int(place[1]), text.split("\n")[int(place[1]) - 1])
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+            _refuse_windows_path(path, int(place[1]), line := text.split("\n")[int(place[1]) - 1])
+        advice = "".join(f" {hint}" for marks, hint in _PASTED.items() if re.search(marks, line))
+        raise InputError(f"{path} is not valid TOML: {error}.{advice}") from None
     for named in _NAMED_FILE.finditer(text):  # "maps\new.txt" is valid, and holds a line break
         _refuse_windows_path(path, text.count("\n", 0, named.start()) + 1, named[0])
     return content

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from envs.description import Description
-from experiments.tables.dialect import Opening, split
+from experiments.tables.dialect import NUMBER, Opening, split
 from experiments.tables.headings import action_columns, by_elimination, plain, state_columns
 
 
@@ -56,6 +56,10 @@ def find_columns(opening: Opening, separator: str, description: Description) -> 
     filled = [
         place for place in range(width) if any(row[place:][:1] not in ([], [""]) for row in opening.rows)
     ]
+    while len(filled) > len(description.actions) and not any(
+        NUMBER.fullmatch(cell) for row in opening.rows for cell in row[filled[-1] :][:1]
+    ):
+        filled.pop()  # remarks beside the table
     positions, unnamed = _by_position(filled, description), None
     for line in reversed(opening.preamble):
         line = line.strip(" ").lstrip("#").strip(" ")

@@ -57,6 +57,8 @@ def wrong_shape(shape: tuple[int, ...], description: Description, numbering: Num
         message += " Its last row is not missing."
     elif shape == needed[::-1]:
         message += " Save it transposed, with a row for each state."
+    elif shape == (needed[0], actions + 1):
+        message += " Head the columns with “state” and the actions' names, and any others are left out."
     elif description.binned:
         bins = description.shape[:: -1 if numbering.first_fastest else 1]
         message += f" The bins here are {_size(bins)}: set them as they were in training."

@@ -52,6 +52,7 @@ FORMS = {
     "json with one unknown name": json.dumps(
         [dict(zip(["left", "sink", *NAMES[2:]], r, strict=True)) for r in ROWS]
     ),
+    "remarks under unknown headings": lines("{s},{0},{1},{2},{3},gut", "Zustand,Li,Ru,Re,Ho,Notiz\n"),
     "PowerShell": PLAIN.replace("\n", "\r\n").encode("utf-16"),
     "Excel": lines("{s};{0};{1};{2};{3}", "Größe 4×4\nétat;left;down;right;up\n").encode("cp1252"),
     "R": lines('"{n}" {3} {2} {1} {0}', '"up" "right" "down" "left"\n'),
@@ -99,6 +100,7 @@ FORMS = {
 }
 FAULTS = [
     ("", "empty"),
+    (lines("{0},{1},{2},{3},{s}", "Li,Ru,Re,Ho,Zustand\n"), "16 × 5 .* Head the columns"),
     (b"\x89PNG\r\n\x1a\n\0\0", "it is a picture"),
     (b"\xd0\xcf\x11\xe0\xa1\xb1", "it is a workbook"),
     (b"\1\0\2", "binary data"),

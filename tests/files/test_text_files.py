@@ -53,3 +53,18 @@ def test_a_workbook_or_picture_is_named_wherever_it_is_given(tdlab, tmp_path, na
     ):
         status, _, err = tdlab(*arguments)
         assert status == 2 and f"is a {cause}" in err
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("seed =\xa01", "no-break space"),
+        ("title = “Lake”", "curly quotes"),
+        ("```toml\nseed = 1\n```", "backticks"),
+        ("seed = 1\repisodes = 2\r", "carriage return"),
+    ],
+)
+def test_what_came_along_with_a_paste_is_named(tmp_path, text, cause):
+    (path := tmp_path / "a.toml").write_bytes(text.encode())
+    with pytest.raises(InputError, match=cause):
+        read_toml(path)
