@@ -25,13 +25,14 @@ from engine import limits
 from engine.errors import InputError
 from envs.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
 from envs.painted import GridOptions
+from experiments.reading import Draft
 from gui.editors import grid_files
 from gui.editors.brushes import MOST_REWARD, Brushes
 from gui.editors.dialog import EditorDialog
 from gui.editors.grid_canvas import GridCanvas
 from gui.editors.grid_plan import LAKE_SLIP, PAY_OPTIONS, Cell, GridPlan
 from gui.editors.grid_score import Score, Scorer
-from gui.editors.grid_settings import tuned_for
+from gui.editors.grid_settings import tuned_for, with_env
 from gui.editors.number_box import NumberBox
 from gui.theme import theme
 from gui.widgets import button, holding, label, named, restyle, scrolling
@@ -91,6 +92,12 @@ class GridEditor(EditorDialog):
     def retune(self) -> bool:
         """Whether the user wants more than the map to change."""
         return self.retuning.isChecked() and self.retuning.isEnabled()
+
+    def applied_to(self, draft: Draft) -> Draft:
+        """The experiment on the new map. An unfinished map has no defaults to hold the settings against."""
+        if "env" not in draft or not self.ok.isEnabled():
+            return draft | {"env": self.env()}
+        return with_env(draft, self.env(), self.retune)
 
     def _dress(self) -> None:
         inside = self.side.widget()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from envs.maps import GRID_LETTERS, check_map
 from experiments.reading import Draft, check, override, with_defaults
 from experiments.studies.notation import dotted
 from gui.editors.grid_plan import GridPlan
@@ -30,4 +31,5 @@ def with_env(draft: Draft, env: Draft, retune: bool = False) -> Draft:
 
 def with_rows(draft: Draft, rows: list[str]) -> Draft:
     """A grid's experiment, as if these rows were pasted in the editor."""
-    return with_env(draft, GridPlan.from_env(with_defaults(draft)["env"]).with_rows(rows).to_env())
+    plan = GridPlan.from_env(with_defaults(draft)["env"])
+    return with_env(draft, plan.with_rows(check_map(rows, GRID_LETTERS)).to_env())

@@ -223,8 +223,9 @@ def test_retuning_is_offered_only_where_it_would_change_something(editor):
     editor.change(editor.plan.painted([(0, 1)], "H"))
     assert editor.retuning.isHidden()
     editor.change(editor.plan.resized(20, 20))
-    assert editor.retuning.isVisible() and not editor.retune
+    lake = {"env": {"id": "FrozenLake-v1"}}
+    assert editor.retuning.isVisible() and check(editor.applied_to(lake)).agent == check(lake).agent
     editor.retuning.click()
-    assert editor.retune
+    assert check(editor.applied_to(lake)).agent.initial_value == 1
     editor.undo.click()
     assert not editor.retune
