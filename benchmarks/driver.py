@@ -22,13 +22,17 @@ class Driver:
         os.environ["TDLAB_HOME"] = tempfile.mkdtemp()
         self.application = QApplication.instance() or QApplication(["tdlab"])
         compile_apart()
+        self.faults: list[str] = []
+        self.beats: list[float] = []
+        self.start()
+        settle_in()
+
+    def start(self) -> None:
+        """Again, once the window is closed, with what that one kept."""
         self.window = make_window()
         self.watch, self.desk = self.window.watch, self.window.watch.desk
-        self.faults: list[str] = []
         self.desk.crashed.connect(self.faults.append)
-        self.beats: list[float] = []
         self.settle()
-        settle_in()
 
     @property
     def frame(self) -> Frame:

@@ -1,12 +1,14 @@
-"""Presses random controls of the real window, and fails on any exception, hang or leaked thread.
+"""Presses random controls of the real window, and fails on any exception, hang, leaked thread or lost work.
 
     .venv/bin/python benchmarks/monkey.py [PRESSES [SEED]]
 
+Now and then it quits and starts again, and looks for every map, bookmark and study that it made.
 The presses follow from the seed. How far the worker has got at each of them is up to the machine.
 """
 
 import faulthandler
 import gc
+import itertools
 import os
 import random
 import sys
@@ -21,6 +23,7 @@ from unittest import mock
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from driver import Driver
+from made_by_hand import MadeByHand
 from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtGui import QAction, QDesktopServices
 from PyQt6.QtTest import QTest
@@ -42,7 +45,11 @@ from PyQt6.QtWidgets import (
 
 from engine.compiler import is_compiling
 from gui.canvas import Canvas
+from gui.editors.grid_editor import GridEditor
 from gui.plot import Plot
+from gui.questions import Questions
+from gui.toolbar import WATCH
+from gui.window import Window
 
 INPUTS = Path(__file__).parents[1] / "tests/inputs"
 TEXTS = (
@@ -63,25 +70,34 @@ TEXTS = (
     "[1, 2]",
     "<b>",
 )
+RESTART = 1 / 120  # the chance of it after a press
 HANG = 120  # seconds
 
 
 class Monkey:
     def __init__(self, seed: int) -> None:
         self.rng, self.driver, self.folder = random.Random(seed), Driver(), Path(tempfile.mkdtemp())
-        self.window, self.tally = self.driver.window, Counter[str]()
+        self.tally, self.made, self._names = Counter[str](), MadeByHand(), itertools.count()
         sys.excepthook = lambda *fault: self.driver.faults.append("".join(traceback.format_exception(*fault)))
         threading.excepthook = lambda fault: sys.excepthook(*fault[:3])
-        self.window.ask.confirm = lambda *_: self.rng.random() < 0.7
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileName", self._file_to_open),
             (QFileDialog, "getSaveFileName", self._file_to_write),
-            (QInputDialog, "getText", lambda *_, **__: (self.rng.choice(TEXTS), True)),
+            (
+                QInputDialog,
+                "getText",
+                lambda *_, **__: (f"{self.rng.choice(TEXTS)}#{next(self._names)}", True),
+            ),
+            (Questions, "confirm", lambda *_: self.rng.random() < 0.7),
             (QDialog, "exec", lambda _: 0),  # it would wait for a person
             (QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes),
             (QDesktopServices, "openUrl", lambda _: True),
         ):
             mock.patch.object(owner, name, stand_in).start()
+
+    @property
+    def window(self) -> Window:
+        return self.driver.window
 
     def _file_to_open(self, *_: object, **__: object) -> tuple[str, str]:
         own = sorted(path for path in self.folder.iterdir() if not path.name.startswith("."))
@@ -130,9 +146,39 @@ class Monkey:
             widget.insert(self.rng.choice(TEXTS))
             widget.editingFinished.emit()
         elif isinstance(widget, Canvas | Plot):
-            target = widget.view.viewport() if isinstance(widget, Plot) else widget
-            at = QPoint(self.rng.randrange(1 + target.width()), self.rng.randrange(1 + target.height()))
-            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+            self._click(widget.view.viewport() if isinstance(widget, Plot) else widget)
+
+    def _click(self, target: QWidget) -> None:
+        at = QPoint(self.rng.randrange(1 + target.width()), self.rng.randrange(1 + target.height()))
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+
+    def _paint(self) -> None:
+        """Random presses seldom get as far as a stroke, a bookmark or a study."""
+        self.window.show_tab(WATCH)
+        self.window.editing.edit()
+        for editor in self.window.findChildren(GridEditor):
+            for _ in range(3 * editor.isVisible()):
+                self._click(editor.canvas)
+
+    def _study(self) -> None:
+        draft = {"env": {"id": "FrozenLake-v1"}, "episodes": 20, "seeds": self.rng.randint(2, 40)}
+        self.window.compare_draft(draft | {"vary": {"agent.alpha": [0.1, 0.5]}}, "small")
+        self.window.compare.start()
+
+    def _reopen(self) -> None:
+        self.window.menus.recent.aboutToShow.emit()
+        self._trigger(
+            [entry for entry in self.window.menus.recent.actions() if entry.text() and not entry.menu()]
+        )
+
+    def restart(self) -> None:
+        self.window.close()
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        self.driver.start()
+        self.made.find_in(self.window)
 
     def press(self) -> None:
         dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
@@ -142,14 +188,19 @@ class Monkey:
         elif dialogs:
             moves = [lambda: self._use_widget(dialogs[0])] * 10 + [dialogs[0].reject]
         else:
-            moves += [self.driver.desk.cancel, lambda: self.window.show_tab(0)]
+            moves += [
+                self.window.escape,
+                lambda: self.window.show_tab(WATCH),
+                self.window.controls.bookmark.trigger,
+            ]
+            moves += [self.rng.choice((self._paint, self._study, self._reopen))]
         self.rng.choice(moves)()
         self.driver.wait(self.rng.choice((0, 0, 0, 0.01, 0.03)))
         self.driver.beats.clear()
 
     def check_it_answers(self) -> None:
         for tab in self.window.watch_tabs:
-            tab.desk.cancel()
+            tab.desk.cancel(writing_too=True)
             self.driver.until(lambda desk=tab.desk: desk.is_idle or not (desk.current or desk.pending), HANG)
 
 
@@ -159,6 +210,8 @@ def main(presses: int = 20_000, seed: int = 0) -> None:
     for number in range(presses):
         faulthandler.dump_traceback_later(2 * HANG, exit=True)
         monkey.press()
+        if monkey.rng.random() < RESTART or number == presses - 1:
+            monkey.restart()
         if number % 100 == 99:
             monkey.check_it_answers()
             print(f"{number + 1:,} presses", end="\r", file=sys.stderr)
@@ -168,6 +221,7 @@ def main(presses: int = 20_000, seed: int = 0) -> None:
     monkey.driver.until(lambda: not is_compiling() and threading.active_count() == 1, HANG)
     faulthandler.cancel_dump_traceback_later()
     print(f"{presses:,} presses of {len(monkey.tally)} kinds: no exception, hang or leaked thread")
+    print(monkey.made.summary())
 
 
 if __name__ == "__main__":

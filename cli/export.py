@@ -45,6 +45,7 @@ def export(
 ) -> None:
     """Write a saved run's table, log, pictures, video or report. The format follows each file's extension."""
     from experiments import exports
+    from experiments.backups import back_up, backup_note
     from experiments.run_file import open_run
     from gui.preflight import drawing_obstacle
     from gui.scenes.palette import PALETTES
@@ -60,6 +61,9 @@ def export(
     with redirect_stdout(sys.stderr):
         run = open_run(source, trust, patient=episode is not None)
         _go_to(run, episode)
+        for path in files.values():
+            if kept := back_up(path):
+                print(printable(f"Writing {path}. {backup_note(kept)}"))
         if table:
             exports.export_table(run, table)
         if log:

@@ -8,6 +8,7 @@ import shutil
 import time
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,7 +40,7 @@ class _Backup(NamedTuple):
 
 def back_up(path: Path) -> Path | None:
     """Call it before `path` is replaced. Returns the copy, or None if there is nothing to lose."""
-    if not os.path.isfile(path) or not path.stat().st_size:
+    if not path.is_file() or not path.stat().st_size:
         return None
     with suppress(OSError, InputError):
         return _keep(path, home() / FOLDER)
@@ -51,6 +52,29 @@ def back_up(path: Path) -> Path | None:
 
 def backup_note(kept: Path | None) -> str:
     return f"The file that it replaced is kept as {kept}" if kept else ""
+
+
+Stamp = tuple[int, int, int]
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """It changes whenever the file is written."""
+    with suppress(OSError):
+        facts = path.stat()
+        return facts.st_mtime_ns, facts.st_size, facts.st_ino
+    return None
+
+
+class Saved(NamedTuple):
+    stamp: Stamp | None
+    kept: Path | None
+
+
+def save_over(path: Path, known: Stamp | None, save: Callable[[Path], None]) -> Saved:
+    """Keeps the file that is there, unless it is the `known` one that the saver itself read or wrote."""
+    kept = None if stamp_of(path) == known else back_up(path)
+    save(path)
+    return Saved(stamp_of(path), kept)
 
 
 def _keep(path: Path, store: Path) -> Path:

@@ -1,7 +1,9 @@
 """Opens whatever the user brings, by dialog, drop, paste or command line, and saves runs and studies."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,12 +12,14 @@ from PyQt6.QtCore import QMimeData, QTimer
 from PyQt6.QtWidgets import QApplication
 
 from engine.errors import InputError
-from envs.maps import CLIFF, WALL, read_map
+from envs.maps import CLIFF, GRID_LETTERS, WALL, check_map, read_map
 from envs.registry import entry_for
-from experiments.archive import SUFFIX, is_archive, kind_of
+from experiments.archive import SUFFIX, check_name, is_archive, kind_of
+from experiments.backups import Saved, backup_note, save_over
 from experiments.files import read_text, read_toml
+from experiments.kept_work import Kept, Origin
 from experiments.reading import Untrusted, apply_settings, check, override, read_draft, shipped
-from gui.playback.player import Player
+from gui.playback import jobs
 from gui.toolbar import COMPARE, LESSONS, WATCH
 
 if TYPE_CHECKING:
@@ -54,6 +58,14 @@ def _looks_like_map(path: Path) -> bool:
         return False
     text = read_text(path)
     return sum(map(str.isdigit, text)) < sum(map(text.upper().count, "SFHG"))
+
+
+def _is_unfinished(env: dict[str, Any]) -> bool:
+    try:
+        check_map(env["map"], GRID_LETTERS)
+    except InputError:
+        return True
+    return False
 
 
 class Documents:
@@ -151,7 +163,8 @@ class Documents:
             draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
         draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
         check(draft)
-        self.window.watch_draft(draft)
+        self.window.recovery.keep_draft(draft, self.window.recovery.new_copy(Origin.MAP))
+        self.window.watch_draft(draft, by_hand=True)
 
     @reporting
     def import_table(self, path: Path | None = None) -> None:
@@ -163,7 +176,7 @@ class Documents:
             self.window.show_tab(WATCH)
             dialog = ImportDialog(path, watch.description, self.window)
             if dialog.exec():
-                watch.start(watch.desk.current.draft, dialog.table())
+                watch.start(dialog.draft(watch.desk.current.draft), dialog.table())
             dialog.deleteLater()
 
     @reporting
@@ -177,21 +190,47 @@ class Documents:
         if path is None:
             return
 
-        def saved(_: object = None) -> None:
-            if session:
-                session.path = path
-            window.preferences.remember(path)
-            window.strip.say(f"Saved {path}.", "good", topic="done", passing=True)
+        check_name(path)
 
-        if tab:
-            tab.desk.write(Player.save, path, then=saved)
+        def saved(result: Saved) -> None:
+            if session:
+                session.path, session.stamp = path, result.stamp
+            self.announce(f"Saved {path}.", result.kept)
+            window.preferences.remember(path)
+
+        if session:
+            session.write(jobs.save, path, session.stamp if path == session.path else None, then=saved)
+        elif tab is None:
+            from experiments.studies.results_file import save_results
+
+            write = partial(save_results, window.compare.page.results)
+            window.recovery.writer.write(object(), partial(save_over, path, None, write), saved)
+
+    def announce(self, done: str, kept: Path | None = None) -> None:
+        """That a file is written. Where the one before it is kept stays until it has been read."""
+        text = f"{done} {backup_note(kept)}".strip()
+        buttons = {"Open that": partial(self.open, kept, is_copy=True)} if kept and is_archive(kept) else {}
+        self.window.strip.say(text, "good", buttons, topic="kept" if kept else "done", passing=not kept)
+
+    @reporting
+    def open_kept(self, kept: Kept) -> None:
+        desk = self.window.watch.desk
+        if kept.path in (aside := [session.copy for session in desk.earlier]):
+            self.window.show_tab(WATCH)
+            desk.bring_back(aside.index(kept.path))
+            return
+        with suppress(OSError):  # it is wanted, so it is the last to make way
+            os.utime(kept.path)
+        if Origin.of(kept.path) is Origin.MAP and _is_unfinished(env := read_toml(kept.path)["env"]):
+            self.window.editing.resume(env)
         else:
-            window.compare.save(path)
-            saved()
+            self.open(kept.path, is_copy=True)
 
     def offer_recovery(self) -> None:
-        if path := self.window.recovery.crashed:
-            text = "tdlab did not close properly last time, but it kept a copy of the run."
+        if left := self.window.recovery.left_by_crash():
+            first = next((kept for kept in left if Origin.of(kept.path) is not Origin.SETTINGS), left[0])
+            text = f"tdlab did not close properly last time, but it kept your work. {first.name}."
+            text += f" File ▸ Open Recent has {len(left) - 1} more." * (len(left) > 1)
             self.window.watch.notice.say(
-                text, buttons={"Bring it back": partial(self.open, path, is_copy=True)}, topic="recovery"
+                text, buttons={"Bring it back": partial(self.open_kept, first)}, topic="recovery"
             )

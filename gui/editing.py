@@ -1,16 +1,19 @@
 """Opens the editor of the map or of the bins, and starts a run on what comes back."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.arrays import Floats
-from experiments.reading import check
+from experiments.kept_work import Origin
+from experiments.reading import Draft, check
 from gui.documents import reporting
 from gui.playback import jobs
 from gui.playback.player import Player
 
 if TYPE_CHECKING:
+    from gui.editors.dialog import EditorDialog
     from gui.window import Window
 
 
@@ -37,20 +40,37 @@ class Editing:
             from gui.editors.grid_editor import GridEditor
 
             self.watch.desk.send(Player.pause)
-            self._open(GridEditor(self._env(), self.window))
+            self._open(GridEditor(self._env(), self.window), Origin.MAP, self.watch.form.draft)
 
     def _edit_bins(self, seen: Floats) -> None:
         from gui.editors.bins_editor import BinsEditor
 
-        self._open(BinsEditor(self._env(), np.asarray(seen), self.window))
+        self._open(BinsEditor(self._env(), np.asarray(seen), self.window), Origin.BINS, self.watch.form.draft)
 
-    def _open(self, editor: Any) -> None:
-        editor.accepted.connect(lambda: self._use(editor.env()))
+    def resume(self, env: dict[str, Any]) -> None:
+        """With a map that was left before it could be played."""
+        from gui.editors.grid_editor import GridEditor
+        from gui.editors.grid_files import unfinished
+
+        playable, plan = unfinished(env)
+        editor = GridEditor(playable, self.window)
+        editor.change(plan)
+        self._open(editor, Origin.MAP, {})
+
+    def _open(self, editor: "EditorDialog", origin: Origin, base: Draft) -> None:
+        """What is in the editor is kept as it changes, whether or not it is then used."""
+        untitled = {key: value for key, value in base.items() if key != "title"}
+        copy = self.window.recovery.new_copy(origin)
+        editor.changed.connect(lambda: self._keep(editor, untitled, copy))
+        editor.accepted.connect(lambda: self._use(untitled | {"env": editor.env()}))
         editor.finished.connect(editor.deleteLater)
         editor.open()
 
+    def _keep(self, editor: "EditorDialog", base: Draft, copy: Path) -> None:
+        if editor.history.now != editor.history.first:
+            self.window.recovery.keep_draft(base | {"env": editor.env()}, copy)
+
     @reporting
-    def _use(self, env: dict[str, Any]) -> None:
-        draft = {key: value for key, value in self.watch.form.draft.items() if key != "title"} | {"env": env}
-        if self.watch.opened and check(draft).env != self.watch.opened.experiment.env:
-            self.window.watch_draft(draft)
+    def _use(self, draft: Draft) -> None:
+        if not self.watch.opened or check(draft).env != self.watch.opened.experiment.env:
+            self.window.watch_draft(draft, by_hand=True)

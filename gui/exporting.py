@@ -1,15 +1,18 @@
 """File ▸ Export: asks where, and has the worker or the widgets write it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from experiments.backups import back_up
 from experiments.curves import Curves
 from gui.documents import reporting
 from gui.playback import jobs
 from gui.playback.player import Player
 from gui.run_plots import RunPlots, figure_of
 from gui.theme import theme
+from gui.watch.desk import Session
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -26,12 +29,18 @@ class Exporting:
         stem = f"{self.window.documents.stem()}-{what.replace(' ', '-')}"
         return self.window.ask.file_to_write(f"Export the {what}", stem, kinds)
 
-    def _done(self, path: Path) -> None:
-        self.window.strip.say(f"Wrote {path}.", "good", topic="done", passing=True)
+    @property
+    def _session(self) -> Session | None:
+        return self.window.controls.tab.desk.current if self.window.controls.tab else None
 
-    def _hand_over(self, job: Callable[..., Any], path: Path | None, *arguments: Any) -> None:
-        if path and (tab := self.window.controls.tab):
-            tab.desk.write(
+    def _done(self, path: Path, kept: Path | None = None) -> None:
+        self.window.documents.announce(f"Wrote {path}.", kept)
+
+    def _hand_over(
+        self, job: Callable[..., Any], path: Path | None, *arguments: Any, session: Session | None = None
+    ) -> None:
+        if path and (session := session or self._session):
+            session.write(
                 Player.apply, f"Writing {path.name}", job, path, *arguments, then=lambda _: self._done(path)
             )
 
@@ -48,21 +57,25 @@ class Exporting:
             self._hand_over(jobs.video, path, episode, tab.stage.scene_view.overlays, theme.palette)
 
     def plots(self) -> None:
-        self._with_plots(self._ask("plots", PICTURES), self._write_plots)
+        if (path := self._ask("plots", PICTURES)) and (session := self._session):
+            self._with_plots(session, partial(self._write_plots, path=path))
 
     def report(self) -> None:
-        self._with_plots(self._ask("report", {".html": "Web page"}), self._write_report)
+        from gui.figures import svg_of
 
-    def _with_plots(self, path: Path | None, write: Callable[[RunPlots, Path], None]) -> None:
-        if not path or not (tab := self.window.controls.tab):
-            return
+        if (path := self._ask("report", {".html": "Web page"})) and (session := self._session):
+            self._with_plots(
+                session, lambda plots: self._hand_over(jobs.report, path, svg_of(plots), session=session)
+            )
 
+    @staticmethod
+    def _with_plots(session: Session, write: Callable[[RunPlots], None]) -> None:
         def draw(curves: Curves) -> None:
             plots = figure_of(curves)
-            write(plots, path)
+            write(plots)
             plots.deleteLater()
 
-        tab.desk.send(Player.apply, "Scoring the greedy policy", jobs.whole_curves, then=draw)
+        session.write(Player.apply, "Scoring the greedy policy", jobs.whole_curves, then=draw)
 
     @reporting
     def _write_plots(self, plots: RunPlots, path: Path) -> None:
@@ -70,11 +83,6 @@ class Exporting:
 
         save_figure(plots, path)
         self._done(path)
-
-    def _write_report(self, plots: RunPlots, path: Path) -> None:
-        from gui.figures import svg_of
-
-        self._hand_over(jobs.report, path, svg_of(plots))
 
     @reporting
     def scene(self) -> None:
@@ -92,8 +100,9 @@ class Exporting:
 
         tab = self.window.controls.tab
         if tab and tab.opened and (path := self._ask("experiment", {".toml": "Experiment"})):
+            kept = back_up(path)
             export_experiment(tab.opened.experiment, path)
-            self._done(path)
+            self._done(path, kept)
 
     @reporting
     def study(self) -> None:

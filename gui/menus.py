@@ -1,8 +1,8 @@
 """The menu bar, which holds every action."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
@@ -12,6 +12,7 @@ from agents.registry import ALGORITHMS
 from experiments.check import CHECKED
 from gui.controls import make_action
 from gui.help import HelpDialog
+from gui.kept_menu import fill_with_kept
 from gui.scenes.palette import PALETTES
 from gui.theme import theme
 from gui.toolbar import COMPARE, LESSONS, TABS, WATCH
@@ -126,23 +127,23 @@ class Menus:
                     "&Quit",
                     self.window.close,
                     ("Ctrl+Q",),
-                    "Close tdlab. The last run stays under Open Recent.",
+                    "Close tdlab. Your work stays under Open Recent.",
                 ),
             ],
         )
 
     def _fill_recent(self) -> None:
         self.recent.clear()
+        for submenu in self.recent.findChildren(QMenu):
+            submenu.deleteLater()
         documents = self.window.documents
         for path in self.window.preferences.recent:
             self.recent.addAction(path.name.replace("&", "&&"), partial(documents.open, path))
         self.recent.addSeparator()
-        for path in self.window.recovery.earlier_runs():
-            when = datetime.fromtimestamp(path.stat().st_mtime)
-            kind = "study" if path.stem.endswith("study") else "run"
-            self.recent.addAction(
-                f"The {kind} left open on {when:%d %b at %H:%M}", partial(documents.open, path, is_copy=True)
-            )
+        on_show = self.window.watch.desk.current
+        listed = [kept for kept in self.window.recovery.listed() if not on_show or kept.path != on_show.copy]
+        left_open = Path(self.window.preferences.get("left_open", ""))
+        fill_with_kept(self.recent, listed, left_open, documents.open_kept)
         if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
             nothing.setEnabled(False)
 
@@ -194,6 +195,7 @@ class Menus:
             0: act("&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True),
             2: act("Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True),
         }
+        self.steps_plot = act("St&eps Plot", self._show_steps, (), "Plot the steps of each episode.", True)
         self.themes, group = {}, QActionGroup(window)
         for name in PALETTES:
             self.themes[name] = action = act(
@@ -223,6 +225,7 @@ class Menus:
                 *overlays,
                 None,
                 *self.panels.values(),
+                self.steps_plot,
                 None,
                 themes,
                 *self.zooms,
@@ -230,6 +233,10 @@ class Menus:
                 self.presenter,
             ],
         )
+
+    def _show_steps(self, shown: bool) -> None:
+        if tab := self.window.controls.tab:
+            tab.plots.show_steps(shown)
 
     def _help_menu(self) -> QMenu:
         pages = ("&Shortcuts", ("F1",), "List the keys."), ("&Glossary", (), ""), ("&About tdlab", (), "")
@@ -255,6 +262,8 @@ class Menus:
         """For actions without a shortcut, it is enough to do this as a menu opens."""
         window, tab = self.window, self.window.controls.tab
         self._refresh_checks()
+        self.steps_plot.setEnabled(tab is not None)
+        self.steps_plot.setChecked(tab is not None and tab.plots.steps_shown)
         for action in self.run_exports:
             action.setEnabled(tab is not None and tab.desk.frame is not None)
         self.study_export.setEnabled(window.tab == COMPARE and window.compare.has_results)

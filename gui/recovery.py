@@ -1,18 +1,31 @@
-"""Copies of runs, kept so that neither a crash nor closing the window loses one."""
+"""Keeps a window's work as it is made, so that neither a crash nor closing the window loses any."""
 
 import itertools
 import secrets
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import tomli_w
 from PyQt6.QtCore import QLockFile
 
-from engine.errors import InputError
+from experiments.files import replacing
 from experiments.home import home
+from experiments.kept_work import Kept, Origin, list_kept, surplus
+from experiments.reading import Draft
+from gui.file_writer import FileWriter
 
-KEPT = 5  # runs from earlier windows
+if TYPE_CHECKING:
+    from experiments.studies.results import Results
+    from experiments.studies.study import Study
+
+STUDY_GAP = 3.0  # seconds between copies of a running study
+ABANDONED = 24 * 3600  # seconds, after which a half-written file is a crash's
 
 
 def _lock(folder: Path) -> QLockFile:
@@ -21,55 +34,82 @@ def _lock(folder: Path) -> QLockFile:
     return lock
 
 
-def _newest_first(paths: list[Path]) -> list[Path]:
-    with suppress(OSError):  # another window may be tidying up too
-        return sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True)
-    return paths
+def _window_of(path: Path) -> str:
+    return path.name.partition("-")[0]
 
 
 class Recovery:
-    """Each window has a locked folder of its own. One that nobody holds was left by a crash."""
+    """Each window holds a lock, and names its files after it. A lock that nobody holds tells of a crash."""
 
     def __init__(self) -> None:
-        self._kept, self._folder = home() / "earlier-runs", home() / "open-runs" / secrets.token_hex(6)
+        self.folder, self._own = home() / "kept-work", home() / "open-runs" / secrets.token_hex(6)
+        self._folders = self.folder, home() / "earlier-runs"  # the second is an older release's
+        self.writer = FileWriter()
+        self.in_use: set[Path] = set()  # never tidied away
         self._numbers = itertools.count()
-        self.crashed: Path | None = None  # the newest run that a crash left behind
-        self._lock = _lock(self._folder)
+        self._study: tuple[Study, Path] | None = None
+        self._study_due = 0.0
+        self._lock, self._crashed = _lock(self._own), set[str]()
         with suppress(OSError):
-            self._folder.mkdir(parents=True)
+            self._own.mkdir(parents=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
             self._lock.tryLock(0)
-            for folder in self._folder.parent.iterdir():
-                if (
-                    (folder / "lock").exists()
-                    and folder != self._folder
-                    and (lock := _lock(folder)).tryLock(0)
-                ):
-                    for copy in _newest_first(list(folder.glob("run-*.tdlab")))[:1]:
-                        self.crashed = self.keep_as_last(copy)
+            for folder in self._own.parent.iterdir():
+                if (folder / "lock").exists() and folder != self._own and (lock := _lock(folder)).tryLock(0):
+                    self._crashed.add(folder.name)
+                    for copy in folder.glob("run-*.tdlab"):  # where an older release kept them
+                        copy.rename(self.folder / f"{folder.name}-{copy.name}")
                     lock.unlock()
                     shutil.rmtree(folder, ignore_errors=True)
 
-    def new_copy(self) -> Path:
-        return self._folder / f"run-{next(self._numbers)}.tdlab"
+    def listed(self) -> list[Kept]:
+        """Newest first."""
+        return list_kept(self._folders)
 
-    def earlier_runs(self) -> list[Path]:
-        return _newest_first(list(self._kept.glob("*.tdlab")))
+    def left_by_crash(self) -> list[Kept]:
+        return (
+            [kept for kept in self.listed() if _window_of(kept.path) in self._crashed]
+            if self._crashed
+            else []
+        )
 
-    def keep_as_last(self, copy: Path) -> Path | None:
-        with suppress(OSError):
-            self._kept.mkdir(parents=True, exist_ok=True)
-            kept = copy.rename(self._kept / f"{copy.parent.name}.tdlab")
-            for old in self.earlier_runs()[KEPT:]:
-                if old != kept:
-                    old.unlink()
-            return kept
-        return None
+    def new_copy(self, origin: Origin) -> Path:
+        self.writer.write("tidy", self._tidy)
+        return self.folder / f"{self._own.name}-{next(self._numbers)}-{origin}{origin.suffix}"
 
-    def keep_study(self, save: Callable[[Path], None]) -> None:
-        with suppress(OSError, InputError):
-            self._kept.mkdir(parents=True, exist_ok=True)
-            save(self._kept / f"{self._folder.name}-study.tdlab")
+    def keep_draft(self, draft: Draft, path: Path) -> None:
+        draft = deepcopy(draft)
+
+        def write(path: Path) -> None:
+            with replacing(path) as file:
+                file.write_text(tomli_w.dumps(draft), encoding="utf-8")
+
+        self._keep(write, path)
+
+    def keep_study(self, results: "Results", ended: bool = True, origin: Origin = Origin.STUDY) -> None:
+        from experiments.studies.results_file import save_results
+
+        if not results.finished or not (ended or time.perf_counter() > self._study_due):
+            return
+        if self._study is None or self._study[0] is not results.study:
+            self._study = results.study, self.new_copy(origin)
+        self._study_due = time.perf_counter() + STUDY_GAP
+        self._keep(partial(save_results, results), self._study[1])
+
+    def _keep(self, write: Callable[[Path], None], path: Path) -> None:
+        self.writer.write(path, partial(write, path))
+
+    def _tidy(self) -> None:
+        with suppress(OSError):  # another window may be tidying up too
+            others = {folder.name for folder in self._own.parent.iterdir() if folder != self._own}
+            for kept in surplus(self.listed()):
+                if kept.path not in self.in_use and _window_of(kept.path) not in others:
+                    kept.path.unlink()
+            for half in self.folder.glob(".tdlab-*"):
+                if half.stat().st_mtime < time.time() - ABANDONED:
+                    half.unlink()
 
     def close(self) -> None:
+        self.writer.wait()
         self._lock.unlock()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self._own, ignore_errors=True)

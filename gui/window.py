@@ -1,5 +1,6 @@
 """The main window: three tabs under one toolbar."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
@@ -15,6 +16,7 @@ from PyQt6.QtWidgets import (
 )
 
 from engine.errors import InputError
+from experiments.kept_work import Origin
 from experiments.reading import Draft
 from gui.agent_file import AgentFile
 from gui.appearance import Appearance
@@ -70,6 +72,8 @@ class Window(QMainWindow):
         self.watch.splitter.restoreState(self.preferences.get("panels", QByteArray()))
         self.toolbar.tabs.currentChanged.connect(self._tab_chosen)
         self.status.cancel.clicked.connect(self.escape)
+        self.recovery.writer.failed.connect(self.complain)
+        self.recovery.writer.crashed.connect(self.watch.desk.crashed)
         self._follow(self.watch)
         self._bind()
         self.watch.stage.scene_view.setFocus()
@@ -83,6 +87,13 @@ class Window(QMainWindow):
 
             self._compare = CompareTab()
             self._compare.open_in_watch.connect(self.watch_draft)
+            self._compare.computed.connect(self.recovery.keep_study)
+            self._compare.typed.connect(
+                partial(self.recovery.keep_draft, path=self.recovery.new_copy(Origin.SETTINGS))
+            )
+            # The same as Ctrl+S, which keeps what it replaces and writes on another thread.
+            self._compare.page.save_button.clicked.disconnect()
+            self._compare.page.save_button.clicked.connect(self.menus.save.trigger)
             self.pages.addWidget(self._compare)
         return self._compare
 
@@ -95,6 +106,8 @@ class Window(QMainWindow):
             self._lessons.stage_changed.connect(self._bind)
             self._lessons.open_in_watch.connect(self.watch_draft)
             self._lessons.open_in_compare.connect(self.compare_draft)
+            self._lessons.study.finished.connect(partial(self.recovery.keep_study, origin=Origin.LESSON))
+            self._lessons.watch.desk.recovery = self.recovery
             self._follow(self._lessons.watch)
             self.pages.addWidget(self._lessons)
         return self._lessons
@@ -146,9 +159,9 @@ class Window(QMainWindow):
         else:
             self.setWindowTitle("tdlab")
 
-    def watch_draft(self, draft: Draft) -> None:
+    def watch_draft(self, draft: Draft, by_hand: bool = False) -> None:
         self.show_tab(WATCH)
-        self.watch.start(draft)
+        self.watch.start(draft, by_hand=by_hand)
 
     def compare_draft(self, draft: Draft, name: str) -> None:
         self.show_tab(COMPARE)
@@ -172,7 +185,7 @@ class Window(QMainWindow):
         tab = self.controls.tab
         frame = tab.desk.frame if tab else None
         if tab and self.status.busy:
-            tab.desk.cancel()
+            tab.desk.cancel(writing_too=True)
         elif tab and frame and frame.subject is not Subject.TRAINING and not tab.locked:
             tab.desk.send(Player.resume_training)
         elif tab and frame and frame.mode is Mode.FINISHING:
@@ -211,14 +224,14 @@ class Window(QMainWindow):
             self.documents.receive(data)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
-        if self._compare and self._compare.has_unsaved_results:
-            self.recovery.keep_study(self._compare.save)
         if self.appearance.presenting:
             self.menus.presenter.trigger()
         self.preferences.set("geometry", self.saveGeometry())
         self.preferences.set("panels", self.watch.splitter.saveState())
         self.hide()
-        for part in self._compare, self._lessons, self.watch:
+        if left_open := self.watch.shutdown():
+            self.preferences.set("left_open", str(left_open))
+        for part in self._compare, self._lessons:
             if part is not None:
                 part.shutdown()
         self.recovery.close()

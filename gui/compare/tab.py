@@ -1,10 +1,11 @@
 """The Compare tab, as the main window sees it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QStackedLayout, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QApplication, QStackedLayout, QStackedWidget, QWidget
 
 from engine.errors import InputError
 from experiments.archive import is_archive
@@ -26,12 +27,15 @@ if TYPE_CHECKING:
 class CompareTab(QWidget):
     open_in_watch = pyqtSignal(dict)  # a draft
     finished = pyqtSignal()  # a study that was started has ended, however
+    computed = pyqtSignal(object, bool)  # the newest Results of a study, and whether it has ended
+    typed = pyqtSignal(dict)  # the study's draft, after a change in the form
 
     def __init__(self) -> None:
         super().__init__()
         self.setup, self.welcome, self.page = Setup(), Welcome(), ResultsPage()
         self.side_by_side: SideBySide | None = None
         self._live, self._status = LiveStudy(self), ""
+        self._newest: Results | None = None  # of the running study
         self._right, self._pages = QStackedWidget(), QStackedLayout(self)
         for page in self.welcome, self.page:
             self._right.addWidget(scrolling(page))
@@ -39,6 +43,7 @@ class CompareTab(QWidget):
         self.setContentsMargins(8, 6, 8, 6)
         self.setup.run_asked.connect(self.start)
         self.setup.cancel_asked.connect(self.cancel)
+        self.setup.form.changed.connect(self._form_changed)
         self.welcome.study_chosen.connect(self._try)
         self.page.watch_asked.connect(self.open_in_watch)
         self.page.pair_asked.connect(self._open_pair)
@@ -113,6 +118,12 @@ class CompareTab(QWidget):
         if self.side_by_side is not None:
             self.side_by_side.shutdown()
 
+    def _form_changed(self) -> None:
+        """The form also changes when it is filled in for the user, who is then elsewhere."""
+        if self.setup.form.isAncestorOf(QApplication.focusWidget()):
+            with suppress(InputError):  # half typed
+                self.typed.emit(self.setup.form.draft())
+
     def _try(self, name: str) -> None:
         self.open(name)
         self.start()
@@ -123,11 +134,16 @@ class CompareTab(QWidget):
         self.page.show_results(results, saved)
 
     def _progressed(self, results: Results) -> None:
+        self._newest = results
+        self.computed.emit(results, False)
         self._show(results)
         self._status = results.progress
         self.setup.show_progress(self._status, (results.finished + results.failed) / results.study.runs)
 
     def _ended(self, problem: str) -> None:
+        if results := self._newest:
+            self._newest = None
+            self.computed.emit(results, True)
         self.setup.show_progress(self._status, None)
         self.page.previous.setEnabled(True)
         if problem:

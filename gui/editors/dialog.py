@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from copy import deepcopy
 from typing import Any
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import (
     QAbstractSpinBox,
@@ -22,6 +22,8 @@ from gui.widgets import button, label, restyle
 
 class EditorDialog(QDialog):
     """A plan is an immutable value with `to_env`. Subclasses show it in `refresh`."""
+
+    changed = pyqtSignal()
 
     def __init__(self, title: str, env: dict[str, Any], plan: Any, parent: QWidget | None) -> None:
         super().__init__(parent)
@@ -66,10 +68,12 @@ class EditorDialog(QDialog):
     def change(self, plan: Any, gesture: Hashable = None) -> None:
         self.history.change(plan, gesture)
         self.refresh()
+        self.changed.emit()
 
     def _travel(self, move: Callable[[], None]) -> None:
         move()
         self.refresh()
+        self.changed.emit()
 
     def refresh(self) -> None:
         self.undo.setEnabled(bool(self.history.past))

@@ -1,11 +1,14 @@
 """Maps in files and on the clipboard: plain letters, or an experiment where letters cannot say it all."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 
 from engine.errors import InputError
 from envs.maps import GRID_LETTERS, check_map, read_map
+from experiments.backups import back_up
 from experiments.files import read_text, read_toml, replacing
 from experiments.reading import anchor
 from gui.editors.grid_plan import GridPlan
@@ -33,9 +36,19 @@ def as_text(plan: GridPlan) -> str:
     return "\n".join(plan.rows) + "\n"
 
 
-def save(plan: GridPlan, path: Path) -> None:
+def save(plan: GridPlan, path: Path) -> Path | None:
+    """Returns where the file that it replaced is kept."""
     check_map(plan.rows, GRID_LETTERS)
+    kept = back_up(path)
     with replacing(path) as draft:
         draft.write_text(
             tomli_w.dumps({"env": plan.to_env()}) if is_experiment(path) else as_text(plan), "utf-8"
         )
+    return kept
+
+
+def unfinished(env: dict[str, Any]) -> tuple[dict[str, Any], GridPlan]:
+    """For a map that still lacks its start or goal: an empty one that can be played, and the map's plan."""
+    rows = tuple(env["map"])
+    playable = env | {"map": list(GridPlan(rows).cleared().rows)}
+    return playable, replace(GridPlan.from_env(playable), rows=rows)

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Floats
+from experiments.backups import Saved, Stamp, save_over
 from experiments.check import Checked, check_agent
 from experiments.curves import Curves, curves_of
 from experiments.evaluation import Judge
 from experiments.exports import export_log, export_table
 from experiments.run import Run
+from gui.playback.player import Player
 from gui.playback.task import Task
 from gui.scenes.palette import Palette
 
@@ -38,6 +40,11 @@ def observations(run: Run, task: Task) -> Floats:
 
 def whole_curves(run: Run, task: Task) -> Curves:
     return curves_of(run, Judge(run.experiment), task.tick)
+
+
+def save(player: Player, path: Path, known: Stamp | None) -> Saved:
+    """A command of its own, since saving leaves the run playing."""
+    return save_over(path, known, player.save)
 
 
 def table(run: Run, task: Task, path: Path) -> None:

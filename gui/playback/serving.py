@@ -11,12 +11,13 @@ from typing import Any, NamedTuple, Protocol
 from engine.errors import InputError
 from experiments.run import Run
 from gui.playback.autosaver import Autosaver
-from gui.playback.messages import Answer, Crashed, Failed, Mode
+from gui.playback.messages import Answer, Crashed, Failed, Mode, Progress
 from gui.playback.player import Player
 from gui.playback.task import Cancelled, Flag, Task
 
 FRAME_GAP = 1 / 60  # seconds at least between frames
 RACING_GAP = 1 / 25
+CLOSING = "Keeping a copy"  # the last progress of a worker, which runs no user's code after it
 POLL = 0.01  # seconds between looks at the assessor and the compiler
 
 
@@ -24,7 +25,7 @@ class Command(NamedTuple):
     """`method` is called with the player first. Without one the worker ends."""
 
     method: Callable[..., Any] | None
-    arguments: tuple[Any, ...] = ()  # at the end, whether to keep a copy
+    arguments: tuple[Any, ...] = ()
 
 
 class Inbox(Protocol):
@@ -34,7 +35,7 @@ class Inbox(Protocol):
 class _Server:
     def __init__(self, run: Run, send: Callable[[object], None], task: Task, copy: Path | None) -> None:
         self.player, self.send = Player(run, task), send
-        self.autosaver = Autosaver(run, copy)
+        self.autosaver = Autosaver(run, copy, lambda error: send(Failed(error)))
         self.answered = 0
         self.work_due: float | None = None
         self.frame_due, self.shown = 0.0, object()
@@ -123,7 +124,8 @@ def serve(
             with suppress(queue.Empty):
                 method, arguments = inbox.get(timeout=wait)
                 if method is None:
-                    server.autosaver.consider(closing=arguments == (True,))
+                    send(Progress(CLOSING, None))
+                    server.autosaver.consider(closing=True)
                     return
                 if method is acknowledge_cancel:
                     cancel.clear()

@@ -55,8 +55,8 @@ class Worker:
         self.send(acknowledge_cancel)
 
     def close(self, keep_copy: bool = False) -> None:
-        """Ask it to end after its other commands; with `keep_copy`, bringing the copy up to date."""
-        self._inbox.put(Command(None, (keep_copy,)))
+        """Ask it to end after its other commands; it brings its copy up to date first."""
+        self._inbox.put(Command(None))
 
     def join(self, seconds: float) -> bool:
         self._thread.join(seconds)

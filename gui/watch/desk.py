@@ -11,19 +11,23 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.registry import entry_for
+from experiments.backups import Stamp
+from experiments.kept_work import Origin
 from experiments.reading import Draft, check, code_named_in
 from experiments.run import Run
 from gui.playback.messages import Answer, Crashed, Failed, Frame, Opened, Progress
 from gui.playback.player import Player
 from gui.playback.process_worker import ProcessWorker
+from gui.playback.serving import CLOSING
 from gui.playback.task import QUIET
 from gui.playback.worker import Worker
 from gui.recovery import Recovery
 
 KEPT_RUNS = 5
 FRAME_MS = 16
-CLOSING_SECONDS = 5.0
-WRITING_SECONDS = 60.0
+GLANCE = 0.005  # seconds between looks at a worker, once the timer has stopped
+CLOSING_SECONDS = 3.0  # for other people's code to let its worker end
+WRITING_SECONDS = 60.0  # for a file, without a sign of progress
 
 
 @dataclass(eq=False)
@@ -35,16 +39,24 @@ class Session:
     copy: Path | None  # for recovery
     table: Floats | None = None  # that it started from, if imported
     path: Path | None = None  # where it was opened from or saved to
+    stamp: Stamp | None = None  # of that file, then
+    by_hand: bool = False  # its map or bins have just been made
     from_file: bool = False  # its draft is to be replaced by the settings as the user wrote them
     opened: Opened | None = None
     frame: Frame | None = None
     began: float = field(default_factory=time.perf_counter)
     waiting: dict[int, Callable[[Any], None]] = field(default_factory=dict)  # for answers, by ticket
     writes: list[int] = field(default_factory=list)  # the tickets of commands that write a file
+    is_closed: bool = False
 
     @property
     def is_writing(self) -> bool:
         return bool(self.frame and self.writes and self.frame.answered < self.writes[-1])
+
+    def write(self, method: Callable[..., Any], *arguments: Any, then: Callable[[Any], None]) -> None:
+        """Only the user's cancel stops it: not a new run, nor closing the window."""
+        self.writes.append(ticket := self.worker.send(method, *arguments))
+        self.waiting[ticket] = then
 
     def halt(self) -> None:
         """Stop whatever it is doing, but for a file that the user has asked for."""
@@ -54,14 +66,17 @@ class Session:
         else:
             self.worker.cancel()
 
-    def close(self, keep_copy: bool = False) -> None:
-        self.halt()
-        self.worker.close(keep_copy)
+    def close(self) -> None:
+        """Not while it is writing, since one export can take several commands."""
+        if not self.is_closed and not self.is_writing:
+            self.halt()
+            self.worker.close()
+            self.is_closed = True
 
     @property
     def has_work(self) -> bool:
         frame = self.frame
-        moved = bool(frame and (frame.place.steps or frame.place.computed))
+        moved = bool(frame and (frame.place.steps or frame.place.computed or frame.bookmarks))
         return moved or self.path is not None or self.is_writing
 
 
@@ -109,7 +124,11 @@ class Desk(QObject):
 
     def start(self, draft: Draft, make_run: Callable[[], Run], **facts: Any) -> None:
         self._drop_pending()
-        copy = self.recovery.new_copy() if self.recovery else None
+        imported = facts.get("table") is not None
+        origin = Origin.TABLE if imported else Origin.RUN if self.keeps_runs else Origin.LESSON
+        copy = self.recovery.new_copy(origin) if self.recovery else None
+        if self.recovery and copy:
+            self.recovery.in_use.add(copy)
         worker = (ProcessWorker if _is_foreign(draft) else Worker)(make_run, copy)
         self.pending = Session(worker, draft, copy, **facts)
 
@@ -122,29 +141,23 @@ class Desk(QObject):
             if then:
                 session.waiting[ticket] = then
 
-    def write(self, method: Callable[..., Any], *arguments: Any, then: Callable[[Any], None]) -> None:
-        """To the run on show. Only a cancel stops it: not a new run, nor closing the window."""
-        if session := self.current:
-            session.writes.append(ticket := session.worker.send(method, *arguments))
-            session.waiting[ticket] = then
-
     def when_ready(self, action: Callable[[], None]) -> None:
         """Once the run that is being made is on show."""
         self.switched.connect(lambda _: QTimer.singleShot(0, action), Qt.ConnectionType.SingleShotConnection)
 
-    def cancel(self) -> None:
+    def cancel(self, writing_too: bool = False) -> None:
         if self.pending and self.current:
             self._drop_pending()
             self.switched.emit(self.current)
             self.progressed.emit(None)
-        elif self.current:
+        elif self.current and (writing_too or not self.current.is_writing):
             self.current.worker.cancel()
 
-    def bring_back(self) -> None:
-        """Swap the run on show for the last one set aside."""
+    def bring_back(self, index: int = -1) -> None:
+        """Swap the run on show for one that was set aside."""
         if self.earlier:
             self._drop_pending()
-            self._show(self.earlier.pop(), behind=True)
+            self._show(self.earlier.pop(index), behind=True)
 
     def _drop_pending(self) -> None:
         if self.pending:
@@ -152,12 +165,13 @@ class Desk(QObject):
             self.pending = None
 
     def _end(self, session: Session) -> None:
+        session.halt()
         session.close()
         self._ending.append(session)
 
     def _show(self, session: Session, behind: bool = False) -> None:
         old, self.current = self.current, session
-        kept = self.keeps_runs and old is not None and old.has_work
+        kept = self.keeps_runs and old is not None and (old.has_work or old.by_hand)
         if old and kept:
             old.halt()
             self.earlier.insert(0 if behind else len(self.earlier), old)
@@ -172,14 +186,16 @@ class Desk(QObject):
     def _collect(self) -> None:
         if self.pending and time.perf_counter() > self.pending.began + 3 * QUIET:
             self.progressed.emit(Progress("Getting the run ready", None))
-        writing = [session for session in self.earlier if session.is_writing]
+        writing = [session for session in (*self.earlier, *self._ending) if session.is_writing]
         for session in filter(None, (self.pending, self.current, *writing)):
             for message in session.worker.messages():
                 self._take(session, message)
-        for session in [session for session in self._ending if session.worker.join(0)]:
-            self._ending.remove(session)
-            if session.copy:
-                session.copy.unlink(missing_ok=True)
+        for session in list(self._ending):
+            session.close()
+            if session.worker.join(0):
+                self._ending.remove(session)
+                if self.recovery and session.copy:
+                    self.recovery.in_use.discard(session.copy)
 
     def _take(self, session: Session, message: object) -> None:
         match message:
@@ -205,6 +221,8 @@ class Desk(QObject):
                 self.crashed.emit(details)
 
     def _take_failure(self, session: Session, error: InputError, fatal: bool) -> None:
+        if fatal:
+            session.writes.clear()
         if fatal and session is self.current:
             self.current = None
             self.died.emit(session, error)
@@ -214,15 +232,36 @@ class Desk(QObject):
             self.progressed.emit(None)
         self.failed.emit(error)
 
-    def shutdown(self) -> None:
-        """Ends every worker. The last run with work in it is kept for next time."""
+    def _finish_writing(self, session: Session) -> None:
+        heard = time.perf_counter()
+        while session.is_writing and time.perf_counter() < heard + WRITING_SECONDS:
+            for message in session.worker.messages():
+                self._take(session, message)
+                heard = time.perf_counter()
+            time.sleep(GLANCE)
+        session.writes.clear()
+
+    @staticmethod
+    def _await_end(session: Session, deadline: float) -> None:
+        """A process that is stuck in other people's code is killed, but never one that writes its copy."""
+        worker, copying = session.worker, not isinstance(session.worker, ProcessWorker)
+        while not (copying or worker.join(0)) and time.perf_counter() < deadline:
+            time.sleep(GLANCE)
+            copying = any(isinstance(said, Progress) and said.label == CLOSING for said in worker.messages())
+        worker.join(WRITING_SECONDS if copying else 10 * GLANCE)
+
+    def shutdown(self) -> Path | None:
+        """Ends every worker, once it has written its files. Returns the copy of the last run with work."""
         self._timer.stop()
-        sessions = [*filter(None, (self.current, *reversed(self.earlier), self.pending))]
-        last = next((session for session in sessions if session.has_work and session.copy), None)
+        sessions = [*filter(None, (self.current, *reversed(self.earlier), self.pending)), *self._ending]
         for session in sessions:
-            session.close(keep_copy=session is last)
-        for session in (*sessions, *self._ending):
-            session.worker.join(WRITING_SECONDS if session is last or session.is_writing else CLOSING_SECONDS)
-        if self.recovery and last and last.copy:
-            self.recovery.keep_as_last(last.copy)
+            session.halt()
+            session.close()
+        for session in sessions:
+            self._finish_writing(session)
+            session.close()
+        deadline = time.perf_counter() + CLOSING_SECONDS
+        for session in sessions:
+            self._await_end(session, deadline)
         self.current, self.pending, self.earlier, self._ending = None, None, [], []
+        return next((session.copy for session in sessions if session.copy and session.copy.exists()), None)

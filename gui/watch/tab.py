@@ -10,6 +10,8 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.description import Description
+from experiments.backups import stamp_of
+from experiments.kept_work import Origin
 from experiments.reading import Draft, check
 from experiments.run import Run
 from experiments.run_file import open_run, saved_experiment
@@ -50,6 +52,7 @@ class WatchTab(QWidget):
         self._plot_timer.setSingleShot(True)
         self._plot_timer.timeout.connect(self._plots_due)
         self._plotted: Frame | None = None
+        self._typed: tuple[Draft, Path] | None = None  # the form's last change, and where it is kept
         self._lay_out(side)
         self._connect()
 
@@ -100,12 +103,17 @@ class WatchTab(QWidget):
 
     # Making runs
 
-    def start(self, draft: Draft, table: Floats | None = None, source: str | None = None) -> None:
+    def start(
+        self, draft: Draft, table: Floats | None = None, source: str | None = None, by_hand: bool = False
+    ) -> None:
         """`table` holds values to start from, and `source` a student's agent if not its file's text."""
         experiment = check(draft)
         self.form.show_draft(draft)
         self.desk.start(
-            draft, partial(Run, experiment, patient=False, table=table, source=source), table=table
+            draft,
+            partial(Run, experiment, patient=False, table=table, source=source),
+            table=table,
+            by_hand=by_hand or table is not None,
         )
         self._brief()
 
@@ -115,6 +123,7 @@ class WatchTab(QWidget):
             draft,
             partial(open_run, path, trust, patient=False),
             path=None if is_copy else path,
+            stamp=stamp_of(path),
             from_file=True,
         )
         self._brief()
@@ -138,6 +147,8 @@ class WatchTab(QWidget):
 
     def _edited(self, draft: Draft, key: str) -> None:
         session, experiment = self.desk.current, check(draft)
+        if key:
+            self._keep_settings(draft)
         if session and session.opened and not self.desk.pending:
             old = session.opened.experiment
             longer = session.has_work and experiment.episodes > old.episodes
@@ -151,6 +162,16 @@ class WatchTab(QWidget):
                 return
         self.announcer.edited = key
         self.restart(draft) if key else self.start(draft)
+
+    def _keep_settings(self, draft: Draft) -> None:
+        """Changes in a row share one file."""
+        if recovery := self.desk.recovery:
+            before = self.desk.pending or self.desk.current
+            if self._typed and before and before.draft == self._typed[0]:
+                self._typed = draft, self._typed[1]
+            else:
+                self._typed = draft, recovery.new_copy(Origin.SETTINGS)
+            recovery.keep_draft(*self._typed)
 
     def train_longer(self) -> None:
         if (session := self.desk.current) and session.opened:
@@ -262,6 +283,6 @@ class WatchTab(QWidget):
             )
         self._plot_timer.start(PLOT_MS if frame.mode is not Mode.PAUSED else 20)
 
-    def shutdown(self) -> None:
+    def shutdown(self) -> Path | None:
         self._plot_timer.stop()
-        self.desk.shutdown()
+        return self.desk.shutdown()

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from experiments import backups
 from experiments.backups import back_up, backup_note
+from experiments.run_file import save_run
 
 
 def replace(path, text):
@@ -61,3 +64,14 @@ def test_without_a_home_the_copy_lies_beside_the_file(tmp_path):
     kept = back_up(path)
     assert kept.read_text() == "# mine"
     assert kept.is_relative_to(tmp_path / "tdlab-replaced-files")
+
+
+def test_an_export_over_hand_written_text_keeps_it_and_says_where(tdlab, make_run, tmp_path):
+    save_run(make_run("FrozenLake-v1", engine="python"), tmp_path / "run.tdlab")
+    (path := tmp_path / "mine.toml").write_text("# my notes")
+    status, _, said = tdlab(
+        "export", tmp_path / "run.tdlab", "--experiment", path, "--log", tmp_path / "log.csv"
+    )
+    assert status == 0 and "FrozenLake-v1" in path.read_text()
+    assert Path(said.partition("is kept as ")[2].strip()).read_text() == "# my notes"
+    assert kept_texts(tmp_path) == ["# my notes"]

@@ -108,8 +108,8 @@ def test_a_save_that_is_under_way_is_finished_whatever_comes_next(user, tmp_path
     user.window.menus.save.trigger()
     episodes, session = user.experiment.episodes, user.watch.desk.current
     if then == "quit":
-        close = session.worker.close
-        monkeypatch.setattr(session.worker, "close", lambda *arguments: (close(*arguments), asked.set()))
+        halt = session.halt
+        monkeypatch.setattr(session, "halt", lambda: (halt(), asked.set()))
         user.leave()
     else:
         user.press("R")

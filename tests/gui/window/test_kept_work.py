@@ -1,0 +1,250 @@
+import subprocess
+import sys
+import textwrap
+import threading
+from pathlib import Path
+
+import pytest
+from PyQt6.QtWidgets import QInputDialog
+
+from experiments.run_file import open_run, save_run
+from experiments.studies import results_file
+from gui.editors.bins_editor import BinsEditor
+from gui.editors.grid_editor import GridEditor
+from gui.import_dialog import ImportDialog
+from gui.playback import jobs
+from gui.playback.player import Player
+
+ROOT = Path(__file__).parents[3]
+STUDY = {"env": {"id": "FrozenLake-v1"}, "episodes": 10, "seeds": 2, "vary": {"agent.alpha": [0.1, 0.5]}}
+
+
+@pytest.fixture
+def restart(user, new_user):
+    return lambda: user.leave() or new_user()
+
+
+def entries(user):
+    recent = user.window.menus.recent
+    recent.aboutToShow.emit()
+    return [entry for top in recent.actions() for entry in (top.menu().actions() if top.menu() else [top])]
+
+
+def reopen(user, words):
+    (entry,) = [entry for entry in entries(user) if words in entry.text()]
+    entry.trigger()
+    user.settle()
+
+
+def bookmark(user, name):
+    user.monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (name, True))
+    user.window.controls.bookmark.trigger()
+    user.settle()
+
+
+def bookmarks(user):
+    return [mark.name for mark in user.frame.bookmarks if mark.own]
+
+
+def paint(user, cell, letter):
+    user.window.editing.edit()
+    editor = user.window.findChild(GridEditor)
+    editor.change(editor.plan.painted([cell], letter))
+    return editor
+
+
+def run_study(user, title):
+    user.window.compare_draft(STUDY | {"title": title}, title)
+    user.window.compare.start()
+    user.until(lambda: not user.window.compare.is_running)
+
+
+def test_a_window_in_which_nothing_was_done_keeps_nothing(restart):
+    assert [entry.text() for entry in entries(restart()) if entry.text()] == ["Nothing yet"]
+
+
+@pytest.mark.parametrize("leaving", ["accept", "reject", "show"])
+def test_a_painted_map_is_kept_without_a_step_however_its_editor_is_left(user, restart, leaving):
+    getattr(paint(user, (0, 1), "H"), leaving)()
+    reopen(again := restart(), "Map")
+    assert again.experiment.env.map == ["SHFF", "FHFH", "FFFH", "HFFG"]
+
+
+def test_a_map_that_has_no_goal_yet_comes_back_in_its_editor(user, restart):
+    paint(user, (3, 3), "W")
+    reopen(again := restart(), "Map")
+    editor = again.window.findChild(GridEditor)
+    assert editor.plan.rows == ("SFFF", "FHFH", "FFFH", "HFFW")
+    editor.change(editor.plan.painted([(0, 3)], "G"))
+    editor.accept()
+    again.settle()
+    assert again.experiment.env.map == ["SFFG", "FHFH", "FFFH", "HFFW"]
+
+
+def test_edited_bins_are_kept(user, restart):
+    user.open("cart-pole")
+    user.window.editing.edit()
+    user.until(lambda: user.window.findChild(BinsEditor))
+    editor = user.window.findChild(BinsEditor)
+    editor.change(editor.history.now.with_edges(0, [-0.25, 1.5]))
+    reopen(again := restart(), "Bins")
+    assert [-0.25, 1.5] in again.experiment.env.bins.values()
+
+
+def test_typed_settings_are_kept_as_one_entry(user, restart):
+    user.type(user.field("seed").entry, 41)
+    user.type(user.field("seed").entry, 42)
+    reopen(again := restart(), "Settings")
+    assert again.experiment.seed == 42
+
+
+def test_every_run_that_was_set_aside_is_kept_with_its_bookmark(user, restart):
+    for number in range(14):
+        user.press(*"." * (number % 2))
+        bookmark(user, f"mark {number}.")
+        user.open("frozen-lake") if number % 3 else user.press("R")
+    again = restart()
+    for number in 0, 1, 13:
+        reopen(again, f"mark {number}.")
+        assert (bookmarks(again), again.frame.place.steps) == ([f"mark {number}."], number % 2)
+
+
+def test_a_renamed_bookmark_is_kept_under_its_new_name(user, restart):
+    bookmark(user, "first")
+    user.until(user.watch.desk.current.copy.exists)
+    bookmark(user, "second")
+    reopen(again := restart(), "second")
+    assert bookmarks(again) == ["second"]
+
+
+def test_an_imported_table_is_kept_without_a_step(user, restart, monkeypatch):
+    monkeypatch.setattr(ImportDialog, "exec", lambda dialog: True)
+    user.open(ROOT / "tests/inputs/tables/spreadsheet.csv")
+    user.open("frozen-lake")
+    reopen(again := restart(), "imported table")
+    assert again.frame.moment.q[0, 0] == 0.542026
+
+
+def test_of_a_lesson_only_the_run_with_the_users_bookmark_is_kept(user, restart):
+    user.open("01-one-update")
+    lessons = user.window.lessons
+    for page in range(3):
+        user.until(lambda: lessons.watch.desk.is_idle)
+        if page == 0:
+            lessons.watch.desk.send(Player.bookmark, "ask about this")
+        lessons.turn(1)
+    again = restart()
+    assert len([entry for entry in entries(again) if entry.text()]) == 1
+    reopen(again, "ask about this")
+    assert bookmarks(again) == ["ask about this"]
+
+
+def test_each_studys_results_are_kept_and_none_is_written_on_the_windows_thread(user, restart, tmp_path):
+    threads, save = [], results_file.save_results
+    user.monkeypatch.setattr(
+        results_file,
+        "save_results",
+        lambda *given: threads.append(threading.current_thread()) or save(*given),
+    )
+    for title in "One", "Two", "Three":
+        run_study(user, title)
+    user.answer_with(tmp_path / "study.tdlab")
+    user.window.compare.page.save_button.click()
+    again = restart()
+    assert results_file.open_results(tmp_path / "study.tdlab").study.title == "Three"
+    assert threads and threading.main_thread() not in threads
+    for title in "One", "Two", "Three":
+        reopen(again, f"Study: {title}")
+        assert (again.window.compare.results.study.title, again.window.compare.results.finished) == (title, 4)
+
+
+def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_user):
+    script = f"""
+        import os, time
+        from PyQt6.QtWidgets import QApplication
+        from gui.editors.grid_editor import GridEditor
+        from gui.launch import make_window
+        from gui.playback.player import Player
+        application = QApplication([])
+        def until(condition):
+            while not condition():
+                application.processEvents()
+                time.sleep(0.01)
+        desk = (window := make_window()).watch.desk
+        desk.send(Player.bookmark, "mine")
+        until(lambda: desk.is_idle and desk.current.copy.exists())
+        window.watch.restart()
+        window.compare_draft({STUDY}, "study")
+        window.compare.start()
+        until(lambda: desk.is_idle and not window.compare.is_running)
+        window.editing.edit()
+        editor = window.findChild(GridEditor)
+        editor.change(editor.plan.painted([(0, 1)], "H"))
+        window.recovery.writer.wait()
+        os._exit(9)
+    """
+    assert (
+        subprocess.run([sys.executable, "-c", textwrap.dedent(script)], cwd=ROOT, timeout=600).returncode == 9
+    )
+    user = new_user()
+    assert "2 more" in user.watch.notice.text
+    user.notice_button("Bring it back")
+    assert user.experiment.env.map[0] == "SHFF"
+    reopen(user, "“mine”")
+    assert bookmarks(user) == ["mine"]
+    reopen(user, "Study")
+    assert user.window.compare.results.finished == 4
+
+
+@pytest.mark.parametrize(("entry", "name"), [("Report", "report.html"), ("Plots", "plots.png")])
+@pytest.mark.parametrize("then", ["quit", "replace"])
+def test_an_export_that_is_still_being_scored_is_finished(user, tmp_path, entry, name, then):
+    user.open("frozen-lake", settings=["episodes=30", "title=Scored"])
+    user.finish()
+    session, halted, score = user.watch.desk.current, threading.Event(), jobs.whole_curves
+    halt = session.halt
+    user.monkeypatch.setattr(session, "halt", lambda: (halt(), halted.set()))
+    user.monkeypatch.setattr(jobs, "whole_curves", lambda *given: halted.wait() and score(*given))
+    user.answer_with(tmp_path / name)
+    getattr(user.window.exporting, entry.lower())()
+    if then == "quit":
+        user.leave()
+    else:
+        user.watch.desk.keeps_runs = False
+        user.open("frozen-lake")
+        user.until((tmp_path / name).exists)
+    assert (b"Scored" if entry == "Report" else b"PNG") in (tmp_path / name).read_bytes()
+
+
+def test_saving_over_another_windows_save_keeps_that_and_says_where(user, new_user, tmp_path):
+    user.answer_with(path := tmp_path / "shared.tdlab")
+    for _ in range(2):
+        user.window.documents.save()
+        user.settle()
+    assert not (tmp_path / "home/replaced-files").exists()
+    other = new_user(str(path))
+    other.until(lambda: other.watch.desk.current.path)
+    bookmark(other, "theirs")
+    other.window.documents.save()
+    other.settle()
+    assert "kept" not in other.watch.notice.text
+    user.window.documents.save()
+    user.settle()
+    kept = Path(user.watch.notice.text.partition("is kept as ")[2])
+    assert open_run(kept, engine="python").branch.bookmarks == {0: "theirs"}
+    assert open_run(path, engine="python").branch.bookmarks == {}
+
+
+def test_what_the_first_release_kept_still_shows(new_user, make_run, tmp_path):
+    run = make_run("FrozenLake-v1", "title=Old", engine="python")
+    run.advance(3)
+    (tmp_path / "home/earlier-runs").mkdir(parents=True)
+    save_run(run, tmp_path / "home/earlier-runs/ba9876543210.tdlab")
+    reopen(user := new_user(), "Old")
+    assert user.frame.place.steps == 3
+
+
+def test_the_steps_plot_is_switched_from_the_view_menu(user):
+    for shown in True, False:
+        user.menu("View", "Steps Plot")
+        assert user.watch.plots.steps.isVisible() is shown
