@@ -99,6 +99,7 @@ class Judge:
         timed_out = float(np.mean(played.endings == TIMED_OUT))
         return Outlook(float(played.rewards.mean()), timed_out, float(played.lengths.mean()), np.nan)
 
+    @np.errstate(all="ignore")  # values that overflow are reported by the diagnosis
     def objective(self, gamma: float | None = None, tick: Tick = no_tick) -> Objective:
         """At the experiment's own γ, unless another is given."""
         discount, model = self.experiment.agent.gamma if gamma is None else gamma, self.description.model

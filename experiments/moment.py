@@ -109,7 +109,12 @@ def travel(run: Run, camera: Camera, steps: int, tick: Tick = no_tick) -> None:
     steps = max(0, min(steps, run.branch.steps))
     camera.lose_track()
     began = run.branch.start_of(run.branch.episodes_at(max(0, steps - 1)))
+    origin = run.steps
     run.seek(max(began, steps - TRAIL), tick)
+    walked_from = run.steps
     while steps - TRAIL <= run.steps < steps:
         run.advance(steps=1)
         camera.follow()
+    if steps < origin <= run.steps:  # the walk drifted, and went on from a stored step
+        camera.lose_track()
+        run.seek(walked_from, tick)

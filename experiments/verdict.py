@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from envs.description import Description
 from envs.mountain_car import FLAG, MountainCar
 from experiments.diagnosis import HOPELESS
 from experiments.evaluation import TEST, Judge, Rollouts
-from experiments.objective import Objective
+from experiments.objective import Measure, Objective
 from experiments.validation import fields_of
 from experiments.wording import number, percent, plural
 
@@ -58,7 +58,7 @@ def _against(sentence: str, score: float, mark: float, origin: str = "") -> str:
 
 def _by_exact_values(objective: Objective, outlook: Outlook) -> _Ruling:
     assert objective.optimal is not None
-    if objective.lead(objective.measure) <= 0 and any(map(objective.lead, ("reward", "steps", "discounted"))):
+    if objective.lead(objective.measure) <= 0 and any(map(objective.lead, get_args(Measure))):
         reason = "Within this step limit and at this γ, the exact values do no better than random play."
         return _Ruling(None, None, reason)
     measure = objective.deciding(outlook)
@@ -151,4 +151,5 @@ def give_verdict(
     played, outlook = judge.play(q, episodes, TEST, tick=tick), judge.outlook(q, tick=tick, gamma=gamma)
     details = *_details(judge.description, played), _setting(judge.description, gamma)
     scores = float(played.rewards.mean()), outlook.reward, outlook.steps
-    return Verdict(episodes, *scores, *_rule(judge, played, outlook, gamma, tick), played.extremes, details)
+    ruling = _rule(judge, played, outlook, gamma, tick)._asdict()
+    return Verdict(episodes, *scores, **ruling, extremes=played.extremes, details=details)

@@ -181,7 +181,7 @@ class RunPlots(QWidget):
         for branch, colour in self._others(curves):
             _, theirs, their_greedy = series(branch)
             points = (branch.sampled, their_greedy) if theirs is None else (branch.episodes, theirs)
-            lines.append((*points, pen(colour, 1.6), "finite"))
+            lines.append((points[0], points[1], pen(colour, 1.6), "finite"))
             key.append((branch.name, colour, SOLID))
         lines.append((own.sampled, greedy, pen(p.greedy, 1.2), "finite"))
         if mean is not None:

@@ -136,7 +136,7 @@ class Assessor:
             self._scored, q, gamma = position, run.q.copy(), self._gamma
             self._start(
                 lambda: (judge.outlook(q, None, self._tick, gamma), judge.objective(gamma, self._tick)),
-                lambda found: self._take_outlook(*found, gamma),
+                lambda found: self._take_outlook(found[0], found[1], gamma),
             )
         elif unscored:
             self._score(unscored[0], racing)

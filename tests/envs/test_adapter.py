@@ -164,15 +164,14 @@ def test_real_gymnasium_rewinds_to_any_step_even_while_watched(make_run, fingerp
 
 
 @pytest.mark.parametrize("back_to", [1, 150])
-def test_chance_that_tdlab_cannot_seed_refuses_rewinding_and_keeps_the_result(make_run, fingerprint, back_to):
+def test_chance_that_tdlab_cannot_seed_leads_a_replay_back_to_the_stored_result(make_run, back_to):
     run = make_run(LINE, "env.options.unseeded=true", "episodes=80")
     run.advance(episodes=60)
-    result = fingerprint(run)
-    with pytest.raises(InputError, match=r"cannot be rewound.*result is kept"):
-        run.seek(back_to)
-        run.advance()
-    assert fingerprint(run) == result
-    with pytest.raises(InputError, match="cannot be rewound"):
-        run.seek(0)
+    steps, q = run.steps, run.q.copy()
+    run.seek(back_to)
+    run.advance(episodes=60 - run.episodes)
+    assert run.drifts and run.steps == steps and np.array_equal(run.q, q)
+    run.seek(0)
+    assert run.steps == 0
     run.advance()
     assert run.finished

@@ -1,7 +1,7 @@
 import pytest
 
 from experiments.evaluation import Judge
-from experiments.summary import summarise
+from experiments.summary import summarise, summary_rows
 
 LAKE, GRID = "FrozenLake-v1", "tdlab/Grid-v0"
 FAR = f"env.map={['S' + 'F' * 30 + 'G']}", "env.max_steps=40", "episodes=200"
@@ -55,3 +55,24 @@ def test_the_first_episodes_are_given_time(findings):
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_values_that_overflow_are_called_diverging(findings):
     assert "diverging" in findings(GRID, *GAINING, "env.options.step_reward=1e306", "agent.gamma=1")
+
+
+def test_a_policy_that_is_paid_to_circle_is_not_told_to_train_for_longer(findings):
+    paid = 'env.map=["SFFG"]', "env.max_steps=50", "env.options.rewards=[{row=0, column=1, reward=0.5}]"
+    assert "circles" not in findings(GRID, *paid)
+
+
+def test_a_schedule_that_ends_at_once_is_named_unless_the_run_has_learned_anyway(findings):
+    sudden = "exploration.epsilon={shape='linear', start=1.0, end=0.0, over=0.001}", "episodes=1000"
+    assert "first 20 of these 1,000" in findings(LAKE, *sudden)["short-schedule"]
+    assert "short-schedule" not in findings(GRID, 'env.map=["SG"]', *sudden)
+
+
+def test_an_agent_that_never_writes_its_table_gets_no_score(make_run):
+    run = make_run(
+        LAKE, 'env.map=["SG"]', "episodes=30", "agent.file=own.py", source="def learn(q, step): pass"
+    )
+    run.advance()
+    summary = summarise(run, Judge(run.experiment))
+    assert [finding.kind for finding in summary.diagnosis] == ["unchanged"]
+    assert dict(summary_rows(run, summary))["Greedy policy"] == "none: q never changed"

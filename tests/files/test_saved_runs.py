@@ -16,6 +16,7 @@ from experiments.curves import CurveKeeper
 from experiments.moment import camera_for
 from experiments.reading import Untrusted, load
 from experiments.run import Run
+from experiments.objective import Objective
 from experiments.run_file import open_run, save_run
 
 ODD = st.sampled_from([-1, 0, 1, 2**63 - 1, 10**30, 0.5, float("nan"), True, "", "1/n", "\0", [], [[1]], {}])
@@ -52,7 +53,8 @@ def test_a_run_of_format_1_opens_whole(run, stored):
     for branch, own in zip(run.branches, facts["branches"], strict=True):
         assert (branch.name, branch.fork, branch.steps) == (own["name"], own["fork"], own["steps"])
         assert [list(event) for event in branch.events] == own["events"]
-        assert (branch.bookmarks, branch.scores) == (dict(own["bookmarks"]), own["scores"])
+        assert branch.bookmarks == dict(own["bookmarks"])
+        assert [score.reward for score in branch.scores] == own["scores"]
         assert branch.log.reward[: branch.episodes].tolist() == own["rewards"]
         assert branch.log.end_step[: branch.episodes].tolist() == own["end_steps"]
         assert branch.history.values[branch.samples - 1].tolist() == own["last_sample"]
@@ -134,7 +136,7 @@ def used_or_refused(path):
         run = open_run(path, engine="python")
         camera_for(run).take()
         keeper = CurveKeeper(run)
-        keeper.curves(None), keeper.bookmarks()
+        keeper.curves(None, Objective()), keeper.bookmarks()
         run.advance(steps=5)
         run.switch(0)
         run.seek(3)

@@ -170,6 +170,24 @@ def test_planning_is_watched_sweep_by_sweep_and_ends_at_the_optimum(user, method
     assert user.frame.subject is Subject.TRAINING and not user.frame.moment.q.any()
 
 
+def test_finish_ends_the_planning_and_leaves_the_run_untouched(user):
+    user.menu("Run", "Watch Policy")
+    user.finish()
+    user.until(lambda: user.frame.assessment.plan_text)
+    assert (user.frame.subject, user.frame.place.steps) == (Subject.PLAN, 0)
+    assert user.window.status.counters.text().endswith("Its policy 0.74 of a possible 0.744")
+
+
+def test_where_reward_is_flat_the_status_and_a_plot_give_steps(user):
+    assert not user.watch.plots.steps.isVisible()
+    user.pick(user.field("env").choice, "tdlab/DynaMaze-v0")
+    user.until(lambda: user.frame.assessment.greedy_text and user.watch.plots.steps.isVisible())
+    assert user.window.status.counters.text().endswith(" steps, the optimal one 14")
+    user.finish()
+    own = user.frame.curves.branches[0]
+    assert own.mean_steps[0] > 100 > 20 > own.mean_steps[-1] >= 14
+
+
 def test_overlays_follow_their_switches_and_keys(user):
     switches, view = user.watch.stage.switches, user.watch.stage.scene_view
     for switch in switches.values():
