@@ -6,12 +6,19 @@ from typing import Any, NamedTuple
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
 from envs.registry import entry_for
-from experiments.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings, Schedule
+from experiments.settings import (
+    AgentSettings,
+    EnvSettings,
+    Experiment,
+    ExplorationSettings,
+    Schedule,
+    Section,
+)
 from experiments.validation import fields_of
 
 STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
 # No algorithm and strategy read all of these, so only a program writes them all down.
-SPECIALISED = {
+SPECIALISED: dict[str, tuple[type[Section], tuple[str, ...]]] = {
     "agent": (AgentSettings, ("n", "lambda", "first_visit", "planning_steps", "bonus")),
     "exploration": (ExplorationSettings, ("temperature", "confidence")),
 }

@@ -112,7 +112,7 @@ def action_columns(
 def by_elimination(headings: Sequence[str], order: list[int], actions: Sequence[str]) -> list[str]:
     """The note for a column that was taken for an action only because no other was left."""
     names = [headings[place] for place in order]
-    if list(range(len(actions))) in _readings(names, actions):
+    if any(reading == list(range(len(actions))) for reading in _readings(names, actions)):
         return []
     action = next(_readings(names, actions)).index(None)
     return [f"Its column {names[action][:40]!r} is taken for {actions[action]!r}, the one action left."]
