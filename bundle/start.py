@@ -1,8 +1,13 @@
 """The bundle's entry point. Its two programs share this script, and differ by name."""
 
 import os
+import runpy
 import sys
 from pathlib import Path
+
+# Users' code runs in this program too, for want of another Python. It must find none of our modules loaded.
+if sys.argv[1:2] == ["--run-user-code"]:
+    runpy.run_path(sys.argv[2], run_name="__main__")
 
 import main
 

@@ -2,9 +2,8 @@
 
 import math
 import os
-import warnings
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +14,8 @@ from engine.errors import InputError, suggest
 from engine.model import Model
 from engine.protocols import GOING_ON, TIMED_OUT
 from engine.stream import Stream, load_generator, store_generator
+from engine.user_code.errors import UserCodeError
+from envs.users_env import UsersEnv
 from envs.variables import Variable
 
 if TYPE_CHECKING:
@@ -22,32 +23,45 @@ if TYPE_CHECKING:
 
 
 def make_gymnasium(env_id: str, options: Mapping[str, Any]) -> Any:
-    """Without Gymnasium's time limit and checks: the loop counts the steps."""
-    import gymnasium
-    from gymnasium import error
+    """One of Gymnasium's own, or for a `module:Env-v0` id a `UsersEnv`."""
+    from engine.user_code.child import environment  # here, since it imports Gymnasium
 
+    users = UsersEnv(env_id) if ":" in env_id else None
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return gymnasium.make(env_id, max_episode_steps=-1, disable_env_checker=True, **options)
-    except (error.DeprecatedEnv, error.VersionNotFound):
-        name = env_id.rpartition(":")[2].rpartition("-v")[0]
-        successor = max(
-            (s for s in gymnasium.registry.values() if s.name == name), key=lambda s: s.version or 0
-        )
-        raise InputError(f"Gymnasium has no {env_id} now. Use {successor.id}.", "env.id") from None
-    except error.UnregisteredEnv:
+        if users is None:
+            return environment.make(env_id, options)
+        users.make(options)
+        return users
+    except Exception as cause:
+        kinds = cause.kinds if isinstance(cause, UserCodeError) else [k.__name__ for k in type(cause).__mro__]
+        raise _refusal(env_id, bool(options), kinds, str(cause), (users or environment).registered) from None
+
+
+def _refusal(
+    env_id: str, has_options: bool, kinds: Sequence[str], cause: str, registered: Callable[[], list[Any]]
+) -> InputError:
+    module, colon, own_id = env_id.rpartition(":")
+    if "DeprecatedEnv" in kinds or "VersionNotFound" in kinds:
+        name = own_id.rpartition("-v")[0].rpartition("/")[2]
+        _, successor = max((version, known) for known, alike, version in registered() if alike == name)
+        return InputError(f"Gymnasium has no {env_id} now. Use {module}{colon}{successor}.", "env.id")
+    if "UnregisteredEnv" in kinds:
         from envs.registry import ENVIRONMENTS
 
-        advice = suggest(env_id, [*ENVIRONMENTS, *gymnasium.registry])
+        advice = suggest(own_id, [*ENVIRONMENTS, *(known for known, _, _ in registered())])
         advice = advice if advice.startswith("Did") else "`tdlab list` shows the built-in ones."
-        raise InputError(f"there is no environment {env_id}. {advice}", "env.id") from None
-    except (error.DependencyNotInstalled, ImportError) as cause:
+        return InputError(f"there is no environment {env_id}. {advice}", "env.id")
+    if "DependencyNotInstalled" in kinds or "ImportError" in kinds:
         advice = "Install it where tdlab runs; a module of your own goes beside the experiment file."
-        raise InputError(f"{env_id} needs a package that is missing: {cause} {advice}", "env.id") from None
-    except Exception as cause:
-        raise InputError(
-            f"{env_id} could not be made: {cause}", "env.options" if options else "env.id"
-        ) from cause
+        return InputError(f"{env_id} needs a package that is missing: {cause} {advice}", "env.id")
+    return InputError(f"{env_id} could not be made: {cause}", "env.options" if has_options else "env.id")
+
+
+def facts_of(env: Any) -> dict[str, Any]:
+    """Its spaces, step limit and pass mark, and whether it draws."""
+    from engine.user_code.child import environment
+
+    return env.facts if isinstance(env, UsersEnv) else environment.facts_of(env)
 
 
 def _flatten(observation: Any) -> list[float]:
@@ -94,20 +108,24 @@ class GymnasiumEnv:
         self.opening = rng.words.copy()
         self.taken = np.zeros(description.max_steps, np.int32)
         self.progress = np.full(1, -1, np.int64)  # steps into the episode; -1 before the first
-        self._age, self._first_action = -1, int(env.action_space.start)
-        variables, space = description.variables, env.observation_space
+        self.seen: Any = None  # the last observation and info, as Gymnasium gave them
+        self.info: dict[str, Any] = {}
+        facts = facts_of(env)
+        self._age, self._first_action = -1, int(facts["actions"]["start"])
+        variables, space = description.variables, facts["observations"]
         self._outcome_of = None
-        if type(space).__name__ == "Discrete":  # already one number, however many variables it stands for
-            variables = (Variable("state", "state", int(space.n), int(space.start)),)
+        if space["kind"] == "Discrete":  # already one number, however many variables it stands for
+            variables = (Variable("state", "state", int(space["n"]), int(space["start"])),)
             self._outcome_of = description.model and _outcome_finder(description.model)
         plain = len(variables) == 1 and variables[0].edges is None and variables[0].first == 0
         self._plain_states = range(variables[0].size if plain and not description.binned else 0)
         self._locators = [(variable.size, _locator(variable)) for variable in variables]
         self._shows_values = description.binned
-        self._generator = np.random.default_rng()
+        self._generator = env.generator if isinstance(env, UsersEnv) else np.random.default_rng()
         self.resume()
 
     def _encode(self, observation: Any) -> int:
+        self.seen = observation
         if type(observation) is int and observation in self._plain_states:
             return observation
         values = _flatten(observation)
@@ -119,13 +137,20 @@ class GymnasiumEnv:
         return state
 
     def _failure(self, cause: Exception) -> InputError:
-        return InputError(f"{self.description.request.id} failed: {type(cause).__name__}: {cause}")
+        what = str(cause) if isinstance(cause, UserCodeError) else f"{type(cause).__name__}: {cause}"
+        return InputError(f"{self.description.request.id} failed: {what}")
+
+    def want_info(self) -> None:
+        """A user's environment sends it only if asked, since it may be large."""
+        if isinstance(self.env, UsersEnv):
+            self.env.with_info = True
 
     def reset(self) -> int:
         store_generator(self._generator, self.opening)
         self._age = 0
         try:
-            self.env.unwrapped.np_random = self._generator
+            if not isinstance(self.env, UsersEnv):
+                self.env.unwrapped.np_random = self._generator
             return self._encode(self.env.reset()[0])
         except Exception as cause:
             raise self._failure(cause) from cause
@@ -134,7 +159,7 @@ class GymnasiumEnv:
         self.taken[self._age] = action
         self._age += 1
         try:
-            observation, reward, terminated, truncated, _ = self.env.step(self._first_action + action)
+            observation, reward, terminated, truncated, self.info = self.env.step(self._first_action + action)
             next_state, reward = self._encode(observation), float(reward)
             if not math.isfinite(reward):
                 raise ValueError(f"it gave a reward of {reward}")
@@ -155,6 +180,9 @@ class GymnasiumEnv:
         except Exception:
             return None
         finally:
+            if isinstance(self.env, UsersEnv) and not self.env.is_alive:
+                self.rng.words[:], self.progress[0] = words, self._age
+                self.resume()
             load_generator(self._generator, words)  # in case drawing draws numbers
 
     def store(self) -> None:
@@ -163,6 +191,8 @@ class GymnasiumEnv:
         self.taken[max(self._age, 0) :] = 0
 
     def resume(self) -> bool:
+        if isinstance(self.env, UsersEnv) and not self.env.is_alive:
+            self.env.make(self.env.options)
         self._age = steps = int(self.progress[0])
         if steps >= 0:
             load_generator(self._generator, self.opening)

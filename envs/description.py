@@ -12,7 +12,7 @@ from engine import limits
 from engine.arrays import Array, Floats, Ints, constant
 from engine.errors import InputError
 from engine.model import Model
-from engine.protocols import FIRST_ENDING, Env
+from engine.protocols import FIRST_ENDING, Env, Transition
 from engine.step import Step
 from engine.stream import Stream
 from envs.adapter import GymnasiumEnv, make_gymnasium
@@ -122,6 +122,24 @@ class Description:
     def ending_of(self, next_state: int, reward: float, observation: Floats) -> int:
         """Which true ending this is, when all that Gymnasium says is that it is one."""
         return FIRST_ENDING
+
+    @property
+    def _is_table(self) -> bool:
+        return type(self).own_env is Description.own_env
+
+    def observation_of(self, state: int, observation: Floats) -> Any:
+        """What Gymnasium would give as the observation, where tdlab's own form is in this state."""
+        if self.binned:
+            return observation[: len(self.variables)].astype(np.float32)
+        if self._is_table or len(self.variables) == 1:
+            return state
+        return tuple(map(int, np.unravel_index(state, self.shape)))
+
+    def info_of(self, step: Transition, observation: Floats) -> dict[str, Any]:
+        """And as the info. A table of transitions gives the probability of the outcome that it drew."""
+        if self.model is None or not self._is_table:
+            return {}
+        return {"prob": float(self.model.chance[step.state, step.action, int(observation[0])])}
 
     def action_name(self, state: int, action: int) -> str:
         return self.actions[action]

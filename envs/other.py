@@ -8,6 +8,7 @@ import numpy as np
 
 from engine import limits
 from engine.errors import InputError
+from envs.adapter import facts_of
 from envs.description import OUR_LIMIT, Description, Request
 from envs.variables import Variable, cut
 
@@ -17,30 +18,28 @@ DEFAULT_BINS = 10
 UNBOUNDED = 1e30  # some environments write infinity as the largest float32
 
 
-def _variables(space: Any, env_id: str) -> list[dict[str, Any]]:
-    from gymnasium import spaces
-
-    if isinstance(space, spaces.Tuple):
-        return [variable for part in space.spaces for variable in _variables(part, env_id)]
-    if isinstance(space, spaces.Discrete):
-        return [{"size": int(space.n), "first": int(space.start)}]
-    if isinstance(space, spaces.MultiDiscrete):
-        return [
-            {"size": int(n), "first": int(s)} for n, s in zip(space.nvec.flat, space.start.flat, strict=True)
-        ]
-    if isinstance(space, spaces.MultiBinary) and math.prod(space.shape) <= MOST_VARIABLES:
-        return [{"size": 2}] * math.prod(space.shape)
-    if not isinstance(space, spaces.Box | spaces.MultiBinary):
+def _variables(space: Mapping[str, Any], env_id: str) -> list[dict[str, Any]]:
+    kind = space["kind"]
+    if kind == "Tuple":
+        return [variable for part in space["parts"] for variable in _variables(part, env_id)]
+    if kind == "Discrete":
+        return [{"size": int(space["n"]), "first": int(space["start"])}]
+    if kind == "MultiDiscrete":
+        counts = zip(space["nvec"].flat, space["start"].flat, strict=True)
+        return [{"size": int(n), "first": int(first)} for n, first in counts]
+    if kind not in ("Box", "MultiBinary"):
         advice = "Wrap it to give Discrete, MultiDiscrete, Tuple or Box observations."
-        raise InputError(f"{env_id} has {type(space).__name__} observations. {advice}", "env.id")
-    if math.prod(space.shape) > MOST_VARIABLES:
-        what = "an image" if len(space.shape) > 1 else "a vector"
+        raise InputError(f"{env_id} has {kind} observations. {advice}", "env.id")
+    shape = space["shape"]
+    if math.prod(shape) > MOST_VARIABLES:
+        what = "an image" if len(shape) > 1 else "a vector"
         advice = f"A table can hold up to {MOST_VARIABLES}: wrap it to give a few that matter."
-        size = " × ".join(map(str, space.shape))
+        size = " × ".join(map(str, shape))
         raise InputError(f"{env_id} observes {what} of {size} numbers. {advice}", "env.id")
-    assert isinstance(space, spaces.Box)
-    bounds = zip(space.low.ravel().tolist(), space.high.ravel().tolist(), strict=True)
-    whole = np.issubdtype(space.dtype, np.integer)
+    if kind == "MultiBinary":
+        return [{"size": 2}] * math.prod(shape)
+    bounds = zip(space["low"].ravel().tolist(), space["high"].ravel().tolist(), strict=True)
+    whole = np.issubdtype(space["low"].dtype, np.integer)
     return [
         {"size": high - low + 1, "first": low}
         if whole and high - low < 1000
@@ -58,28 +57,24 @@ class Other(Description):
         return True
 
     def __init__(self, request: Request) -> None:
-        import gymnasium
-
         super().__init__(request)
-        env = self.make_gymnasium()
-        actions = env.action_space
-        if not isinstance(actions, gymnasium.spaces.Discrete):
-            kind = "continuous" if isinstance(actions, gymnasium.spaces.Box) else type(actions).__name__
+        env = facts_of(self.make_gymnasium())
+        actions = env["actions"]
+        if actions["kind"] != "Discrete":
+            kind = "continuous" if actions["kind"] == "Box" else actions["kind"]
             advice = "Use its discrete version, or wrap it in gymnasium.wrappers.DiscretizeAction."
             raise InputError(
                 f"{request.id} has {kind} actions, and a table needs Discrete ones. {advice}", "env.id"
             )
-        if actions.n > limits.TABLE_VALUES:
+        if actions["n"] > limits.TABLE_VALUES:
             raise InputError(f"{request.id} has more than {limits.TABLE_VALUES:,} actions.", "env.id")
-        self.actions = tuple(f"action {actions.start + i}" for i in range(actions.n))
-        found = _variables(env.observation_space, request.id)
+        self.actions = tuple(f"action {actions['start'] + i}" for i in range(actions["n"]))
+        found = _variables(env["observations"], request.id)
         variables = tuple(Variable(f"obs_{i}", f"obs_{i}", **facts) for i, facts in enumerate(found))
         self.variables, self.bins = cut(variables, request.bins, self._default_bins(variables))
         self.observed = len(variables)
-        spec = gymnasium.registry.get(env.unwrapped.spec.id)
-        self.default_limit = min((spec and spec.max_episode_steps) or OUR_LIMIT, limits.EPISODE_STEPS)
-        self.threshold = spec.reward_threshold if spec else None
-        self.renders = "rgb_array" in env.metadata.get("render_modes", ())
+        self.default_limit = min(env["limit"] or OUR_LIMIT, limits.EPISODE_STEPS)
+        self.threshold, self.renders = env["threshold"], env["renders"]
 
     def _default_bins(self, variables: tuple[Variable, ...]) -> dict[str, Any]:
         wanting = [v for v in variables if v.edges is not None and v.name not in self.request.bins]

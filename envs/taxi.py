@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Array
-from engine.protocols import FIRST_ENDING
+from engine.arrays import Array, Floats
+from engine.protocols import FIRST_ENDING, Transition
 from engine.step import Step
 from envs.description import Description, Options, Request
 from envs.grid import chance_text
@@ -58,7 +58,12 @@ class Taxi(Description):
         if self.needs_gymnasium(request.options):
             self.threshold = 8.0
         else:
-            self.model = gymnasium_model(self.make_gymnasium(), lambda _: FIRST_ENDING)
+            env = self.make_gymnasium()
+            self.model = gymnasium_model(env, lambda _: FIRST_ENDING)
+            self.masks = np.array([env.unwrapped.action_mask(state) for state in range(self.table_shape[0])])
+
+    def info_of(self, step: Transition, observation: Floats) -> dict[str, Any]:
+        return super().info_of(step, observation) | {"action_mask": self.masks[step.next_state]}
 
     def decode(self, state: int) -> tuple[int, ...]:
         """Row, column, passenger's place, destination."""

@@ -1,108 +1,138 @@
-"""Feeds a student's agent and a built-in algorithm the same steps, and stops at the first difference."""
+"""Feeds a student's agent made-up steps, and finds the first update that an algorithm would not make."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from agents.exploration import Policy
-from engine.dials import ALPHA, EPSILON
-from engine.protocols import Transition
-from experiments.machine import Machine
-from experiments.mistakes import Case, hint_for
-from experiments.reading import check as check_draft
-from experiments.student import StudentAgent, StudentError
+from engine.tick import Tick, no_tick
+from engine.user_code.errors import UserCodeError
+from experiments.agent_code import AgentCode
+from experiments.check_rules import RULES, Difference, Trial, one_step_table
+from experiments.check_trial import SHAPE, Update, run_trial
+from experiments.mistakes import NEEDED, RULES_IN_WORDS, hint_for, known_mistake
 
-CHECKED = ("q-learning", "sarsa", "expected-sarsa")
-STEPS, STATES, ACTIONS = 400, 16, 4
+CHECKED = tuple(RULES)
+CONSISTENT = 0.7  # the share of its wrong updates that one mistake must explain
+NEVER_CHANGED = (
+    "q never changed: there was no update at all. tdlab acts on q and scores it, so a table of your own is "
+    "not seen. Change q in place: q[step.state, step.action] += …"
+)
 
 
 @dataclass(frozen=True)
 class Checked:
-    passed: bool
-    steps: int  # fed to the agent
+    passed: bool | None  # None if nothing could be judged
+    steps: int  # up to the first fault
     step: int | None = None  # of the first fault, from 1
     situation: str = ""
     expected: float | None = None
     got: float | None = None
     hint: str = ""
+    rule: str | None = None  # the algorithm that all its updates follow
+    form: str = ""  # in which they do, such as "n = 3"
 
     def report(self, algorithm: str) -> str:
+        if self.passed is None:
+            return f"The agent could not be checked.\n{self.hint}"
         if self.passed:
-            return f"Passed: all {self.steps} updates match {algorithm}, at true endings and time limits too."
-        numbers = [] if self.got is None else [f"Expected {self.expected:.6g}, got {self.got:.6g}."]
-        lines = [self.situation, *numbers, self.hint]
-        return "\n".join([f"Differs from {algorithm} at step {self.step}.", *filter(None, lines)])
+            rule = _named(algorithm, self.form)
+            return f"Passed: all {self.steps} steps match {rule}, at true endings and time limits too."
+        if self.got is None:
+            return f"Fails at step {self.step}.\n{self.hint}"
+        numbers = f"Expected {self.expected:.6g}, got {self.got:.6g}."
+        return "\n".join(
+            [f"Differs from {algorithm} at step {self.step}.", self.situation, numbers, self.hint]
+        )
 
 
-def _steps(rng: np.random.Generator) -> Iterator[tuple[int, int, float, bool, bool]]:
-    """Episodes of three to six steps that end each way in turn. No state leads to itself."""
-    state = STATES - 1  # beyond the actions' numbers, so that swapped indices show at once
-    for episode in range(STEPS):
-        length = int(rng.integers(3, 7))
-        for age in range(1, length + 1):
-            following = (state + int(rng.integers(1, STATES))) % STATES
-            reward = round(rng.uniform(0.5, 3), 1) * rng.choice([-1.0, 1.0])
-            last, cut_off = age == length, episode % 2 == 1
-            yield state, following, float(reward), last and not cut_off, last and cut_off
-            state = following
-        state = int(rng.integers(STATES))
+def _named(algorithm: str, form: str) -> str:
+    return f"{algorithm} ({form})" if form else algorithm
 
 
-def check_agent(name: str, source: str, algorithm: str) -> Checked:
-    rng = np.random.default_rng(0)
-    # Values of both signs, none of them zero, so that a mistake cannot hide.
-    table = rng.permutation(np.arange(STATES * ACTIONS) * 0.13 - 4.05).reshape(STATES, ACTIONS)
-    table[table.argmax(axis=1) == 0] = table[table.argmax(axis=1) == 0, ::-1]  # or argmax would look like 0
-    experiment = check_draft({"env": {"id": "FrozenLake-v1"}, "agent": {"algorithm": algorithm}})
-    reference = Machine(experiment, "python", table=table)
+def check_agent(file: str, source: str, algorithm: str, tick: Tick = no_tick) -> Checked:
+    code, trial = AgentCode(file, source, SHAPE), list[Update]()
+    code.seed = [0]
     try:
-        student = Machine(
-            experiment, "python", table=table, make_agent=partial(StudentAgent, name, source, may_act=False)
+        code.load()
+        for update in run_trial(code):
+            trial.append(update)
+            tick()
+    except UserCodeError as error:
+        return _failure(error, code, len(trial))
+    with np.errstate(all="ignore"):  # a wrong rule may overflow
+        return _judge(trial, algorithm, code.remembers)
+
+
+def _failure(error: UserCodeError, code: AgentCode, steps: int) -> Checked:
+    if not code.is_loaded or not error.kinds or {"ImportError", "BdbQuit"} & set(error.kinds):
+        return Checked(None, steps, hint=str(error))
+    if re.search(r"\.(observation|next_observation|info)\b", code.source):
+        why = "The check's made-up steps have a state's number as the observation, which this may not suit."
+        return Checked(None, steps, hint=f"{error}\n{why}")
+    return Checked(False, steps + 1, steps + 1, hint=str(error))
+
+
+def _judge(trial: Trial, algorithm: str, remembers: bool) -> Checked:
+    wrong, form, trivial = RULES[algorithm](trial)
+    if wrong is None and not trivial:
+        return Checked(True, len(trial), rule=algorithm, form=form)
+    fits = ((name, fit(trial)) for name, fit in RULES.items() if name != algorithm)
+    rule, its_form = next(((name, fit.form) for name, fit in fits if fit.difference is None), (None, ""))
+    if wrong is None:
+        hint = f"It follows plain {rule}, which is {algorithm} only with {form}. Check it with more."
+        return Checked(None, len(trial), hint=hint, rule=rule)
+    form = its_form
+    update, number = trial[wrong.at], wrong.at + 1
+    if not any(update.writes for update in trial):
+        hint = NEVER_CHANGED
+    elif rule:
+        hint = f"All its updates are right for {_named(rule, form)}. If you meant that, check it as {rule}."
+        if rule in NEEDED and algorithm in NEEDED:
+            hint += f" If not: {hint_for(update, algorithm)}"
+    elif algorithm not in NEEDED:
+        rule_in_words = f"{_clue(trial, wrong, algorithm)}{RULES_IN_WORDS[algorithm]}"
+        hint = f"tdlab cannot tell which rule it follows. If you meant {algorithm}: {rule_in_words}"
+    elif not remembers or _is_one_mistake(trial, update, algorithm):
+        hint = hint_for(update, algorithm)
+    else:  # it may be right in a way of its own, which advice would break
+        others = ", ".join(name for name in RULES if name not in NEEDED)
+        hint = (
+            f"tdlab cannot tell which rule it follows. If you meant one of these, check it as that: {others}."
         )
-    except StudentError as error:
-        return Checked(False, 0, 1, hint=str(error))
-    policy, action = reference.agent.policy, 1
-    assert isinstance(policy, Policy)
-    for number, (state, following, reward, terminated, truncated) in zip(
-        range(1, STEPS + 1), _steps(rng), strict=False
+    return Checked(
+        False, number, number, _situation(update, wrong), wrong.expected, wrong.got, hint, rule, form
+    )
+
+
+def _is_one_mistake(trial: Trial, first: Update, algorithm: str) -> bool:
+    """Whether it is a one-step rule, and the mistake that explains its first wrong update explains most."""
+    wrong = [update for update in trial if not np.allclose(update.after, one_step_table(algorithm, update))]
+    mistakes = Counter(known_mistake(update, algorithm) for update in wrong)
+    mistake = known_mistake(first, algorithm)
+    return mistake is not None and mistakes[mistake] >= CONSISTENT * len(wrong)
+
+
+def _clue(trial: Trial, wrong: Difference, algorithm: str) -> str:
+    update = trial[wrong.at]
+    if (
+        algorithm.endswith("lambda")
+        and wrong.at
+        and trial[wrong.at - 1].is_last
+        and wrong.cell != update.cell
     ):
-        alpha, gamma, epsilon = (
-            round(rng.uniform(*span), 3) for span in ((0.11, 0.45), (0.6, 0.88), (0.4, 0.9))
-        )
-        for machine in reference, student:
-            machine.dials.hold(ALPHA, alpha)
-            machine.dials.hold(EPSILON, epsilon)
-        step = Transition(state, action, reward, following, terminated, truncated, gamma)
-        before = reference.q.values.copy()
-        # Both get the same random state, and so the same next action.
-        words = policy.rng.words.copy()
-        action = policy.choose(reference.q, following)
-        reference.streams.agent.words[:] = student.streams.agent.words[:] = words
-        ahead = before[following]
-        futures = ahead.max(), ahead[action], (1 - epsilon) * ahead.max() + epsilon * ahead.mean()
-        cell = state, step.action
-        case = Case(step, alpha, before[cell], dict(zip(CHECKED, futures, strict=True)), before)
-        student.q.values[:] = before
-        reference.agent.learn(step)
-        policy.rng.random()
-        expected = float(reference.q.values[cell])
-        try:
-            student.agent.learn(step)
-        except StudentError as error:
-            return Checked(False, number, number, "", expected, hint=str(error))
-        if not np.allclose(student.q.values, reference.q.values, rtol=1e-6, atol=1e-9):
-            got, hint = float(student.q.values[cell]), hint_for(case, student.q.values, algorithm)
-            return Checked(False, number, number, _situation(case, action), expected, got, hint)
-    return Checked(True, STEPS)
+        return "A cell of the episode before has changed: clear the traces when an episode ends, either way. "
+    if update.step.truncated and algorithm != "monte-carlo":
+        return "This step is at a time limit, where the episode ends but the future still counts. "
+    return ""
 
 
-def _situation(case: Case, next_action: int) -> str:
-    step = case.step
+def _situation(update: Update, wrong: Difference) -> str:
+    step, cell = update.step, wrong.cell
     ending = ", a true ending" if step.terminated else ", at the time limit" if step.truncated else ""
-    values = ", ".join(f"{value:.6g}" for value in case.before[step.next_state])
+    values = ", ".join(f"{value:.6g}" for value in update.before[step.next_state])
     move = f"State {step.state}, action {step.action}, reward {step.reward:g}, next state {step.next_state}"
-    table = f"q[{step.state}, {step.action}] = {case.old:.6g}, q[{step.next_state}] = [{values}]"
-    dials = f"α = {case.alpha:g}, γ = {step.gamma:g}, next action {next_action}"
+    table = f"q{list(cell)} = {update.before[cell]:.6g}, q[{step.next_state}] = [{values}]"
+    dials = f"α = {update.alpha:g}, γ = {step.gamma:g}, next action {update.next_action}"
     return f"{move}{ending}.\nBefore: {table}, {dials}."

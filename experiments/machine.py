@@ -23,6 +23,8 @@ from envs.adapter import GymnasiumEnv
 from envs.description import Description
 from experiments.reading import description_of
 from experiments.settings import Experiment, course
+from experiments.student import StudentAgent
+from experiments.timed_caller import TimedCaller
 
 NEVER = 2**62  # a step or episode that no run reaches
 IMPORTED_UPDATES = 300  # that α = 1/n takes each value of an imported table to rest on
@@ -92,6 +94,10 @@ class Machine:
         policy = make_policy(exploration.strategy, exploration.confidence, self.streams.agent, self.record)
         kit = Kit(self.q, policy, description.max_steps, self.env.observation, agent.model_dump())
         self.agent = (make_agent or ALGORITHMS[agent.algorithm].build)(kit)
+        caller = Caller
+        if isinstance(self.agent, StudentAgent):
+            self.agent.observe(description, self.env)
+            self.q, caller = self.agent.q, TimedCaller  # its values lie in memory that its process shares
 
         parts = {
             "cursor": self.cursor,
@@ -103,7 +109,7 @@ class Machine:
         self.arrays = changing_arrays(parts)
         del self.arrays["record.updates"]
         self._foreign = [part for part in (self.env, self.agent) if isinstance(part, Foreign)]
-        self.loop = Caller((self.env, self.agent, self.dials, self.cursor, self.record), engine, patient)
+        self.loop = caller((self.env, self.agent, self.dials, self.cursor, self.record), engine, patient)
 
     @property
     def engine(self) -> str:

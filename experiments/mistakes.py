@@ -2,33 +2,50 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.protocols import Transition
+from experiments.check_trial import Update
 
-_NEEDED = {
+NEEDED = {
     "q-learning": "the best value of the next state, q[step.next_state].max()",
     "sarsa": "the value of the action really taken next, q[step.next_state, step.next_action]",
     "expected-sarsa": "the next state's values averaged by their ε-greedy chances",
 }
+RULES_IN_WORDS = {
+    "monte-carlo": (
+        "When the episode ends, each of its cells moves towards its return: its own reward, plus γ times the "
+        "return of the step after. Rewards 1, 1, 1 at γ 0.99 give 2.9701, 1.99, 1."
+    ),
+    "double-q": (
+        "One of two tables learns: it picks the best next action, and the other says what that is worth. "
+        "Start both as copies of q or as zeros, and keep their mean or their sum in q."
+    ),
+    "n-step-sarsa": (
+        "The cell of n steps ago moves towards its n discounted rewards, plus γⁿ times "
+        "q[step.next_state, step.next_action]. When the episode ends, every waiting cell has its update."
+    ),
+    "sarsa-lambda": (
+        "Every cell moves by α times SARSA's error times its trace. Traces fade by γλ a step, and end with "
+        "the episode."
+    ),
+    "q-lambda": (
+        "Every cell moves by α times Q-learning's error times its trace. Traces fade by γλ a step, and end "
+        "with the episode or with an action that is not greedy."
+    ),
+    "dyna-q": (
+        "Every update is Q-learning's, with no bonus: of this step, and then of remembered ones. Remember "
+        "too whether a step was a true ending."
+    ),
+}
 
 
-class Case(NamedTuple):
-    step: Transition
-    alpha: float
-    old: float
-    futures: dict[str, float]  # what each algorithm bootstraps from, were the step not an ending
-    before: Floats
-
-
-def _mistakes(case: Case, algorithm: str) -> Iterator[tuple[float, str]]:
+def _mistakes(update: Update, algorithm: str) -> Iterator[tuple[float, str]]:
     """The value that each usual mistake would give."""
-    step, alpha, old, futures, before = case
+    step, alpha, futures, before = update.step, update.alpha, update.futures, update.before
+    old = before[update.cell]
     reward, gamma, ahead = step.reward, step.gamma, futures[algorithm]
-    future, needed = 0.0 if step.terminated else ahead, _NEEDED[algorithm]
+    future, needed = 0.0 if step.terminated else ahead, NEEDED[algorithm]
 
     def towards(target: float, size: float = alpha) -> float:
         return old + size * (target - old)
@@ -92,15 +109,27 @@ def _mistakes(case: Case, algorithm: str) -> Iterator[tuple[float, str]]:
         yield towards(reward + fixed * future), f"γ is fixed at {fixed}. Use step.gamma."
 
 
-def hint_for(case: Case, after: Floats, algorithm: str) -> str:
-    """`after` is the table that the student's rule left."""
-    cell, changed = (case.step.state, case.step.action), np.argwhere(after != case.before).tolist()
-    if not changed:
-        when = " at an episode's last step" if case.step.terminated or case.step.truncated else ""
-        return f"There was no update at all{when}. Change q in place: q[step.state, step.action] += …"
-    if others := [other for other in changed if tuple(other) != cell]:
-        return f"It changed the wrong cell, q{others[0]}. Only q{list(cell)} should change."
-    likely = (
-        hint for value, hint in _mistakes(case, algorithm) if math.isclose(value, after[cell], rel_tol=1e-7)
+def _changed(update: Update) -> list[list[int]]:
+    return list(np.argwhere(update.after != update.before).tolist())
+
+
+def known_mistake(update: Update, algorithm: str) -> str | None:
+    """The usual mistake that gives just this update, if there is one."""
+    if update.is_last and not _changed(update):
+        return "There was no update at all at an episode's last step. That step must be learned from too."
+    if _changed(update) != [list(update.cell)]:
+        return None
+    got = update.after[update.cell]
+    return next(
+        (hint for value, hint in _mistakes(update, algorithm) if math.isclose(value, got, rel_tol=1e-7)), None
     )
-    return next(likely, f"The target should be the reward plus γ times {_NEEDED[algorithm]}.")
+
+
+def hint_for(update: Update, algorithm: str) -> str:
+    if mistake := known_mistake(update, algorithm):
+        return mistake
+    if not (changed := _changed(update)):
+        return "There was no update at all. Change q in place: q[step.state, step.action] += …"
+    if others := [other for other in changed if tuple(other) != update.cell]:
+        return f"It changed the wrong cell, q{others[0]}. Only q{list(update.cell)} should change."
+    return f"The target should be the reward plus γ times {NEEDED[algorithm]}."

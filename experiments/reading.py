@@ -6,7 +6,6 @@ environment brings that environment's defaults.
 
 import json
 import re
-import sys
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +16,7 @@ from typing import Any
 
 import assets
 from engine.errors import InputError, suggest
+from engine.user_code import folders
 from envs.description import Description, Request
 from envs.maps import MAP_BYTES, check_map, read_map
 from envs.registry import describe, entry_for
@@ -65,8 +65,8 @@ def require_trust(draft: Draft, path: Path, trust: bool) -> None:
 
 def allow_imports_from(folder: Path) -> None:
     """Let a `module:Env-v0` id find its module there."""
-    if str(folder.resolve()) not in sys.path:
-        sys.path.append(str(folder.resolve()))
+    if folders.allow(folder):
+        _describe.cache_clear()  # the same id may now mean another module
 
 
 def anchor(draft: Draft, folder: Path) -> Draft:

@@ -12,11 +12,12 @@ from engine.dials import CONSTANT, DIALS, GEOMETRIC, RATE, SHAPE
 from engine.errors import InputError
 from engine.log import make_history, make_log
 from engine.tick import Tick, no_tick
+from engine.user_code.console import console
 from experiments.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.machine import NEVER, Checkpoint, Engine, Machine
 from experiments.reading import resolve
 from experiments.settings import Experiment, Schedule
-from experiments.student import StudentError, agent_maker, read_source
+from experiments.student import StudentAgent, StudentError, agent_maker, read_source
 from experiments.validation import validate
 
 CHECKPOINT_BYTES = 240_000_000  # over all branches
@@ -36,10 +37,12 @@ class Run:
         patient: bool = True,
         table: Floats | None = None,
         source: str | None = None,
+        reopened: bool = False,
     ) -> None:
         """Unless `patient`, it runs interpreted until the compiler is done.
 
         `table` holds the values to start from. `source` is a student's agent, if not its file's text now.
+        In a `reopened` run, that code is not run until a step needs it.
         """
         self.experiment, self.resolved = experiment, resolve(experiment)
         self.source = source if source is not None else read_source(experiment)
@@ -53,9 +56,11 @@ class Run:
         start = self.machine.checkpoint()
         self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
         self.branches = [self.branch]
-        self._stride = 16  # steps in one call of the loop
+        self._stride = 1 if self.machine.can_fail else 16  # steps in one call of the loop
         self._unsaved = 0.0  # seconds of computing since the last checkpoint
         self._needs_replay = False
+        if isinstance(self.machine.agent, StudentAgent) and not reopened:
+            self.machine.agent.code.load()
         self.is_at_full_speed()
 
     def _spread(self, episodes: int) -> Ints:
@@ -114,11 +119,7 @@ class Run:
             same = machine.loop(branch.log, branch.history, stop, until_episode, branch.episodes)
         except BaseException as error:
             if fallback is not None:
-                self._restore(fallback)
-            quick = time.perf_counter() - began < 1.0
-            if isinstance(error, StudentError) and stop > start + 1 and quick and not machine.remembers:
-                self._stride = (stop - start) // 2  # close in, so as to stop just before the failing step
-                return
+                self._fall_back(fallback, isinstance(error, StudentError))
             raise
         spent = time.perf_counter() - began
         self._turn_dials()
@@ -132,6 +133,19 @@ class Run:
         if self.steps - start == self._stride or spent > 2 * SLICE:
             self._stride = max(1, min(self._stride * 4, int((self.steps - start) * SLICE / max(spent, 1e-7))))
         self._consider_checkpoint(start, spent)
+
+    def _fall_back(self, checkpoint: Checkpoint, catch_up: bool) -> None:
+        """To before the slice that failed. With `catch_up`, on to just before the failing step.
+
+        Only code that keeps nothing outside its table is given steps again, which it cannot notice.
+        """
+        agent, steps = self.machine.agent, 0
+        if catch_up and isinstance(agent, StudentAgent) and not agent.remembers:
+            steps = int(agent.learned[0])
+        self._restore(checkpoint)
+        with console.muted():
+            while self.steps < steps:
+                self._run_slice(steps, NEVER)
 
     def _rejoin(self, stored: Checkpoint) -> None:
         """Go on from what was stored: another system's rounding, or an unseeded draw, can change a replay."""

@@ -1,5 +1,6 @@
 """Saves a run with its results, and opens it again where it was left. docs/formats.md gives the layout."""
 
+import os
 from contextlib import suppress
 from itertools import chain, repeat
 from pathlib import Path
@@ -77,8 +78,30 @@ def _saved_branch(branch: Branch) -> _SavedBranch:
     return _SavedBranch.model_validate(vars(branch) | scores)
 
 
-def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
-    """The manifest and arrays. Going on with the run changes neither, so another thread may write them."""
+def _without_folders(experiment: Experiment, saved_in: Path | None) -> dict[str, Any]:
+    """A folder may bear the user's name, so the agent's file is named as beside the run, or above it."""
+    draft = experiment.to_dict()
+    if saved_in is not None and experiment.agent.file:
+        file = Path(experiment.agent.file)
+        above = [saved_in.resolve(), *saved_in.resolve().parents]
+        levels = above.index(file.parent.resolve()) if file.parent.resolve() in above else 0
+        draft["agent"]["file"] = "../" * levels + file.name
+    return draft
+
+
+def _located(draft: dict[str, Any], saved_in: Path) -> dict[str, Any]:
+    """The reverse. A full path, as older files and the copies for recovery have, stays."""
+    agent = draft.get("agent")
+    if not isinstance(agent, dict) or not isinstance(agent.get("file"), str):
+        return dict(draft)
+    return draft | {"agent": agent | {"file": os.path.normpath(saved_in.absolute() / agent["file"])}}
+
+
+def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The manifest and arrays. Going on with the run changes neither, so another thread may write them.
+
+    `folder` is where they will be saved. Without it they keep full paths, and are for this machine only.
+    """
     run.settle()
     arrays = _state_arrays("start", run.branch.checkpoints[0])
     if run.steps != run.branch.steps:
@@ -86,8 +109,8 @@ def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
     for index, branch in enumerate(run.branches):
         arrays |= _branch_arrays(f"branches/{index}", branch, CACHE_BYTES // len(run.branches))
     saved = _SavedRun(
-        experiment=run.resolved.to_dict(),
-        as_written=run.experiment.to_dict(),
+        experiment=_without_folders(run.resolved, folder),
+        as_written=_without_folders(run.experiment, folder),
         source=run.source,
         on_gymnasium=isinstance(run.machine.env, Foreign),
         branch=run.branches.index(run.branch),
@@ -98,7 +121,7 @@ def pack_run(run: Run) -> tuple[dict[str, Any], dict[str, Array]]:
 
 
 def save_run(run: Run, path: Path, tick: Tick = no_tick) -> None:
-    write_archive(path, "run", *pack_run(run), tick)
+    write_archive(path, "run", *pack_run(run, path.parent), tick)
 
 
 def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_env: bool) -> Checkpoint:
@@ -157,10 +180,12 @@ def _read_branch(
     return branch
 
 
-def _as_written(saved: _SavedRun, resolved: Experiment) -> Experiment:
+def _as_written(saved: _SavedRun, resolved: Experiment, folder: Path) -> Experiment:
     """The settings in the user's own terms, such as `over`, as long as they still mean the same."""
     with suppress(InputError):
-        written = validate(Experiment, saved.as_written).model_copy(update={"env": resolved.env})
+        written = validate(Experiment, _located(saved.as_written, folder)).model_copy(
+            update={"env": resolved.env}
+        )
         if written.with_rates() == resolved:
             return written
     return resolved
@@ -171,7 +196,7 @@ def _trusted_experiment(archive: Archive, trust: bool) -> Experiment:
     require_trust(draft, archive.path, trust)
     if isinstance(dict(draft["env"]).get("map"), str):  # checking the settings would read that file
         raise ValueError("its map is not in it")
-    return check(draft)
+    return check(_located(draft, archive.path.parent))
 
 
 def saved_experiment(path: Path, trust: bool = False) -> Experiment:
@@ -191,8 +216,8 @@ def open_run(path: Path, trust: bool = False, engine: Engine = "auto", patient: 
         # In mid-episode, only the kind of environment that was saved can go on.
         if any(archive.array(f"{state}/cursor.place")[AGE] for state in states):
             engine = "gymnasium" if saved.on_gymnasium else "auto" if engine == "gymnasium" else engine
-        run = Run(experiment, engine, patient, source=saved.source)
-        run.experiment = _as_written(saved, experiment)
+        run = Run(experiment, engine, patient, source=saved.source, reopened=True)
+        run.experiment = _as_written(saved, experiment, path.parent)
         other_env = isinstance(run.machine.env, Foreign) != saved.on_gymnasium
         start, branches = _read_state(archive, "start", run, other_env), []
         for folder, facts in zip(folders, saved.branches, strict=True):

@@ -1,10 +1,7 @@
-"""A student's agent: one Python file with `learn(q, step)`, and perhaps `act`."""
+"""A student's agent in tdlab's loop. Its code runs in another process: see `agent_code`."""
 
-import ast
-import operator
-import random
-import traceback
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,166 +13,112 @@ from agents.exploration import Policy
 from agents.table import Table
 from engine import record
 from engine.dials import ALPHA, EPSILON, ONE_OVER_N
-from engine.errors import InputError
-from engine.protocols import Agent, Transition
+from engine.protocols import Agent, Env, Transition
+from engine.user_code.child.messages import encode
+from engine.user_code.errors import UserCodeError
+from envs.adapter import GymnasiumEnv
+from envs.description import Description
+from experiments.agent_code import AgentCode
 from experiments.files import read_text
 from experiments.settings import Experiment
-from experiments.watchdog import PATIENCE, Stuck, Watchdog
+
+StudentError = UserCodeError
 
 
-class StudentError(InputError):
-    """The student's code failed. The message shows their own line."""
+class Observer:
+    """A step's observations and info as Gymnasium gives them, whichever form of the environment runs."""
 
+    def __init__(self, description: Description, env: Env) -> None:
+        self.description, self.env = description, env
+        if isinstance(env, GymnasiumEnv):
+            env.want_info()
 
-class StudentStep:
-    """What `learn` is given."""
+    def _observation(self, state: int) -> Any:
+        if isinstance(self.env, GymnasiumEnv):
+            return deepcopy(self.env.seen)  # an environment may change its array in place
+        return self.description.observation_of(state, self.env.observation)
 
-    __slots__ = (*Transition._fields, "alpha", "epsilon", "rng", "memory", "_choose", "_next_action")
-    terminated: bool
+    def begin(self, state: int) -> None:
+        self._before = self._observation(state)
 
-    def __init__(self, step: Transition, agent: "StudentAgent") -> None:
-        self.state, self.action, self.reward, self.next_state = step[:4]
-        self.terminated, self.truncated, self.gamma = step.terminated, step.truncated, float(step.gamma)
-        self.alpha, self.epsilon = (
-            agent.q.step_size(step.state, step.action),
-            float(agent.q.dials.now[EPSILON]),
-        )
-        self.rng, self.memory = agent.rng, agent.memory
-        self._choose = partial(agent.policy.commit, agent.q, step.next_state)
-        self._next_action = 0 if step.terminated else None  # nothing follows a true ending
-
-    @property
-    def next_action(self) -> int:
-        """Reading it chooses the next action and commits the agent to it."""
-        if self._next_action is None:
-            self._next_action = self._choose()
-        return self._next_action
+    def end(self, step: Transition) -> bytes:
+        env = self.env
+        info = env.info if isinstance(env, GymnasiumEnv) else self.description.info_of(step, env.observation)
+        return encode((self._before, self._observation(step.next_state), info))
 
 
 class StudentPolicy(Policy):
     """The experiment's exploration, unless the file has its own `act`."""
 
-    own_rule: Callable[[int], int] | None = None
+    code: AgentCode
+    observer: Observer | None = None
+    next_state: int  # of the step that is being learned from
+
+    def act(self, q: Table, state: int) -> int:
+        if not self.code.is_loaded:
+            self.code.load()
+        if self.observer:
+            self.observer.begin(state)
+        return Policy.act(self, q, state)
 
     def choose(self, q: Table, state: int) -> int:
-        if self.own_rule is None:
-            return super().choose(q, state)
-        action = self.own_rule(state)
+        if not self.code.acts:
+            return Policy.choose(self, q, state)
+        action = self.code.act(state, float(q.dials.now[EPSILON]), int(q.choices[state]))
         self.record.choice[record.LATEST] = 0.0
         self.record.choice[record.LATEST, record.WHY] = record.OWN_RULE
         return action
 
-
-def _may_remember(tree: ast.Module) -> bool:
-    """Whether the code could keep anything between steps, outside the table. In doubt, it can."""
-    for statement in tree.body:
-        constant = isinstance(statement, ast.Assign | ast.Expr) and isinstance(statement.value, ast.Constant)
-        if not constant and not isinstance(statement, ast.Import | ast.FunctionDef):
-            return True
-    for node in ast.walk(tree):
-        name = node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
-        if (
-            name in ("memory", "rng", "random", "getattr", "setattr", "globals", "vars", "open")
-            or isinstance(node, ast.Global | ast.ImportFrom)
-            or (isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load))
-            or (isinstance(node, ast.alias) and node.name not in ("numpy", "math"))
-            or (isinstance(node, ast.FunctionDef) and (node.name == "act" or node.decorator_list))
-            or (isinstance(node, ast.arguments) and (node.defaults or node.kw_defaults))
-        ):
-            return True
-    return False
+    def commit_next(self, q: Table) -> int:
+        return self.commit(q, self.next_state)
 
 
 class StudentAgent:
+    """Nothing in it refers back to it, so its process is free for the next seed as soon as it is dropped."""
+
     _fields = ("q", "policy", "learned")
 
-    def __init__(self, name: str, source: str, kit: Kit, may_act: bool = True) -> None:
-        self.name, self.source, self.may_act = name, source, may_act
-        self.q, self.policy = kit.q, StudentPolicy(*kit.policy)
+    def __init__(self, file: str, source: str, kit: Kit) -> None:
+        self.code = AgentCode(file, source, kit.q.values.shape)
+        self.code.values[:] = kit.q.values
+        self.q, self.policy = kit.q._replace(values=self.code.values), StudentPolicy(*kit.policy)
+        self.policy.code, self.remembers = self.code, self.code.remembers
         self.learned = np.zeros(1, np.int64)  # steps so far
-        self._watchdog = Watchdog()
-        self._step: Transition | None = None
-        try:
-            tree = ast.parse(source, name)
-            self._code = compile(tree, name, "exec")
-        except (SyntaxError, ValueError) as error:
-            raise self._failure(error) from None
-        self.remembers = _may_remember(tree)
-        self._start()
+        self._callbacks = {"commit": partial(self.policy.commit_next, self.q)}
+        self.resume()
 
-    def _start(self) -> None:
-        """Run the file afresh, with every source of chance that it might use seeded from the run's seed."""
-        seeds = np.random.SeedSequence(self.policy.rng.words.tolist())
-        self.rng, self.memory = np.random.default_rng(seeds), dict[Any, Any]()
-        random.seed(seeds.generate_state(4).tobytes())
-        np.random.seed(seeds.generate_state(4))
-        names: dict[str, Any] = {"__name__": "student_agent", "__file__": self.name}
-        self._call(exec, self._code, names, patience=5 * PATIENCE)  # imports can be slow
-        if not callable(names.get("learn")):
-            raise StudentError(f"{self.name} needs a function learn(q, step).")
-        self._learn: Any = names["learn"]
-        self._act: Any = names.get("act")
-        self.policy.own_rule = self._own_action if self.may_act and callable(self._act) else None
-
-    def _call(self, function: Callable[..., Any], *arguments: Any, patience: float = PATIENCE) -> Any:
-        try:
-            with self._watchdog.guard(patience):
-                return function(*arguments)
-        except (StudentError, KeyboardInterrupt):
-            raise
-        except BaseException as error:
-            raise self._failure(error) from None
-
-    def _failure(self, error: BaseException) -> StudentError:
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == self.name]
-        number = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
-        if isinstance(error, Stuck):
-            what = "It is still running after several seconds. Does a loop never end?"
-        elif isinstance(error, SystemExit):
-            what = "It called exit()."
-        else:
-            what = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
-        code = self.source.split("\n")[number - 1 : number] if number else []
-        place = f"{self.name}, line {number}:\n    {code[0].strip()}\n" if code else f"{self.name}: "
-        step = self._step
-        given = (
-            f"\nThe step: state {step[0]}, action {step[1]}, reward {step[2]:g}, next state {step[3]}."
-            if step
-            else ""
-        )
-        return StudentError(f"{place}{what}{given}")
-
-    def _own_action(self, state: int) -> int:
-        chosen = self._call(self._act, self.q.values, state, float(self.q.dials.now[EPSILON]), self.rng)
-        count = int(self.q.choices[state])
-        if not isinstance(chosen, int | np.integer) or not 0 <= chosen < count:
-            raise StudentError(
-                f"{self.name}: act must return a whole number from 0 to {count - 1}, not {chosen!r}."
-            )
-        return operator.index(chosen)
+    def observe(self, description: Description, env: Env) -> None:
+        if self.code.observes:
+            self.policy.observer = Observer(description, env)
 
     def learn(self, step: Transition) -> None:
-        values = self.q.values
-        if self.q.dials.now[ALPHA] == ONE_OVER_N:
-            self.q.updated[step.state, step.action] += 1
-        before = values.copy() if self.q.record.is_on() else None
-        self._step = step
-        self._call(self._learn, values, StudentStep(step, self))
-        self._step = None
+        q, policy = self.q, self.policy
+        dials = q.dials.now.tolist()
+        alpha = dials[ALPHA]
+        if alpha == ONE_OVER_N:
+            q.updated[step.state, step.action] += 1
+            alpha = q.step_size(step.state, step.action)
+        before = q.values.copy() if q.record.is_on() else None
+        policy.next_state = step.next_state
+        seen = policy.observer.end(step) if policy.observer else b""
+        self.code.learn(step, alpha, dials[EPSILON], seen, self._callbacks)
         self.learned[0] += 1
         if before is not None:
-            changed = np.argwhere(before.view(np.int64) != values.view(np.int64)).tolist()
+            changed = np.argwhere(before.view(np.int64) != q.values.view(np.int64)).tolist()
             changed.sort(key=lambda cell: cell != [step.state, step.action])
             for state, action in changed:
-                self.q.record.add_update(state, action, 0, before[state, action], values[state, action])
+                q.record.add_update(state, action, 0, before[state, action], q.values[state, action])
 
     def store(self) -> None:
         """Its table is its only array, and is always up to date."""
 
     def resume(self) -> bool:
-        if self.learned[0] == 0:
-            self._start()
-        return self.learned[0] == 0 or not self.remembers
+        at_start = self.learned[0] == 0
+        if at_start:
+            self.code.seed = self.policy.rng.words.tolist()
+        if at_start or not self.code.process.is_running:
+            self.code.is_loaded = False
+        return at_start or not self.remembers
 
 
 def read_source(experiment: Experiment) -> str | None:
@@ -183,8 +126,4 @@ def read_source(experiment: Experiment) -> str | None:
 
 
 def agent_maker(experiment: Experiment, source: str | None) -> Callable[[Kit], Agent] | None:
-    return (
-        None
-        if source is None
-        else partial(StudentAgent, Path(experiment.agent.file or "agent.py").name, source)
-    )
+    return None if source is None else partial(StudentAgent, experiment.agent.file or "agent.py", source)

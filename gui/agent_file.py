@@ -13,7 +13,6 @@ from experiments.check import Checked
 from experiments.files import read_text, replacing
 from experiments.reading import override
 from gui.documents import reporting
-from gui.playback import jobs
 from gui.playback.player import Player
 
 if TYPE_CHECKING:
@@ -102,6 +101,6 @@ class AgentFile(QObject):
                     result.report(algorithm), "good" if result.passed else "bad", topic="error"
                 )
 
-            self.watch.desk.send(Player.apply, "Checking", jobs.check, algorithm, then=report)
+            self.watch.desk.send(Player.check, algorithm, then=report)
         else:
             self.watch.start(self.watch.form.draft)  # it does not load, and this says why

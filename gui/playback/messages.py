@@ -80,6 +80,7 @@ class Frame:
     history: StateHistory | None
     sweep: Sweep | None
     engine: str
+    printed: str = ""  # the end of what a user's code has printed
 
 
 @dataclass(frozen=True)

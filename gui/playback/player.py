@@ -6,6 +6,8 @@ from typing import Any
 
 from engine.dials import GAMMA
 from engine.errors import InputError
+from engine.user_code.console import console
+from experiments.check import Checked, check_agent
 from experiments.curves import CurveKeeper
 from experiments.moment import travel
 from experiments.run import Run
@@ -250,6 +252,13 @@ class Player:
         self.task.begin("Saving")
         save_run(self.run, path, self.task.tick)
 
+    def check(self, algorithm: str) -> Checked:
+        self.pause()
+        self.task.begin("Checking")
+        return check_agent(
+            self.run.experiment.agent.file or "", self.run.source or "", algorithm, self.task.tick
+        )
+
     def apply(self, label: str, job: Callable[..., Any], *arguments: Any) -> Any:
         """Call `job(run, task, *arguments)`."""
         self.pause()
@@ -281,6 +290,7 @@ class Player:
             history=None if self.selected is None else state_history(run, self.selected),
             sweep=show.sweep if isinstance(show, Plan) else None,
             engine=run.machine.engine if run.is_at_full_speed() else "compiling",
+            printed=console.printed if run.machine.can_fail else "",
         )
 
     def _place(self) -> Place:

@@ -1,4 +1,4 @@
-"""A worker in a child process, for other people's code, which may never stop."""
+"""A worker in a child process, for a run that is interpreted and would take the GIL from the window."""
 
 import multiprocessing
 import os
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
+from engine.user_code.process import UserProcess
 from experiments.run import Run
 from gui.playback.messages import Failed
 from gui.playback.serving import Command, serve
@@ -19,7 +20,7 @@ from gui.playback.task import Flag
 from gui.playback.worker import SWITCH_INTERVAL, Worker
 
 HEARTBEAT = 0.5  # seconds
-SILENCE = 10.0  # seconds without one, after which the process counts as stuck
+MOST_MISSED = 40  # heartbeats, after which the process counts as stuck
 
 
 class _SharedFlag:
@@ -58,6 +59,7 @@ class _PipeEnd:
 
 
 def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None) -> None:
+    UserProcess.is_abandoned = cancel.is_set
     sys.setswitchinterval(SWITCH_INTERVAL)
     lock = threading.Lock()
 
@@ -75,7 +77,7 @@ def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, cop
     threading.Thread(target=beat, daemon=True).start()
     serve(make_run, inbox, send, cancel, copy)
     print(end="", flush=True)
-    os._exit(0)  # without waiting for threads that the student's code started
+    os._exit(0)  # the processes of users' code end with this one
 
 
 class ProcessWorker(Worker):
@@ -95,7 +97,7 @@ class ProcessWorker(Worker):
             end.close()
         cause, refused = "stopped responding", False
         try:
-            while pipe.poll(SILENCE):
+            while any(pipe.poll(HEARTBEAT) for _ in range(MOST_MISSED)):  # a suspension costs only one
                 if (message := pipe.recv()) is not None:
                     refused = isinstance(message, Failed) and message.fatal
                     self._receive(message)

@@ -17,6 +17,7 @@ from envs.description import Description
 from gui.playback.messages import Frame
 from gui.scenes.view import DEFAULT_OVERLAYS
 from gui.watch.explanation_panel import ExplanationPanel
+from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
 from gui.widgets import column, panel
 
@@ -38,6 +39,7 @@ class Stage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scene_view, self.explanation = SceneView(), ExplanationPanel()
+        self.printed = PrintedPanel()
         self.switch_row = QWidget()
         row = QHBoxLayout(self.switch_row)
         row.setContentsMargins(6, 2, 6, 0)
@@ -75,6 +77,7 @@ class Stage(QWidget):
             panel(column(self.switch_row, self.scene_view, self.drive_row, margin=4, spacing=2)), 1
         )
         layout.addWidget(panel(column(self.explanation, margin=1)))
+        layout.addWidget(self.printed)
 
     def _choose(self, action: int, _: bool = False) -> None:
         self.action_chosen.emit(action)
@@ -106,6 +109,7 @@ class Stage(QWidget):
     def show_frame(self, frame: Frame) -> None:
         self.scene_view.show_frame(frame)
         self.explanation.show_frame(frame)
+        self.printed.show_text(frame.printed)
         self.caption.setText(frame.caption)
         if self.drive_row.isVisibleTo(self) and self.scene_view.scene:
             self._name_buttons(self.scene_view.scene.description, frame)

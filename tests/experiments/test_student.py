@@ -116,6 +116,8 @@ def test_check_names_the_likely_mistake(update, hint):
         ("stops_at_time_limit", 1, ["time limit"]),
         ("argmax_for_max", 1, ["argmax"]),
         ("raises", 1, ["line 2", "IndexError"]),
+        ("keeps_its_own_table", 1, ["q never changed"]),
+        ("masked_agent", 0, []),
     ],
 )
 def test_the_check_command_judges_students_files(tdlab, name, status, words):
