@@ -1,7 +1,8 @@
 """`tdlab compare`"""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,7 +44,6 @@ def compare(
 ) -> None:
     """Run variants of an experiment on many seeds, and say which is best."""
     from experiments.archive import is_archive
-    from experiments.reading import parse_setting
     from experiments.studies.reading import load_study
     from experiments.studies.results_file import open_results
 
@@ -57,14 +57,11 @@ def compare(
             _write(results, save, csv, plot)
         else:
             study = load_study(source, settings or [], vary or [], seeds, trust)
-            for key in filter(study.always_changes, (parse_setting(each)[0] for each in settings or [])):
-                print(f"tdlab: every variant sets {key} itself, so --set does not reach it.", file=sys.stderr)
-            runner, interrupted = _run(
-                study if save or csv or plot else _scores_only(study), workers, cluster
-            )
-            results = _conclude(runner, interrupted, save, csv, plot)
+            _report_unreached(study, settings or [], vary or [])
+            wanted = study if save or csv or plot else _scores_only(study)
+            results = _run(wanted, workers, cluster, save, csv, plot)
     for report in results.failure_reports():
-        print(printable(f"tdlab: {report}"), file=sys.stderr)
+        _say(f"tdlab: {report}")
     if as_json:
         print_json(_as_json(results))
     else:
@@ -96,35 +93,68 @@ def _scores_only(study: "Study") -> "Study":
     return replace(study, measures=tuple(name for name in study.measures if name != "greedy"))
 
 
-def _run(study: "Study", workers: int | None, cluster: str | None) -> tuple["StudyRunner", bool]:
+def _report_unreached(study: "Study", settings: list[str], vary: list[str]) -> None:
+    from cli.settings import typed_keys
+    from experiments.studies.notation import parse_sweep
+    from experiments.studies.study import settings_of, sweeps
+
+    narrowed = dict(sweeps(settings_of(study.draft).vary)).keys() - dict(map(parse_sweep, vary)).keys()
+    for key in typed_keys(settings):
+        if key not in narrowed and study.always_changes(key):
+            _say(f"tdlab: every variant sets {key} itself, so --set does not reach it.")
+        elif reason := study.why_unread(key):
+            _say(f"tdlab: {key} has no effect: {reason}.")
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def _follow(runner: "StudyRunner", interrupted: Callable[[], bool]) -> None:
+    delay = ""
+    with progress_bar("Runs", runner.study.runs) as report:
+        while not runner.wait(0.1):
+            if interrupted():
+                runner.cancel()
+            if results := runner.results:
+                report(results.finished + results.failed)
+            if runner.delay != delay:
+                delay = runner.delay
+                _say(f"tdlab: {delay or 'a worker has joined, so the study goes on.'}")
+
+
+def _run(
+    study: "Study",
+    workers: int | None,
+    cluster: str | None,
+    save: Path | None,
+    csv: Path | None,
+    plot: Path | None,
+) -> "Results":
+    """Whatever stops the study, its finished runs are written first."""
     from experiments.studies.runner import StudyRunner
 
-    with patient_interrupt() as interrupted, progress_bar("Runs", study.runs) as report:
+    with patient_interrupt() as interrupted:
         runner = StudyRunner(study, workers, cluster)
         try:
-            while not runner.wait(0.1):
-                if interrupted():
-                    runner.cancel()
-                if results := runner.results:
-                    report(results.finished + results.failed)
+            with suppress(KeyboardInterrupt):  # a second Ctrl-C ends the wait for the workers, not the save
+                _follow(runner, interrupted)
         finally:
-            runner.cancel()  # after a second Ctrl-C, busy threads would keep the process alive
-    return runner, interrupted()
-
-
-def _conclude(
-    runner: "StudyRunner", interrupted: bool, save: Path | None, csv: Path | None, plot: Path | None
-) -> "Results":
-    """Whatever stopped the study, its finished runs are written first."""
-    results = runner.results
-    finished = results.finished if results else 0
-    if results and finished:
-        _write(results, save, csv, plot)
-    if interrupted:
+            runner.cancel()  # busy threads would keep the process alive
+        with patient_interrupt() as interrupted_late:
+            results = runner.results
+            finished = results.finished if results else 0
+            if results and finished:
+                _write(results, save, csv, plot)
+    stopped = interrupted() or interrupted_late()
+    if stopped or (runner.error and finished):
         saved = f" Saved to {save}." if save and finished else ""
-        print(f"Stopped after {finished:,} of {runner.study.runs:,} runs.{saved}", file=sys.stderr)
+        _say(f"Stopped after {finished:,} of {study.runs:,} runs.{saved}")
+    if stopped:
         raise typer.Exit(INTERRUPTED)
     if runner.error:
+        if results and finished and not (save or csv):  # they would be nowhere else
+            _print_summary(results, [])
         raise runner.error
     assert results is not None
     if not finished:
@@ -133,17 +163,22 @@ def _conclude(
 
 
 def _write(results: "Results", save: Path | None, csv: Path | None, plot: Path | None) -> None:
+    from experiments.backups import back_up, backup_note
     from experiments.studies.results_file import save_results
     from experiments.studies.spreadsheet import write_csv
 
-    if save:
-        save_results(results, save)
-    if csv:
-        write_csv(results, csv)
-    if plot:
-        from gui.compare.figure import save_study_figure
+    for path, write in (save, save_results), (csv, write_csv), (plot, _draw):
+        if path:
+            kept = back_up(path)
+            write(results, path)
+            if kept:
+                _say(f"{path}: {backup_note(kept)}")
 
-        save_study_figure(results, plot)
+
+def _draw(results: "Results", path: Path) -> None:
+    from gui.compare.figure import save_study_figure
+
+    save_study_figure(results, path)
 
 
 def _as_json(results: "Results") -> dict[str, Any]:
@@ -163,19 +198,20 @@ def _as_json(results: "Results") -> dict[str, Any]:
         "seconds": results.seconds,
         "score": ranking.score,
         "verdict": ranking.verdict,
+        "provisional": bool(ranking.provisional),
         "variants": variants,
     }
 
 
 def _print_summary(results: "Results", written: list[Path]) -> None:
     from experiments.studies.ranking import rank
-    from experiments.studies.summary import LEGEND, circling_note, summary_headings, summary_row
+    from experiments.studies.summary import LEGEND, notes, summary_headings, summary_row
 
     ranking, scores = rank(results), results.scores
     rows = [summary_row(results, ranking, scores, variant) for variant in range(len(results.outcomes))]
     print_table([summary_headings(scores), *rows], results.study.title)
     print()
-    for line in filter(None, [ranking.verdict, circling_note(results), f"{results.progress}. {LEGEND}"]):
+    for line in ranking.verdict, *notes(results), f"{results.progress}. {LEGEND}":
         print(printable(line))
     for path in written:
         print(f"Wrote {path}.")

@@ -24,7 +24,7 @@ from experiments.reading import description_of
 from experiments.student import agent_maker
 from experiments.studies.intervals import Moments, moments_of
 from experiments.studies.jobs import BATCH_SEEDS, Job
-from experiments.studies.measures import CIRCLING, COLUMN
+from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES
 from experiments.studies.reduction import (
     FROM_LOG,
     Truth,
@@ -125,12 +125,13 @@ class Bench:
 
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Outlook]:
         model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
+        gamma = self.job.gamma
         # This spares a judge, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn):
             forecaster = self._forecaster = self._forecaster or Forecaster(model)
-            return lambda q, _: forecaster.outlook(model, q, self._undrawn.max_steps, self.tick)
+            return lambda q, _: forecaster.outlook(model, q, self._undrawn.max_steps, gamma, self.tick)
         judge = Judge(self.job.variant.on(seed))
-        return lambda q, episode: judge.outlook(q, episode, self.tick)
+        return lambda q, episode: judge.outlook(q, episode, self.tick, gamma)
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.job.truth
@@ -150,13 +151,18 @@ class Bench:
             reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
         )
         scores[COLUMN["mean_length"]] = machine.steps / machine.episodes
+        if machine.episodes > 1:
+            scores[COLUMN["later_length"]] = (machine.steps - self._log.end_step[0]) / (machine.episodes - 1)
         final = greedy(machine.q.values, None)
-        scores[COLUMN["greedy_reward"]] = final.reward
+        scores[COLUMN["greedy_reward"]], scores[COLUMN["greedy_steps"]] = final.reward, final.steps
+        scores[COLUMN["greedy_return"]] = final.discounted
         if self._undrawn.goal is not None:
             scores[COLUMN[CIRCLING]] = final.timed_out
-        for point, sample in enumerate(self._samples.get("greedy", ())):
+        names = [name for name in GREEDY_MEASURES if name in self.curves]
+        for point, sample in enumerate(self._samples[names[0]] if names else ()):
             outlook = greedy(self._history.values[sample], int(self._kept[sample]))
-            self.curves["greedy"][row, point] = outlook.reward
+            for name in names:
+                self.curves[name][row, point] = getattr(outlook, GREEDY_MEASURES[name])
         self._hold_against_truth(seed, row)
 
 

@@ -1,6 +1,7 @@
 """The workers of a Dask scheduler. Dask itself runs a task again when its worker is lost."""
 
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
@@ -9,6 +10,8 @@ from engine.errors import InputError
 from experiments.studies.workers import Crashed, R
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
+RETURN_WAIT = 60  # seconds for a worker to join, once the last is lost
+COUNT_EVERY = 1  # seconds between counts of the workers
 
 
 class ClusterWorkers:
@@ -32,6 +35,20 @@ class ClusterWorkers:
             self._client.close()
             raise InputError(f"the Dask scheduler at {address} has no workers.") from None
         self.ahead = max(32, 4 * sum(self._client.nthreads().values()))
+        self._counted, self._empty_counts = time.monotonic(), 0
+
+    def delay(self) -> str:
+        # Counts are added up, not the clock's time, since the machine may have been suspended between two.
+        if time.monotonic() - self._counted >= COUNT_EVERY:
+            try:
+                workers = self._client.nthreads(callback_timeout=RETURN_WAIT)
+            except Exception as error:  # as in `submit`
+                raise InputError(f"the cluster at {self._address} was lost: {error!r}") from None
+            self._counted, self._empty_counts = time.monotonic(), 0 if workers else self._empty_counts + 1
+        lost = f"the cluster at {self._address} has lost its last worker"
+        if self._empty_counts * COUNT_EVERY > RETURN_WAIT:
+            raise InputError(f"{lost}, and none came back within {RETURN_WAIT} s.")
+        return f"{lost}. Waiting up to {RETURN_WAIT} s for one to join." if self._empty_counts else ""
 
     def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         from distributed import KilledWorker

@@ -1,11 +1,15 @@
 """Means over seeds with their 95% intervals, in memory that does not grow with the seeds."""
 
+import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Floats
 
+LEVEL = 0.05  # the probability that a 95% interval misses
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 _Z = 1.959963984540054
 _FEW = np.array([np.nan, 12.706205, 4.302653, 3.182446, 2.776445])  # where the series is not yet exact
 _SERIES = (
@@ -21,6 +25,23 @@ def students_t(freedom: Array) -> Floats:
     """The 97.5% point of Student's distribution, by Cornish and Fisher's series."""
     few = _FEW[np.clip(freedom, 0, len(_FEW) - 1).astype(np.int64)]
     return np.where(freedom < len(_FEW), few, np.polyval(_SERIES, 1 / np.maximum(freedom, 1)))
+
+
+@lru_cache(maxsize=4096)
+def critical_t(freedom: int, level: float) -> float:
+    """The size that Student's t exceeds with probability `level`. Too slow for each point of a curve."""
+    # With t = √freedom · tan(angle), the density is a power of the angle's cosine.
+    widest = min(math.pi / 2, 12 / math.sqrt(freedom))
+
+    def tail(angle: float) -> float:
+        angles = angle + (widest - angle) * (_NODES + 1) / 2
+        return (widest - angle) * float(_WEIGHTS @ np.cos(angles) ** (freedom - 1))
+
+    low, high, wanted = 0.0, widest, level * tail(0.0)
+    for _ in range(45):
+        middle = (low + high) / 2
+        low, high = (middle, high) if tail(middle) > wanted else (low, middle)
+    return math.sqrt(freedom) * math.tan(low)
 
 
 class Estimate(NamedTuple):

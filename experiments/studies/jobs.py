@@ -10,6 +10,8 @@ from engine.stream import streams
 from engine.tick import Tick
 from experiments.branch import sample_episodes
 from experiments.reading import description_of, resolve
+from experiments.studies.measures import GREEDY_MEASURES
+from experiments.studies.objective import with_objective
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth
 from experiments.studies.study import Study, Variant, blame
 
@@ -29,6 +31,7 @@ class Job:
 
     variant: Variant
     after: dict[str, Ints]  # for each curve, the episodes at which it has a point
+    gamma: float  # for the greedy return
     truth: Truth | None
     drawn: bool  # each seed has an environment of its own, and so a truth of its own
     compiles: bool
@@ -47,15 +50,15 @@ def _spread(episodes: int, points: int, table_size: int) -> Ints:
 
 
 def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: Tick) -> Job:
-    experiment = variant.experiment.model_copy(update={"env": resolve(variant.experiment).env})
+    experiment = variant.experiment
     description, episodes = description_of(experiment.env), experiment.episodes
     size, truth = description.table_shape[0] * description.table_shape[1], None
     points = episodes * len(study.seeds) // EPISODES_BEHIND_A_POINT
     points = max(FEWEST_POINTS, min(points, MOST_POINTS if episodes <= 1000 else MOST_POINTS // 2))
     logged = _spread(episodes, points, 1)
     after = {name: logged for name in FROM_LOG if name in (*study.measures, "steps")}
-    if "greedy" in study.measures:
-        after["greedy"] = _spread(episodes, GREEDY_POINTS, size)
+    greedy = [name for name in GREEDY_MEASURES if name in study.measures]
+    after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
     exact = [name for name in ("optimal", "error") if name in study.measures]
     if exact and description.model is not None:
         problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
@@ -64,23 +67,36 @@ def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: 
         if truth := truths[problem]:
             after |= dict.fromkeys(exact, _spread(episodes, points, size))
     drawn, compiles = description.drawn(streams(0).builder) is not description, is_compiled(variant)
-    work = episodes + EVALUATION_EPISODES * len(after.get("greedy", ()))
+    work = episodes + EVALUATION_EPISODES * (len(after[greedy[0]]) if greedy else 0)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
-    return Job(replace(variant, experiment=experiment), after, truth, drawn, compiles, max(1, seeds))
+    return Job(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds))
 
 
-def make_jobs(study: Study, tick: Tick) -> list[Job]:
-    """This is where environments are first made, so it may take a while, and may refuse."""
-    jobs: list[Job] = []
-    truths: dict[str, Truth | None] = {}
+def _resolved(variant: Variant) -> Variant:
+    experiment = variant.experiment
+    return replace(variant, experiment=experiment.model_copy(update={"env": resolve(experiment).env}))
+
+
+def make_jobs(study: Study, tick: Tick) -> tuple[Study, list[Job]]:
+    """The study with nothing left to a default, and its jobs.
+
+    This is where environments are first made, so it may take a while, and may refuse.
+    """
+    variants = []
     for variant in study.variants:
         tick()
         try:
-            jobs.append(_job(study, variant, truths, tick))
+            variants.append(_resolved(variant))
         except InputError as error:
             raise blame(error, variant.name) if len(study.variants) > 1 else error from None
-    return jobs
+    study = with_objective(replace(study, variants=tuple(variants)), tick)
+    truths: dict[str, Truth | None] = {}
+    jobs = []
+    for variant in study.variants:
+        tick()
+        jobs.append(_job(study, variant, truths, tick))
+    return study, jobs
 
 
 def batches(jobs: Sequence[Job], seeds: range) -> Iterator[tuple[int, range]]:

@@ -16,6 +16,7 @@ class Score(NamedTuple):
     help: str
     lower_is_better: bool = False
     is_share: bool = False
+    counts_steps: bool = False  # then more is better in a world where the aim is to last
     needs: str = ""  # the measure without which it is not computed
 
 
@@ -39,17 +40,41 @@ MEASURES = {
     "error": Measure(
         "Value error", "Value error", "The root mean square distance of the state values from the exact ones."
     ),
+    "discounted": Measure(
+        "Greedy return", "Greedy return", "The discounted return of the table, played without exploring."
+    ),
     "episodes": Measure("Episodes finished", "Episodes done", "How many episodes fit into so many steps."),
 }
 DEFAULT_MEASURES = ("reward", "greedy", "epsilon", "length")
+GREEDY_MEASURES = {"greedy": "reward", "discounted": "discounted"}  # and their field of an Outlook
 STEPS = "steps"  # always kept, since any curve can be drawn against it
 
 SCORES = {
     "mean_reward": Score("Average reward", "Average", "The mean over all training episodes."),
     "final_reward": Score("Final reward", "Final", "The mean over the last tenth of the episodes."),
     "greedy_reward": Score("Greedy score", "Greedy", "What the final table earns without exploring."),
+    "greedy_steps": Score(
+        "Greedy episode length",
+        "Greedy steps",
+        "The steps that the final table takes without exploring.",
+        True,
+        counts_steps=True,
+    ),
+    "greedy_return": Score(
+        "Greedy return",
+        "Return",
+        "The discounted return of the final table, without exploring.",
+        needs="discounted",
+    ),
     "mean_length": Score(
-        "Average episode length", "Steps", "The mean steps of an episode; fewer ranks higher.", True
+        "Average episode length", "Steps", "The mean steps of a training episode.", True, counts_steps=True
+    ),
+    "later_length": Score(
+        "Average length after episode 1",
+        "Later steps",
+        "The mean steps of a training episode, leaving out the first, which starts from no knowledge.",
+        True,
+        counts_steps=True,
     ),
     "final_optimal": Score(
         "Final optimal share",

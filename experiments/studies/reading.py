@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.errors import InputError, suggest
 from experiments.files import read_toml
-from experiments.reading import Draft, anchor, apply_settings, require_trust, shipped
+from experiments.reading import Draft, anchor, apply_settings, parse_setting, require_trust, shipped
 from experiments.studies.notation import dotted, parse_sweep
 from experiments.studies.study import STUDY_KEYS, Study, make_study, settings_of, sweeps
 
@@ -55,8 +55,16 @@ def load_study(
     seeds: int | None = None,
     trust: bool = False,
 ) -> Study:
-    """`settings` are KEY=VALUE and change the experiment beneath the variants. `vary` are KEY=A,B,C."""
-    draft, typed = apply_settings(read_study_draft(source, trust), settings), list(map(parse_sweep, vary))
+    """`settings` are KEY=VALUE, and `vary` KEY=A,B,C.
+
+    A setting changes the experiment beneath the variants, and narrows the file's sweep of that key to it.
+    """
+    settings, typed = list(settings), list(map(parse_sweep, vary))
+    draft = read_study_draft(source, trust)
+    for key, value in dotted(dict(map(parse_setting, settings))):
+        if key in draft.get("vary", {}):
+            draft["vary"][key] = [value]
+    draft = apply_settings(draft, settings)
     if len(dict(typed)) < len(typed):
         raise InputError("a setting is varied twice. Give all its values at once, as KEY=A,B,C.")
     if typed:

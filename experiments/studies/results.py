@@ -106,13 +106,20 @@ class Results:
 
     @property
     def scores(self) -> list[str]:
-        """Those worth showing: the three rewards, the study's own, and any that its measures add."""
+        """Those worth showing: the rewards, the greedy steps, the study's own, and any that measures add."""
+        study = self.study
+        optional = {"mean_length": "length" in study.measures, "later_length": False}
         return [
-            name
-            for name, score in SCORES.items()
-            if (name != "mean_length" or name == self.study.score or "length" in self.study.measures)
-            and (not score.needs or any(outcome.curve(score.needs) for outcome in self.outcomes))
+            name for name in SCORES if (optional.get(name, True) or name == study.score) and self._has(name)
         ]
+
+    def _has(self, score: str) -> bool:
+        """An environment may not give it, and a file from an earlier release may lack it."""
+        if needs := SCORES[score].needs:
+            return any(outcome.curve(needs) for outcome in self.outcomes)
+        if not SCORES[score].counts_steps or not self.finished:
+            return True
+        return any(not np.isnan(outcome.values(score)[:1]).all() for outcome in self.outcomes)
 
     @property
     def score(self) -> str:

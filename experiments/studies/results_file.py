@@ -1,6 +1,8 @@
 """Saves a study's results, and opens them again. docs/studies.md gives the layout."""
 
 import math
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,14 +11,15 @@ from pydantic import BaseModel, Field
 
 from engine.arrays import Array
 from experiments.archive import Archive, read_archive, write_archive
-from experiments.reading import check, require_trust
+from experiments.reading import Draft, check, require_trust
 from experiments.settings import Experiment
 from experiments.studies.batch import Failure
 from experiments.studies.intervals import Moments
 from experiments.studies.measures import COLUMN, MEASURES, SCORES, STEPS
+from experiments.studies.named_files import ShortNames, base_name, place_of, read_maps, renamed
 from experiments.studies.reading import admit
 from experiments.studies.results import Outcome, Results
-from experiments.studies.study import Axis, Study, Variant, check_size
+from experiments.studies.study import Axis, LengthAim, Study, Variant, check_size
 
 
 class _SavedVariant(BaseModel):
@@ -38,11 +41,17 @@ class _SavedStudy(BaseModel):
     score: str
     axes: list[tuple[str, tuple[str, ...]]]
     seconds: float = Field(ge=0)
+    length_aim: LengthAim = "shorter"
+    gamma: float = Field(1.0, ge=0, le=1)
+    files: dict[str, str] = {}  # the text of each agent and map, by the name that the draft gives it
     variants: list[_SavedVariant] = Field(min_length=1)
 
 
-def save_results(results: Results, path: Path) -> None:
-    study, variants = results.study, []
+def save_results(results: Results, path: Path, keep_paths: bool = False) -> None:
+    """Paths tell who the user is, so `keep_paths` is for a copy that stays on this machine."""
+    study, variants, names = results.study, [], ShortNames()
+    shorten = (lambda draft: draft) if keep_paths else partial(renamed, rename=names)
+    draft = shorten(study.draft)
     arrays: dict[str, Array] = {}
     for index, (variant, outcome) in enumerate(zip(study.variants, results.outcomes, strict=True)):
         arrays[f"variants/{index}/seeds"] = outcome.seeds
@@ -53,7 +62,7 @@ def save_results(results: Results, path: Path) -> None:
         variants.append(
             _SavedVariant(
                 name=variant.name,
-                experiment=variant.experiment.to_dict(),
+                experiment=shorten(variant.experiment.to_dict()),
                 source=variant.source,
                 curves=list(outcome.moments),
                 failures=list(outcome.failures),
@@ -61,7 +70,10 @@ def save_results(results: Results, path: Path) -> None:
             )
         )
     facts = {"first_seed": study.seeds.start, "seeds": len(study.seeds), "seconds": results.seconds}
-    saved = _SavedStudy.model_validate(vars(study) | facts | {"variants": variants})
+    texts = study.maps | {v.experiment.agent.file: v.source for v in study.variants if v.source is not None}
+    files = {name: texts[file] for file, name in names.given.items() if file in texts}
+    parts = {"draft": draft, "score": results.score, "files": files, "variants": variants}
+    saved = _SavedStudy.model_validate(vars(study) | facts | parts)
     write_archive(path, "study", saved.model_dump(), arrays)
 
 
@@ -85,9 +97,23 @@ def _read_outcome(archive: Archive, folder: str, saved: _SavedVariant, planned: 
     return Outcome(after, seeds, scores, moments, failures, saved.failed)
 
 
-def _read_variant(saved: _SavedVariant, path: Path, trust: bool) -> Variant:
+def _located(draft: Draft, files: dict[str, str], path: Path, exact: bool) -> Draft:
+    """Unless `exact`, a file beside the study counts although it has been edited since."""
+    uses = Counter(map(base_name, files))
+
+    def locate(_: str, name: str) -> str:
+        if name not in files:
+            return name
+        return place_of(name, files[name], path.parent, not exact and uses[base_name(name)] == 1)
+
+    located: Draft = renamed(draft, locate)
+    return located
+
+
+def _read_variant(saved: _SavedVariant, files: dict[str, str], path: Path, trust: bool) -> Variant:
     require_trust(saved.experiment, path, trust)
-    whole = Experiment.model_validate(saved.experiment)  # first, so that its map cannot be a file's name
+    written = _located(saved.experiment, files, path, exact=True)
+    whole = Experiment.model_validate(written)  # first, so that its map cannot be a file's name
     experiment = check(whole.to_dict())
     if (experiment.agent.file is None) != (saved.source is None):
         raise ValueError("it does not hold the agent that it names")
@@ -103,15 +129,20 @@ def open_results(path: Path, trust: bool = False) -> Results:
             raise ValueError("its sweep does not match its variants")
         if saved.score not in SCORES or not set(saved.measures) <= MEASURES.keys():
             raise ValueError("it names a measure that this tdlab does not know")
+        variants = tuple(_read_variant(variant, saved.files, path, trust) for variant in saved.variants)
+        draft = admit(_located(saved.draft, saved.files, path, exact=False), path, trust)
         study = Study(
-            admit(saved.draft, path, trust),
+            draft,
             saved.title,
             range(saved.first_seed, saved.first_seed + saved.seeds),
             tuple(saved.measures),
             saved.against,
             saved.score,
             axes,
-            tuple(_read_variant(variant, path, trust) for variant in saved.variants),
+            variants,
+            saved.length_aim,
+            saved.gamma,
+            read_maps(draft),
         )
         outcomes = (
             _read_outcome(archive, f"variants/{index}", variant, study.seeds)

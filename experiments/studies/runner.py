@@ -5,7 +5,6 @@ import time
 from collections import deque
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
-from dataclasses import replace
 from itertools import islice
 
 from experiments.studies.batch import Batch, failed_batch, run_batch
@@ -24,6 +23,7 @@ class StudyRunner:
         self.study = study
         self.results: Results | None = None  # the newest; None until the environments are made
         self.error: Exception | None = None  # what stopped the whole study; InputError is for the user
+        self.delay = ""  # why it is waiting, while it cannot go on
         self._workers, self._cluster, self._began = workers or cores(), cluster, time.perf_counter()
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._run, name="study", daemon=True)
@@ -41,8 +41,7 @@ class StudyRunner:
     def _run(self) -> None:
         try:
             with suppress(Stopped), closing(LocalWorkers(self._workers, self._stop)) as local:
-                jobs = make_jobs(self.study, local.tick)
-                self.study = replace(self.study, variants=tuple(job.variant for job in jobs))
+                self.study, jobs = make_jobs(self.study, local.tick)
                 self._ledgers = [Ledger(job.after, len(self.study.seeds)) for job in jobs]
                 self._publish()
                 self._map(jobs, local if self._cluster is None else ClusterWorkers(self._cluster))
@@ -63,6 +62,7 @@ class StudyRunner:
                     break
                 if wait([tasks[0][2]], POLL).done:
                     self._fold(*tasks.popleft())
+                self.delay = workers.delay()
         finally:
             workers.close()
             for variant, seeds, future in tasks:

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -13,14 +13,17 @@ from pydantic import Field
 from engine import limits
 from engine.errors import InputError, suggest
 from envs.registry import entry_for
+from experiments.applicability import why_unread
 from experiments.reading import Draft, check, override
 from experiments.settings import Experiment, Section
 from experiments.student import read_source
 from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES
+from experiments.studies.named_files import read_maps
 from experiments.studies.notation import dotted, name_of, short_key, short_value
 from experiments.validation import dotted_keys, fields_of, validate
 
 MOST_VARIANTS = 1024
+LengthAim = Literal["shorter", "longer", "neither"]  # which episodes are the better ones
 
 
 class StudySettings(Section):
@@ -29,7 +32,9 @@ class StudySettings(Section):
     seeds: int = Field(100, ge=1, title="Seeds", description="How many times each variant is run.")
     measures: list[str] = Field(list(DEFAULT_MEASURES), min_length=1, description="The curves to compute.")
     against: Literal["episodes", "steps"] = Field("episodes", description="What the curves run along.")
-    score: str = Field("mean_reward", description="The number by which variants are ranked.")
+    score: str | None = Field(
+        None, description="The number by which variants are ranked. Default: what the agent is after."
+    )
     vary: dict[str, Any] = Field({}, description="Settings, each with a list of values to try.")
     variant: list[dict[str, Any]] = Field([], description="Each a name, and the settings that it changes.")
 
@@ -69,19 +74,52 @@ class Study:
     seeds: range
     measures: tuple[str, ...]
     against: str
-    score: str
+    score: str  # empty, unless the draft names one, until the environments have been made
     axes: tuple[Axis, ...]  # empty unless a setting is varied
     variants: tuple[Variant, ...]
+    length_aim: LengthAim = "shorter"  # this and γ are also settled once the environments have been made
+    gamma: float = 1.0  # by which every variant's greedy return is discounted
+    maps: dict[str, str] = field(default_factory=dict)  # the text of each map file that the draft names
 
     @property
     def runs(self) -> int:
         return len(self.seeds) * len(self.variants)
 
+    def lower_is_better(self, score: str) -> bool:
+        return SCORES[score].lower_is_better and not (
+            SCORES[score].counts_steps and self.length_aim == "longer"
+        )
+
     def always_changes(self, key: str) -> bool:
         """Whether every variant sets this itself, so that setting it beneath them does nothing."""
         settings = settings_of(self.draft)
-        written = [key in changes_of(variant) for variant in settings.variant]
-        return key in dict(sweeps(settings.vary)) or (bool(written) and all(written))
+        written = [_replaces(changes_of(variant), key) for variant in settings.variant]
+        return _is_swept(settings, key) or (bool(written) and all(written))
+
+    def why_unread(self, key: str) -> str:
+        """Why this setting makes no difference to any variant; empty if it makes one."""
+        reasons = (why_unread(variant.experiment, key) for variant in self.variants)
+        first = next(reasons)
+        return first if first and all(reasons) else ""
+
+    def replaced_by_sweep(self) -> list[tuple[str, str]]:
+        """Each written variant and setting of its own that a varied value takes the place of."""
+        settings = settings_of(self.draft)
+        return [
+            (choice.name, key)
+            for choice in map(_written, settings.variant)
+            for key in choice.changes
+            if _is_swept(settings, key)
+        ]
+
+
+def _replaces(changes: Draft, key: str) -> bool:
+    """A whole schedule also replaces each of its parts."""
+    return any(f"{key}.".startswith(f"{changed}.") for changed, _ in dotted(changes))
+
+
+def _is_swept(settings: StudySettings, key: str) -> bool:
+    return any(all(_replaces({k: v}, key) for v in values) for k, values in sweeps(settings.vary))
 
 
 class _Choice(NamedTuple):
@@ -97,7 +135,8 @@ def base_of(draft: Draft) -> Draft:
 
 def settings_of(draft: Draft) -> StudySettings:
     settings = validate(StudySettings, {key: draft[key] for key in STUDY_KEYS if key in draft})
-    for key, names, known in ("measures", settings.measures, MEASURES), ("score", [settings.score], SCORES):
+    scores = [] if settings.score is None else [settings.score]
+    for key, names, known in ("measures", settings.measures, MEASURES), ("score", scores, SCORES):
         if unknown := [name for name in names if name not in known]:
             raise InputError(f"there is no {unknown[0]}. {suggest(unknown[0], known)}", key)
     return settings
@@ -181,7 +220,7 @@ def make_study(draft: Draft) -> Study:
     first = variants[0].experiment
     last_seed = first.seed + settings.seeds - 1
     validate(Experiment, first.to_dict() | {"seed": last_seed})
-    needed = filter(None, [SCORES[settings.score].needs])
+    needed = filter(None, [settings.score and SCORES[settings.score].needs])
     axes = (Axis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions)
     return Study(
         draft,
@@ -189,7 +228,8 @@ def make_study(draft: Draft) -> Study:
         range(first.seed, last_seed + 1),
         tuple(dict.fromkeys([*settings.measures, *needed])),
         settings.against,
-        settings.score,
+        settings.score or "",
         tuple(axes) if varied else (),
         variants,
+        maps=read_maps(draft),
     )

@@ -5,6 +5,7 @@ from experiments.studies.intervals import estimate
 from experiments.studies.measures import CIRCLING, SCORES
 from experiments.studies.ranking import Ranking, spell_estimate
 from experiments.studies.results import Outcome, Results
+from experiments.studies.study import Study, settings_of, sweeps
 from experiments.wording import plural
 
 LEGEND = "Means over seeds, with 95% intervals."
@@ -12,13 +13,13 @@ NOTICEABLE = 0.1  # the share by which circling must move a mean to need explain
 
 
 def summary_headings(scores: list[str]) -> list[str]:
-    return ["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Against the best"]
+    return ["Variant", "Seeds", *(SCORES[score].heading for score in scores), "Standing"]
 
 
 def summary_row(results: Results, ranking: Ranking, scores: list[str], variant: int) -> list[str]:
     standing, outcome = ranking.standings[variant], results.outcomes[variant]
     cells = [spell_estimate(outcome.estimate(score), score) for score in scores]
-    return [standing.name, f"{len(outcome.seeds):,}", *cells, standing.remark(ranking.score)]
+    return [standing.name, f"{len(outcome.seeds):,}", *cells, ranking.remark(variant)]
 
 
 def _lowered_by_circling(outcome: Outcome) -> bool:
@@ -44,3 +45,32 @@ def circling_note(results: Results) -> str:
     if len(lowered) > 1:
         note += f" It also circles in {plural(len(lowered) - 1, 'other variant')}."
     return note
+
+
+def _sweep_note(study: Study) -> str:
+    """Why a variant is not what its name may suggest. Empty if every one is."""
+    if not (replaced := study.replaced_by_sweep()):
+        return ""
+    (name, key), others = replaced[0], len({name for name, _ in replaced}) - 1
+    also = f" and {plural(others, 'other variant')}" if others else ""
+    return f"In “{name}”{also}, the varied {key} replaces the variant's own."
+
+
+def _unread_note(study: Study) -> str:
+    """Why varying a setting could show nothing. Empty if every one acts."""
+    for key, _ in sweeps(settings_of(study.draft).vary):
+        if reason := study.why_unread(key):
+            return f"Varying {key} has no effect: {reason}."
+    return ""
+
+
+def notes(results: Results, circling: bool = True) -> list[str]:
+    """What a reader must know to take the table rightly."""
+    discount = f"Every variant's return is discounted by γ = {results.study.gamma:g}."
+    found = [
+        _unread_note(results.study),
+        circling_note(results) if circling else "",
+        discount if "greedy_return" in results.scores else "",
+        _sweep_note(results.study),
+    ]
+    return [note for note in found if note]

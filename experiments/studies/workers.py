@@ -32,6 +32,9 @@ class Workers(Protocol):
     def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         """The function takes a `tick` after its arguments, which it may be called without."""
 
+    def delay(self) -> str:
+        """Why no task can run just now; empty if one can. It raises once waiting is of no more use."""
+
     def close(self) -> None:
         """Stop all work. Afterwards no future changes."""
 
@@ -109,6 +112,9 @@ class LocalWorkers:
         if compiles:
             return self._threads.submit(function, *arguments, self.tick)
         return self._threads.submit(self._in_child, function, arguments)
+
+    def delay(self) -> str:
+        return ""
 
     def close(self) -> None:
         self._stop.set()

@@ -18,6 +18,7 @@ from gui.theme import theme
 
 HUGE = 1e100  # beyond this, painting overflows
 NAME_LETTERS = 36
+NAMED_HIDDEN = 2  # of the variants without a curve; the rest are counted
 
 
 def value_range(curves: list[Curve], whole: bool) -> tuple[float, float, bool]:
@@ -139,9 +140,9 @@ class CurvesPlot(Plot):
         spell_ticks(self, "bottom")
         name_axis(self, "Episodes" if against == "episodes" else "Steps, on average")
         self.title.setText(MEASURES[measure].title)
-        self._show_key(results, {variant: marks[variant] for variant in curves})
+        self._show_key(results, measure, {variant: marks[variant] for variant in curves})
 
-    def _show_key(self, results: Results, marks: dict[int, Mark]) -> None:
+    def _show_key(self, results: Results, measure: str, marks: dict[int, Mark]) -> None:
         entries, variants = [], results.study.variants
         for variant, mark in marks.items():
             name = variants[variant].name
@@ -150,8 +151,12 @@ class CurvesPlot(Plot):
                 f'<span style="color:{mark.colour}">{mark.sign}</span>&nbsp;{name.replace(" ", "&nbsp;")}'
             )
         if len(variants) > len(marks) > 0:
-            entries.append(f"({len(marks)}&nbsp;of&nbsp;{len(variants):,})")
+            hidden = [variant.name for index, variant in enumerate(variants) if index not in marks]
+            which = "; ".join(name[:NAME_LETTERS] for name in hidden[:NAMED_HIDDEN])
+            more = f" and {len(hidden) - NAMED_HIDDEN:,} more" if len(hidden) > NAMED_HIDDEN else ""
+            entries.append(html.escape(f"Not drawn: {which}{more}."))
         if results.finished and not marks:
-            entries.append("This cannot be measured here: it takes a known model, and a choice that matters.")
+            needed = ", and a choice that matters." if measure == "optimal" else "."
+            entries.append("This cannot be measured here: it takes a known model" + needed)
         self.key.setText(" &nbsp; ".join(entries))
         self.key.show()

@@ -151,7 +151,7 @@ class StudyForm(QWidget):
         episodes = {} if self.episodes.value() == self._own_episodes else {"episodes": self.episodes.value()}
         return {
             **self.base,
-            **self._settings.model_dump(),
+            **self._settings.model_dump(exclude_none=True),
             **episodes,
             "seeds": self.seeds.value(),
             "measures": list(dict.fromkeys(ticked)),

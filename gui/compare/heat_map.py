@@ -1,4 +1,4 @@
-"""A score over two varied settings. The best cell is framed, and those within noise of it are dotted."""
+"""A score over two varied settings. The top cells are framed, and those within noise are dotted."""
 
 import math
 
@@ -6,7 +6,6 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
-from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking, Standing, spell_estimate
 from experiments.studies.study import Axis
 from gui.compare.bar_chart import LEFT, RIGHT, write
@@ -14,7 +13,7 @@ from gui.scenes.palette import mix
 from gui.theme import theme
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
-FRAMES = {"leads": Qt.PenStyle.SolidLine, "within noise": Qt.PenStyle.DotLine}
+FRAMES = {"leads": Qt.PenStyle.SolidLine, "tied": Qt.PenStyle.SolidLine, "within noise": Qt.PenStyle.DotLine}
 
 
 class HeatMap(QWidget):
@@ -52,7 +51,7 @@ class HeatMap(QWidget):
             for variant, standing in enumerate(standings):
                 if math.isfinite(standing.value.mean):
                     share = (standing.value.mean - low) / (high - low or 1.0)
-                    merit = 1 - share if SCORES[self._ranking.score].lower_is_better else share
+                    merit = 1 - share if self._ranking.lower_is_better else share
                     self._paint_cell(painter, self.cell(variant).adjusted(0, 0, -1, -1), standing, merit)
             self._paint_axes(painter)
 
@@ -88,4 +87,4 @@ class HeatMap(QWidget):
         below = QRectF(first.left(), last.bottom() + line, last.right() - first.left(), line)
         write(painter, below, CENTRE, across.title, theme.palette.ink)
         key = QRectF(4, below.bottom(), self.width() - 8, line)
-        write(painter, key, CENTRE, "Framed: best. Dotted: within noise.", muted)
+        write(painter, key, CENTRE, "Framed: top. Dotted: within noise.", muted)

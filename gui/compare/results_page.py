@@ -95,7 +95,7 @@ class ResultsPage(QWidget):
         from gui.compare.figure import save_study_figure
 
         measure, against, score = (box.currentData() for box in (view.measure, view.against, view.score))
-        save_study_figure(results, path, measure, against, score, view.whole.isChecked())
+        save_study_figure(results, path, measure, against, score, view.whole.isChecked(), view.picked)
 
     def _ask_to_save(self) -> None:
         self._ask("Save the results", {f"tdlab results (*{SUFFIX})": SUFFIX}, self.save)

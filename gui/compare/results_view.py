@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QCheckBox, QWidget
 from experiments.studies.measures import MEASURES, SCORES
 from experiments.studies.ranking import Ranking, rank
 from experiments.studies.results import Results
-from experiments.studies.summary import circling_note
+from experiments.studies.summary import notes
 from gui.compare.curves_plot import CurvesPlot
 from gui.compare.marks import Mark, marks_for
 from gui.compare.score_chart import ScoreChart
@@ -27,7 +27,7 @@ class ResultsView(QWidget):
         super().__init__()
         self.results: Results | None = None
         self.ranking: Ranking | None = None  # by the score that is shown
-        self.chosen = 0  # a variant
+        self.picked = [0]  # the variants that the user selected, the newest first
         self.verdict, self.failures = label(wrap=True), label(tone="bad", wrap=True)
         self.note = label(tone="muted", wrap=True)
         for hidden in self.failures, self.note:
@@ -59,6 +59,10 @@ class ResultsView(QWidget):
         self._dress()
         theme.changed.connect(self._dress)
 
+    @property
+    def chosen(self) -> int:
+        return self.picked[0]
+
     def _dress(self) -> None:
         self.verdict.setFont(theme.font(14))
         self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
@@ -68,12 +72,12 @@ class ResultsView(QWidget):
         """As often as there are new ones. What the user picked stays while the study is the same."""
         study, same = results.study, self.results is not None and self.results.study is results.study
         measure = self.measure.currentData() if same else study.measures[0]
-        score = self.score.currentData() if same else study.score
+        score = self.score.currentData() if same else study.score or results.score
         offer(self.measure, [(MEASURES[name].title, name) for name in study.measures], measure)
         scores = results.scores if results.finished else list(dict.fromkeys([*results.scores, score]))
         offer(self.score, [(SCORES[name].title, name) for name in scores], score)
         if not same:
-            self.results, self.chosen = None, 0
+            self.results, self.picked = None, [0]
             self.against.setCurrentIndex(self.against.findData(study.against))
         self.results = results
         if results.is_complete:
@@ -84,7 +88,7 @@ class ResultsView(QWidget):
     def choose(self, variant: int) -> None:
         # For a moment, the table and the heat map may still be those of a larger study.
         if self.results and variant != self.chosen and variant < len(self.results.outcomes):
-            self.chosen = variant
+            self.picked = list(dict.fromkeys([variant, *self.picked]))
             self._draw()
             self.variant_chosen.emit(variant)
 
@@ -98,7 +102,7 @@ class ResultsView(QWidget):
         if (results := self.results) is None:
             return
         self.ranking = ranking = rank(results, self.score.currentData())
-        marks = marks_for(ranking, self.chosen)
+        marks = marks_for(ranking, results.study.axes, self.picked)
         parts = self._draw_verdict, self._draw_table, self._draw_curves
         self._undrawn = [partial(part, results, ranking, marks) for part in parts]
         self._turn.start(TURN)
@@ -117,7 +121,7 @@ class ResultsView(QWidget):
 
     def _draw_table(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
         self.table.show_scores(results, ranking, marks, self.chosen)
-        say(self.note, circling_note(results))
+        say(self.note, " ".join(notes(results)))
 
     def _draw_curves(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
         measure, against = self.measure.currentData(), self.against.currentData()

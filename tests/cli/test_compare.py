@@ -1,10 +1,12 @@
 import json
 import signal
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
 
+from experiments.studies import results_file
 from experiments.studies.runner import StudyRunner
 
 SMALL = "compare", "cliff", "--set", "episodes=30", "--seeds", "4"
@@ -18,7 +20,7 @@ def test_json_has_a_mean_and_an_interval_of_each_score_for_each_point_of_the_gri
     assert [v["name"] for v in variants] == [f"α = {a}, γ = {g}" for a in (0.1, 0.5) for g in (0.9, 1)]
     for variant in variants:
         assert variant["seeds"] == 4
-        for score in "mean_reward", "final_reward", "greedy_reward":
+        for score in "mean_reward", "final_reward", "greedy_reward", "greedy_steps":
             assert variant[f"{score}_ci"][0] <= variant[score] <= variant[f"{score}_ci"][1]
 
 
@@ -38,14 +40,60 @@ def test_the_summary_names_the_winner(tdlab):
     assert "\nSARSA: the greedy policy circles until the step limit on " in out
 
 
-def test_a_setting_that_every_variant_replaces_is_pointed_out(tdlab):
-    status, _, err = tdlab(
-        "compare", "windy", "--seeds", "1", "--set", "agent.algorithm=dyna-q", "--set", "seed=1"
+@pytest.mark.parametrize(
+    ("arguments", "unreached"),
+    [
+        (["sarsa-vs-q", "--set", "agent.algorithm=dyna-q"], "agent.algorithm"),
+        (["sarsa-vs-q", "--set", 'agent={algorithm="dyna-q"}'], "agent.algorithm"),
+        (["cliff", "--vary", "agent.alpha=0.1,0.2", "--set", "agent.alpha=0.3"], "agent.alpha"),
+        (["cliff", "--vary", "agent.alpha=0.1,0.2", "--set", "agent.alpha.end=0.01"], "agent.alpha.end"),
+        (["cliff", "--vary", "agent.alpha.end=0.01,0.02", "--set", "agent.alpha.start=0.3"], None),
+        (["sarsa-vs-q", "--set", "agent.alpha=0.3"], None),
+    ],
+)
+def test_a_setting_is_pointed_out_just_where_every_variant_replaces_it(tdlab, arguments, unreached):
+    status, _, err = tdlab("compare", *arguments, "--seeds", "1", "--set", "episodes=5")
+    warning = f"tdlab: every variant sets {unreached} itself, so --set does not reach it.\n"
+    assert (status, err) == (0, warning if unreached else "")
+
+
+def test_setting_what_a_study_varies_narrows_it_to_that_value(tdlab):
+    status, out, err = tdlab(
+        "compare", "windy", "--seeds", "1", "--set", "agent.algorithm=q-learning", "--json"
     )
-    assert (status, err) == (
-        0,
-        "tdlab: every variant sets agent.algorithm itself, so --set does not reach it.\n",
+    assert (status, err, [v["name"] for v in json.loads(out)["variants"]]) == (0, "", ["q-learning"])
+
+
+def test_a_variant_whose_own_setting_is_varied_away_is_pointed_out(tdlab):
+    out = tdlab("compare", "random-walk", "--seeds", "1", "--vary", "agent.alpha=0.2")[1]
+    assert "In “TD, α 0.05” and 2 other variants, the varied agent.alpha replaces" in out
+
+
+def test_a_setting_that_no_variant_reads_is_pointed_out(tdlab):
+    planning = "--vary", "agent.planning_steps=0,5"
+    _, out, err = tdlab(*SMALL, *planning, "--set", "agent.lambda=0.5")
+    assert "Varying agent.planning_steps has no effect" in out and "agent.lambda has no effect" in err
+    assert "best" not in out and out.count("tied") == 2
+    assert "no effect" not in tdlab(*SMALL, *planning, "--vary", "agent.algorithm=sarsa,dyna-q")[1]
+
+
+def test_what_is_replaced_is_kept(tdlab, qapp, tmp_path):
+    files = {"--save": tmp_path / "s.tdlab", "--csv": tmp_path / "s.csv", "--plot": tmp_path / "s.svg"}
+    for option, path in files.items():
+        path.write_text(option)
+    status, _, err = tdlab(*SMALL, *(word for pair in files.items() for word in pair))
+    kept = [Path(line.partition(" is kept as ")[2]).read_text() for line in err.splitlines()]
+    assert (status, kept) == (0, list(files))
+
+
+def test_ctrl_c_between_the_last_run_and_the_save_loses_nothing(tdlab, tmp_path, monkeypatch):
+    save = results_file.save_results
+    monkeypatch.setattr(
+        results_file, "save_results", lambda *given: (signal.raise_signal(signal.SIGINT), save(*given))
     )
+    status, _, err = tdlab(*SMALL, "--save", tmp_path / "s.tdlab")
+    assert status == 130 and "Saved to" in err
+    assert results_file.open_results(tmp_path / "s.tdlab").is_complete
 
 
 def test_saved_results_print_and_export_as_the_study_did(tdlab, qapp, tmp_path):
@@ -72,20 +120,22 @@ def test_saved_results_print_and_export_as_the_study_did(tdlab, qapp, tmp_path):
     assert tdlab("compare", saved, "--seeds", "9")[0] == 2
 
 
-def test_ctrl_c_saves_the_finished_runs(tdlab, tmp_path, monkeypatch):
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_saves_the_finished_runs(tdlab, tmp_path, monkeypatch, presses):
     wait, pressed = StudyRunner.wait, []
 
     def wait_and_press(runner, seconds):
         if not pressed and runner.results and runner.results.finished:
             pressed.append(True)
-            signal.raise_signal(signal.SIGINT)
+            for _ in range(presses):
+                signal.raise_signal(signal.SIGINT)
         return wait(runner, seconds)
 
     monkeypatch.setattr(StudyRunner, "wait", wait_and_press)
     status, out, err = tdlab("compare", "bandits", "--seeds", "1000000", "--save", tmp_path / "s.tdlab")
     assert (status, out) == (130, "") and "Saved to" in err
     saved = json.loads(tdlab("compare", tmp_path / "s.tdlab", "--json")[1])
-    assert not saved["complete"] and saved["variants"][0]["seeds"] > 0
+    assert saved["provisional"] and not saved["complete"] and saved["variants"][0]["seeds"] > 0
 
 
 def test_a_files_agent_needs_trust_and_what_it_prints_stays_out_of_the_json(capfd, tmp_path):

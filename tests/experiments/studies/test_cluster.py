@@ -1,4 +1,4 @@
-"""On a real Dask scheduler of this test's own, with two worker processes."""
+"""On a real Dask scheduler of this test's own, with worker processes."""
 
 import socket
 import subprocess
@@ -7,8 +7,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from cli.app import run
 from engine.errors import InputError
 from experiments.studies import cluster
+from experiments.studies.results_file import open_results
 from experiments.studies.runner import StudyRunner, run_study
 
 distributed = pytest.importorskip("distributed")
@@ -26,39 +28,81 @@ def scheduler(monkeypatch):
 
 
 @pytest.fixture
-def workers(scheduler, request, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "distributed.cli.dask_worker",
-        scheduler.scheduler_address,
-        *WORKER.split(),
-    ]
-    command += ["--local-directory", str(tmp_path)]
-    with ExitStack() as stack:
-        processes = []
-        for _ in range(2):
-            processes.append(stack.enter_context(subprocess.Popen(command, cwd=request.config.rootpath)))
-            stack.callback(processes[-1].kill)
-        with distributed.Client(scheduler, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield processes
+def start_worker(scheduler, request, tmp_path):
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
+    command += [*WORKER.split(), "--local-directory", str(tmp_path)]
+    with ExitStack() as stack, distributed.Client(scheduler, set_as_default=False) as client:
+
+        def start():
+            count = len(client.nthreads())
+            process = stack.enter_context(subprocess.Popen(command, cwd=request.config.rootpath))
+            stack.callback(process.kill)
+            client.wait_for_workers(count + 1, timeout=120)
+            return process
+
+        yield start
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_results(study, bits, scheduler, workers):
-    planned = study(
-        episodes=20_000, seeds=24, vary={"agent.gamma": [0.9, 0.99]}, measures=["reward", "error"]
-    )
-    runner = StudyRunner(planned, cluster=scheduler.scheduler_address)
-    while not (runner.results and runner.results.finished):
-        assert not runner.wait(0.001), runner.error
-    workers[0].kill()
-    assert not runner.results.is_complete
-    assert runner.wait(300) and runner.error is None
-    assert bits(runner.results) == bits(run_study(planned))
+@pytest.fixture
+def lose_after_first_batch(monkeypatch):
+    """The study's own thread kills the worker, so it cannot have handed out the rest by then."""
+
+    def arrange(worker):
+        fold = StudyRunner._fold
+
+        def fold_and_kill(runner, *task):
+            fold(runner, *task)
+            worker.kill()
+            worker.wait()
+
+        monkeypatch.setattr(StudyRunner, "_fold", fold_and_kill)
+        monkeypatch.setattr(cluster, "COUNT_EVERY", 0.1)
+
+    return arrange
 
 
-def test_losing_the_scheduler_is_reported_and_keeps_what_was_finished(study, scheduler, workers):
+@pytest.fixture
+def long_study(study):
+    """Of more batches than are ever handed out at once."""
+    return study(episodes=100_000, seeds=20, vary={"agent.gamma": [0.9, 0.99]}, measures=["reward", "error"])
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(
+    long_study, bits, scheduler, start_worker, lose_after_first_batch
+):
+    start_worker()
+    lose_after_first_batch(start_worker())
+    assert bits(run_study(long_study, cluster=scheduler.scheduler_address)) == bits(run_study(long_study))
+
+
+def test_a_study_without_workers_says_so_and_goes_on_when_one_joins(
+    long_study, scheduler, start_worker, lose_after_first_batch, monkeypatch
+):
+    monkeypatch.setattr(cluster, "RETURN_WAIT", 300)
+    lose_after_first_batch(start_worker())
+    runner = StudyRunner(long_study, cluster=scheduler.scheduler_address)
+    while "lost its last worker" not in runner.delay:
+        assert not runner.wait(0.01), runner.error
+    start_worker()
+    assert runner.wait(300) and runner.error is None and runner.results.is_complete
+
+
+def test_the_command_stops_and_saves_when_no_worker_comes_back(
+    scheduler, start_worker, lose_after_first_batch, monkeypatch, tmp_path, capsys
+):
+    monkeypatch.setattr(cluster, "RETURN_WAIT", 3)
+    lose_after_first_batch(start_worker())
+    where = ["--cluster", scheduler.scheduler_address, "--save", str(tmp_path / "s.tdlab")]
+    with pytest.raises(SystemExit, match="2"):
+        run(["compare", "frozen-lake", "--set", "episodes=40", "--seeds", "1000000", *where])
+    said = capsys.readouterr().err
+    assert "Waiting up to 3 s" in said and "none came back" in said and "Saved to" in said
+    saved = open_results(tmp_path / "s.tdlab")
+    assert saved.finished and not saved.is_complete
+
+
+def test_losing_the_scheduler_is_reported_and_keeps_what_was_finished(study, scheduler, start_worker):
+    start_worker()
     runner = StudyRunner(study(seeds=1_000_000), cluster=scheduler.scheduler_address)
     while not (runner.results and runner.results.finished):
         assert not runner.wait(0.001), runner.error

@@ -33,6 +33,11 @@ def test_each_seed_is_exactly_the_run_that_its_draft_gives(results_of, env, algo
         run = finished_run(results.study.variants[0], 7 + row)
         summary = summarise(run, Judge(run.experiment))
         assert outcome.values("mean_length")[row] == run.steps / 40
+        later = np.diff(run.branch.log.end_step[:40]).mean()
+        assert outcome.values("later_length")[row] == pytest.approx(later)
+        assert outcome.values("greedy_steps")[row] == pytest.approx(
+            Judge(run.experiment).outlook(run.q).steps
+        )
         for score in "mean_reward", "final_reward", "greedy_reward":
             assert outcome.values(score)[row] == pytest.approx(getattr(summary, score), rel=1e-12)
 

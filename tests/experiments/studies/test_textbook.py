@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from experiments.reading import load, shipped
+from experiments.studies.ranking import rank
 from experiments.studies.reading import load_study
 from experiments.studies.runner import run_study
 
@@ -70,7 +71,9 @@ def test_double_q_avoids_the_maximisation_bias():
 
 
 def test_planning_solves_the_maze_in_fewer_episodes():
-    curves = [outcome.curve("length") for outcome in run_study(load_study("dyna-maze")).outcomes]
+    results = run_study(load_study("dyna-maze"))
+    assert rank(results).winners == [2]
+    curves = [outcome.curve("length") for outcome in results.outcomes]
     for curve, episode in zip(curves, [25, 5, 3], strict=True):
         possibly, surely = (curve.episodes[edge < 25][0] for edge in (curve.low, curve.high))
         assert possibly - (episode > 5) <= episode <= surely + (episode > 5)

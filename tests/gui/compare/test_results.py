@@ -36,7 +36,7 @@ def test_unfinished_results_are_drawn_over_several_turns(tab, run, qtbot):
     view.table.selectRow(1)  # a row that the new study does not have
     qtbot.waitUntil(lambda: not view.curves.lines[1][1].isVisible())
     assert (view.table.model().rowCount(), view.table.currentIndex().row(), view.chosen) == (1, 0, 0)
-    assert view.verdict.text().startswith("q-learning: ")
+    assert view.verdict.text().startswith("q-learning: ") and "provisional" in view.verdict.text()
 
 
 def test_a_wild_start_is_off_the_scale_until_zoomed_out(tab, run, click):
@@ -78,7 +78,30 @@ def test_two_swept_settings_make_a_heat_map_whose_cells_choose_a_variant(tab, ru
     assert heat_map.isVisible() and heat_map.cell(6).top() > heat_map.cell(3).top()
     qtbot.mouseClick(heat_map, Qt.MouseButton.LeftButton, pos=heat_map.cell(6).center().toPoint())
     assert tab.page.variant.currentText() == "α = 0.3, γ = 0.9"
-    assert "γ&nbsp;=&nbsp;0.9" in tab.page.view.curves.key.text() and len(tab.page.view.curves.lines) == 8
+    assert "γ&nbsp;=&nbsp;0.9" in tab.page.view.curves.key.text() and len(tab.page.view.curves.lines) == 12
+
+
+def test_a_large_sweep_draws_its_ends_its_extremes_and_the_selected_and_says_what_it_hides(tab, run):
+    alphas = [0.5, 0.0, *(i / 40 for i in range(1, 18)), 1.0, 0.55]
+    tab.open_draft(LAKE | {"vary": {"agent.alpha": alphas}}, "sweep")
+    means, view = [o.values("mean_reward").mean() for o in run().outcomes], tab.page.view
+
+    def drawn():
+        return {row for row in range(len(alphas)) if view.table.model().index(row, 0).data()}
+
+    asked_about = {1, 19, int(np.argmax(means)), int(np.argsort(np.negative(means), kind="stable")[-1])}
+    hidden = sorted(set(range(len(alphas))) - drawn())[:3]
+    assert asked_about <= drawn() and f"Not drawn: α = {alphas[hidden[0]]};" in view.curves.key.text()
+    for row in hidden:
+        view.table.selectRow(row)
+    assert asked_about | set(hidden) <= drawn() and "and 7 more" in view.curves.key.text()
+
+
+def test_a_maze_from_watch_is_ranked_and_plotted_by_steps(tab, run):
+    tab.set_base({"env": {"id": "tdlab/DynaMaze-v0"}, "episodes": 20})
+    run()
+    view = tab.page.view
+    assert (view.measure.currentData(), view.score.currentData()) == ("length", "mean_length")
 
 
 def test_any_variant_and_seed_opens_in_watch_as_exactly_that_run(tab, run, qtbot, click, type_in):
@@ -148,7 +171,7 @@ def test_every_measure_draws_with_one_seed_and_one_episode(tab, run, env):
         view.measure.setCurrentIndex(index)
         tab.grab()
         unknown += [measure] * ("cannot be measured" in view.curves.key.text())
-    assert unknown == (["optimal", "error"] if env == "CartPole-v1" else ["optimal"])
+    assert unknown == (["optimal", "error", "discounted"] if env == "CartPole-v1" else ["optimal"])
 
 
 def test_it_fits_a_small_screen_and_follows_the_theme(tab, run, qtbot):

@@ -1,0 +1,77 @@
+"""The agents and maps that a study names. A saved study holds their text and names, but not their paths."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import Any
+
+from engine.errors import InputError
+from envs.maps import MAP_BYTES
+from experiments.files import read_text, replacing
+from experiments.home import home
+from experiments.reading import Draft
+from experiments.studies.notation import FILE_KEYS
+
+FOLDER = "study-files"
+
+
+def renamed(part: Any, rename: Callable[[str, str], str], key: str = "") -> Any:
+    """A draft with `rename(setting, text)` for each text that an agent's file or a map is set to."""
+    if isinstance(part, dict):
+        return {name: renamed(inner, rename, f"{key}.{name}") for name, inner in part.items()}
+    if isinstance(part, list):
+        return [renamed(inner, rename, key) for inner in part]
+    setting = ".".join(key.split(".")[-2:])
+    return rename(setting, part) if isinstance(part, str) and setting in FILE_KEYS else part
+
+
+def read_maps(draft: Draft) -> dict[str, str]:
+    maps: dict[str, str] = {}
+
+    def read(setting: str, path: str) -> str:
+        if setting == "env.map" and PurePath(path).is_absolute():  # which a row of a map never is
+            with suppress(InputError):  # one that a variant uses has been read and reported by now
+                maps[path] = read_text(Path(path), MAP_BYTES)
+        return path
+
+    renamed(draft, read)
+    return maps
+
+
+def base_name(path: str) -> str:
+    """Whichever system wrote the path."""
+    return PureWindowsPath(path).name
+
+
+class ShortNames:
+    """Gives each path its file's name, after a number if another path has the same."""
+
+    def __init__(self) -> None:
+        self.given: dict[str, str] = {}
+
+    def __call__(self, setting: str, path: str) -> str:
+        if setting == "env.map" and not PurePath(path).is_absolute():
+            return path
+        if path not in self.given:
+            name = base_name(path)
+            earlier = sum(base_name(other) == name for other in self.given)
+            self.given[path] = f"{earlier + 1}/{name}" if earlier else name
+        return self.given[path]
+
+
+def place_of(name: str, text: str, folder: Path, may_differ: bool) -> str:
+    """The file of that name in the study's folder, or else a copy of the text that the study holds."""
+    beside = folder.absolute() / base_name(name)
+    with suppress(InputError):
+        if read_text(beside) == text or may_differ:
+            return str(beside)
+    data = text.encode()
+    copy = home() / FOLDER / hashlib.sha256(data).hexdigest()[:12] / base_name(name)
+    with suppress(OSError, InputError):  # the results are worth showing even if they cannot be run again
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(copy) as draft:
+                draft.write_bytes(data)
+        return str(copy)
+    return name
