@@ -26,7 +26,8 @@ class MadeByHand:
 
     def __init__(self) -> None:
         self._envs: dict[object, Any] = {}  # by editor, as it was left
-        self._bookmarks: dict[Worker, str] = {}  # each run's newest, since it may replace an older one
+        # Each run's newest, since it may replace an older one, and then the commands that followed it.
+        self._bookmarks: dict[Worker, list[str]] = {}
         self._studies: dict[int, Any] = {}  # the newest results of each
         self._found = dict.fromkeys(("restart", "map", "bookmark", "study"), 0)
         _after(EditorDialog, "refresh", self._edited)
@@ -40,11 +41,13 @@ class MadeByHand:
         if editor.history.now != editor.history.first:
             self._envs[editor.history] = json.loads(json.dumps(editor.env()))
 
-    def _sent(self, worker: Worker, method: object, *arguments: Any) -> None:
+    def _sent(self, worker: Worker, method: Any, *arguments: Any) -> None:
         if method is Player.bookmark:
-            self._bookmarks[worker] = arguments[0]
+            self._bookmarks[worker] = [arguments[0]]
         elif method in (Player.remove_bookmark, Player.delete_branch):
             self._bookmarks.pop(worker, None)
+        elif worker in self._bookmarks:
+            self._bookmarks[worker].append(method.__name__)
 
     def find_in(self, window: Window) -> None:
         """All that was made since the last restart must be under Open Recent."""
@@ -65,7 +68,7 @@ class MadeByHand:
             durations.add(manifest.get("seconds"))  # which tells one study from another
         studies = [results for results in self._studies.values() if results.finished]
         lost = [env for env in self._envs.values() if env not in envs]
-        lost += [name for name in self._bookmarks.values() if name not in names]
+        lost += [story for story in self._bookmarks.values() if story[0] not in names]
         lost += [results.study.title for results in studies if results.seconds not in durations]
         assert not lost, f"lost: {lost}"
         for kind, count in zip(

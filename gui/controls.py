@@ -169,13 +169,14 @@ class Controls(QObject):
             self._tab.desk.send(Player.drive, self._tab.description.keys[key])
 
     def _add_bookmark(self) -> None:
-        if (tab := self._tab) and (frame := tab.desk.frame):
-            tab.desk.send(Player.pause)
+        """To the run on show, even if another is being made meanwhile."""
+        if self._tab and (session := self._tab.desk.current) and (frame := session.frame):
+            session.worker.send(Player.pause)
             name, agreed = QInputDialog.getText(
                 self.window, "Add bookmark", "Name:", text=f"Bookmark {len(frame.bookmarks) + 1}"
             )
             if agreed:
-                tab.desk.send(Player.bookmark, name.strip()[:80] or "Bookmark")
+                session.worker.send(Player.bookmark, name.strip()[:80] or "Bookmark")
 
     def _delete_branch(self, tab: WatchTab) -> None:
         if frame := tab.desk.frame:

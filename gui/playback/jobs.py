@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.arrays import Floats
 from experiments.backups import Saved, Stamp, save_over
-from experiments.check import Checked, check_agent
 from experiments.curves import Curves, curves_of
 from experiments.evaluation import Judge
 from experiments.exports import export_log, export_table
@@ -16,10 +15,6 @@ from gui.playback.task import Task
 from gui.scenes.palette import Palette
 
 SEEN_PLACES, SEEN_STEPS = 40, 100  # where in the run observations are gathered, and how many at each
-
-
-def check(run: Run, task: Task, algorithm: str) -> Checked:
-    return check_agent(Path(run.experiment.agent.file or "").name, run.source or "", algorithm)
 
 
 def observations(run: Run, task: Task) -> Floats:
