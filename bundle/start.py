@@ -8,6 +8,7 @@ from pathlib import Path
 # Users' code runs in this program too, for want of another Python. It must find none of our modules loaded.
 if sys.argv[1:2] == ["--run-user-code"]:
     runpy.run_path(sys.argv[2], run_name="__main__")
+    sys.exit()
 
 import main
 

@@ -197,7 +197,7 @@ def _double_q(trial: Trial) -> Fit:
                 possible = (rows[:, pick] == rows.max(axis=1)) & (lead**2 <= UNFAIR**2 * (at + 1))
                 guess = pairs[possible]
                 new_leads.append(lead[possible])
-                target = update.target(guess[:, 1 - learner, ahead, pick])  # type: ignore[arg-type]
+                target = update.target(guess[:, 1 - learner, ahead, pick])
                 guess[:, learner, s, a] += update.alpha * (target - guess[:, learner, s, a])
                 guesses.append(guess)
             pairs, leads = np.concatenate(guesses), np.concatenate(new_leads)

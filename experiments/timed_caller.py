@@ -45,4 +45,4 @@ class TimedCaller(Caller):
     ) -> bool:
         counts: Any = _LastStep(until_step), min(until_episode, len(log.reward)), known
         with np.errstate(all="ignore"):
-            return train(*self.parts, log, history, *counts)
+            return train(*self.parts, log, history, *counts)  # type: ignore[call-arg]

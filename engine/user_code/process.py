@@ -12,6 +12,7 @@ import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import IO, Any, NamedTuple
 
 from engine.errors import InputError
@@ -25,6 +26,7 @@ START = Path(__file__).with_name("child") / "start.py"
 BUNDLE_FLAG = "--run-user-code"  # a bundle has no Python but itself; see bundle/start.py
 PATIENCE, LOADING, STARTING = 3.0, 15.0, 120.0  # seconds: for a call, for imports, and for Python itself
 GLANCE = 0.1
+EXITING = 2.0  # seconds in which a process that is not busy may end by itself
 MOST_IDLE = 3
 NO_CALLBACKS: Mapping[str, Callable[..., Any]] = {}
 
@@ -74,16 +76,18 @@ class UserProcess:
         own = [sys.executable, BUNDLE_FLAG] if getattr(sys, "frozen", False) else [sys.executable]
         python = [self.setup.python] if self.setup.python else own
         self.memory[: channel.SIZE] = bytes(channel.SIZE)
+        spins = channel.ORDERED and not self.setup.python  # another may be built for another processor
+        arguments = START, self.setup.role, self._name, self._size, spins
         try:
-            child = Contained(
-                [*python, str(START), self.setup.role, self._name, str(self._size)], self._files
-            )
+            child = Contained([*python, *map(str, arguments)], self._files)
         except OSError as error:
             raise InputError(f"{python[0]} could not be started: {error.strerror}.") from None
         self._child, self._verdict, self._ended, process = child, "", threading.Event(), child.process
         _running.add(self)
         assert process.stdin and process.stdout
-        self._channel = channel.Channel(self.memory, 0, process.stdout.fileno(), process.stdin.fileno())
+        self._channel = channel.Channel(
+            self.memory, 0, process.stdout.fileno(), process.stdin.fileno(), spins
+        )
         self._output = threading.Thread(target=_pass_on, args=(process.stderr,), daemon=True)
         self._output.start()
         threading.Thread(target=self._watch, args=(child, self._ended), daemon=True).start()
@@ -105,17 +109,21 @@ class UserProcess:
                     child.kill()
             return
 
-    def end(self) -> None:
+    def end(self, grace: float = 0.0) -> None:
         with self._lock:
             child, self._child = self._child, None
             if child is None:
                 return
             self._ended.set()
         _running.discard(self)
+        assert child.process.stdin and child.process.stdout
+        child.process.stdin.close()
+        with suppress(TimeoutExpired):
+            child.process.wait(grace)
         child.close()
-        for pipe in child.process.stdin, child.process.stdout:
-            assert pipe is not None
-            pipe.close()
+        child.process.stdout.close()
+        if threading.current_thread() is not self._output:
+            self._output.join(EXITING)  # for its last words
 
     def call(self, name: str, *arguments: Any, patience: float = PATIENCE) -> Any:
         """One of the role's functions."""
@@ -162,12 +170,11 @@ class UserProcess:
         raise error
 
     def _death(self, child: Contained) -> UserCodeError:
-        with suppress(Exception):
-            child.process.wait(1)  # its pipes close a moment before it has a status
-        self.end()
-        self._output.join(1)
+        self.end(EXITING)  # its pipes close a moment before it has a status
         status = child.process.returncode
-        crashed = self._verdict or b"atal" in self._channel.aside  # else the last stack may be an old one
+        crashed = (
+            self._verdict or b"fatal" in self._channel.aside.lower()
+        )  # else the last stack may be an old one
         frames = frames_in(self._channel.aside) if crashed else ()
         return self._error(frames, self._verdict or f"It ended its process, with status {status}.")
 
@@ -201,10 +208,10 @@ def _give_back(process: UserProcess) -> None:
         _idle.append(process)
         surplus = _idle.pop(0) if len(_idle) > MOST_IDLE else None
     if surplus:
-        surplus.end()
+        surplus.end(EXITING)
 
 
 @atexit.register
 def _end_all() -> None:
     for process in list(_running):
-        process.end()
+        process.end(EXITING)

@@ -196,6 +196,15 @@ def test_a_suspension_is_no_hang_and_ctrl_c_saves(command, tmp_path):
     assert open_run(tmp_path / "a.tdlab", trust=True).steps > 0
 
 
+def test_the_agents_open_files_are_written_out_when_a_command_ends(tmp_path):
+    text = "import atexit\natexit.register(print, 'bye')\nlog = open('log', 'w')\n"
+    (tmp_path / "a.py").write_text(text + "def learn(q, step):\n    log.write('x')")
+    arguments = "train", "frozen-lake", "--agent", "a.py", "--set", "episodes=2", "--json"
+    done = subprocess.run([sys.executable, ROOT / "main.py", *arguments], cwd=tmp_path, capture_output=True)
+    assert (tmp_path / "log").read_text() == "x" * json.loads(done.stdout)["steps"]
+    assert done.stderr.strip() == b"bye"
+
+
 def test_a_study_keeps_one_process_for_all_its_seeds(tmp_path):
     mark = f"open({str(tmp_path)!r} + f'/{{os.getpid()}}.pid', 'w').close()"
     (tmp_path / "a.py").write_text(f"import os\n{mark}\ndef learn(q, step):\n    step.next_action")

@@ -68,7 +68,8 @@ class Role:
         np.random.seed(seeds.generate_state(4))
         import_from(folder)
         linecache.cache[file] = len(source), None, source.splitlines(True), file  # it may not be on disk
-        module = sys.modules[MODULE] = ModuleType(MODULE)
+        # Python clears the globals of a module that is still held at exit, which closes their files.
+        module = self._module = sys.modules[MODULE] = ModuleType(MODULE)
         module.__file__ = file
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
         self._learn: Any = vars(module).get("learn")

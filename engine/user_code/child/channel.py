@@ -36,8 +36,12 @@ def open_memory(name: str, size: int) -> mmap.mmap:
 
 
 class Channel:
-    def __init__(self, memory: mmap.mmap, side: int, reading: int, writing: int) -> None:
-        """The two processes take `side` 0 and 1. `reading` and `writing` are the pipes between them."""
+    def __init__(self, memory: mmap.mmap, side: int, reading: int, writing: int, spins: bool) -> None:
+        """The two processes take `side` 0 and 1. `reading` and `writing` are the pipes between them.
+
+        Both must agree on `spins`, which is safe only where writes are ORDERED.
+        """
+        self._spins = spins
         self._memory, self._reading, self._writing = memory, reading, writing
         mine, theirs = side * MAILBOX, (1 - side) * MAILBOX
         self._mine, self._theirs = (memoryview(memory)[at : at + HEADER].cast("q") for at in (mine, theirs))
@@ -61,14 +65,14 @@ class Channel:
         mine[SENT] += 1
         with self._barrier:
             asleep = self._theirs[ASLEEP]
-        if asleep or not ORDERED:
+        if asleep or not self._spins:
             os.write(self._writing, WAKE)
 
     def receive(self) -> bytes:
         """Raises EOFError if the other process has ended."""
         message = b""
         while True:
-            if not (ORDERED and self._spin()):
+            if not (self._spins and self._spin()):
                 self._sleep()
             self.received += 1
             length = self._theirs[LENGTH]
@@ -96,13 +100,13 @@ class Channel:
         self._mine[ASLEEP] = 1
         while True:
             with self._barrier:
-                if ORDERED and self._theirs[SENT] != self.received:
+                if self._spins and self._theirs[SENT] != self.received:
                     break
             heard = os.read(self._reading, MAILBOX)
             if not heard:
                 raise EOFError
             if heard != WAKE:
                 self.aside = (self.aside + heard.replace(WAKE, b""))[-MAILBOX:]
-            if not ORDERED and WAKE in heard:
+            if not self._spins and WAKE in heard:
                 break
         self._mine[ASLEEP] = 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import warnings
@@ -62,13 +63,17 @@ class Role:
         os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # it draws into memory, and needs no screen
         self._generator = np.random.default_rng()
         self._env: Any = None
+        atexit.register(self._close)
 
     registered = staticmethod(registered)
 
+    def _close(self) -> None:
+        env, self._env = self._env, None
+        if env is not None:
+            env.close()
+
     def make(self, folder: str, path: list[str], env_id: str, options: Mapping[str, Any]) -> dict[str, Any]:
-        earlier, self._env = self._env, None
-        if earlier is not None:
-            earlier.close()
+        self._close()
         sys.path += [entry for entry in path if entry not in sys.path]
         import_from(folder)
         self._env = make(env_id, options)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 import traceback
 from collections.abc import Callable
@@ -22,10 +21,10 @@ def _described(error: BaseException) -> tuple[list[str], str, list[tuple[str, in
 
 
 class Server:
-    def __init__(self, role: str, memory: str, size: int) -> None:
+    def __init__(self, role: str, memory: str, size: int, spins: bool) -> None:
         self.memory = channel.open_memory(memory, size)
         reading, writing = streams.take_pipes()
-        self.channel = channel.Channel(self.memory, 1, reading, writing)
+        self.channel = channel.Channel(self.memory, 1, reading, writing, spins)
         self.calls, self.busy = 0, False
         self.unfinished: list[Callable[[], None]] = []  # to be done before the next answer
         self._role = importlib.import_module(f"{__package__}.{role}").Role(self)
@@ -54,7 +53,7 @@ class Server:
                 send(message)
                 message = receive()
             except (EOFError, OSError):
-                os._exit(0)  # tdlab is gone. Threads that the user's code started are not waited for
+                sys.exit()  # in the usual way, so that the user's open files are written out
             if message[:1] == RESULT:
                 return decode(message[1:])
             self.calls += 1
@@ -66,6 +65,6 @@ class Server:
         return self.request(call_of(name, *arguments))
 
 
-def serve(role: str, memory: str, size: str) -> None:
+def serve(role: str, memory: str, size: str, spins: str) -> None:
     del sys.argv[1:]
-    Server(role, memory, int(size)).request(RESULT)
+    Server(role, memory, int(size), spins == "True").request(RESULT)

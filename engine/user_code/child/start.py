@@ -1,4 +1,4 @@
-"""`python start.py ROLE MEMORY SIZE`: loads this folder under a name that no user's module has."""
+"""`python start.py ROLE MEMORY SIZE SPINS`: loads this folder under a name that no user's module has."""
 
 import importlib
 import importlib.util
@@ -12,4 +12,4 @@ if __name__ == "__main__":
     spec = importlib.util.spec_from_file_location(PACKAGE, f"{folder}__init__.py")
     assert spec is not None
     sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
-    importlib.import_module(f"{PACKAGE}.serving").serve(*sys.argv[-3:])
+    importlib.import_module(f"{PACKAGE}.serving").serve(*sys.argv[-4:])
