@@ -57,5 +57,8 @@ def with_objective(study: Study, tick: Tick) -> Study:
     if (measure := _measure(worlds, gamma, aim, tick)) == "reward":
         return replace(study, score="mean_reward")
     score, curve = _SCORE_AND_CURVE[measure]
+    # The first search for a goal is blind, and varies so much that it would drown every later difference.
+    if (score, aim) == ("mean_length", "shorter") and all(each.episodes > 1 for each in experiments):
+        score = "later_length"
     first = [name for name in study.measures[:1] if name not in ("reward", "greedy")]
     return replace(study, score=score, measures=tuple(dict.fromkeys([*first, curve, *study.measures])))

@@ -154,7 +154,7 @@ class CurvesPlot(Plot):
             hidden = [variant.name for index, variant in enumerate(variants) if index not in marks]
             which = "; ".join(name[:NAME_LETTERS] for name in hidden[:NAMED_HIDDEN])
             more = f" and {len(hidden) - NAMED_HIDDEN:,} more" if len(hidden) > NAMED_HIDDEN else ""
-            entries.append(html.escape(f"Not drawn: {which}{more}."))
+            entries.append("<br>" + html.escape(f"Not drawn: {which}{more}."))
         if results.finished and not marks:
             needed = ", and a choice that matters." if measure == "optimal" else "."
             entries.append("This cannot be measured here: it takes a known model" + needed)

@@ -121,14 +121,10 @@ def test_the_dip_deepens_with_more_gambles_and_needs_noise():
     assert 0.45 > few > some > many and dips("noise", [0])[0] > 0.45
 
 
-def test_ten_planning_steps_are_the_fewest_that_make_episode_4_short():
-    results = compared("10-dyna", seeds=30, vary={"agent.planning_steps": [2, 5, 10, 20]})
-    assert [outcome.curve("length").mean[3] < 25 for outcome in results.outcomes] == [
-        False,
-        False,
-        True,
-        True,
-    ]
+def test_the_first_planning_step_saves_more_than_the_other_49():
+    results = compared("10-dyna", seeds=30, vary={"agent.planning_steps": [0, 1, 5, 50]})
+    none, one, _, fifty = means(results, results.score)
+    assert none - one > one - fifty > 0 and rank(results).winners == [3]
 
 
 def test_the_lesson_says_how_many_outcomes_dynas_model_keeps():

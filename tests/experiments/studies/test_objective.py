@@ -11,10 +11,10 @@ FAR_HOLE = FIRM | {"map": ["SFFG", *["FFFF"] * 4, "HFFF"]}  # the goal is three 
 
 
 def test_where_every_way_earns_the_same_fewer_steps_win(results_of):
-    results = results_of(**MAZE, agent={"algorithm": "dyna-q"}, vary={"agent.planning_steps": [0, 50]})
-    assert (results.score, results.study.measures[0]) == ("mean_length", "length")
-    assert [standing.place for standing in rank(results).standings] == ["behind", "leads"]
-    assert results.outcomes[1].values("greedy_steps").min() == 14  # the book's shortest path
+    results = results_of(**MAZE, agent={"algorithm": "dyna-q"}, vary={"agent.planning_steps": [0, 5, 50]})
+    assert (results.score, results.study.measures[0]) == ("later_length", "length")
+    assert [standing.place for standing in rank(results).standings] == ["behind", "behind", "leads"]
+    assert results.outcomes[2].values("greedy_steps").min() == 14  # the book's shortest path
 
 
 def test_a_named_score_and_a_chosen_curve_are_kept(results_of):

@@ -101,7 +101,7 @@ def test_a_maze_from_watch_is_ranked_and_plotted_by_steps(tab, run):
     tab.set_base({"env": {"id": "tdlab/DynaMaze-v0"}, "episodes": 20})
     run()
     view = tab.page.view
-    assert (view.measure.currentData(), view.score.currentData()) == ("length", "mean_length")
+    assert (view.measure.currentData(), view.score.currentData()) == ("length", "later_length")
 
 
 def test_any_variant_and_seed_opens_in_watch_as_exactly_that_run(tab, run, qtbot, click, type_in):
