@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -7,13 +8,14 @@ from pathlib import Path
 import pytest
 from PyQt6.QtWidgets import QInputDialog
 
-from experiments.run_file import open_run, save_run
+from experiments.run_file import open_run
 from experiments.studies import results_file
 from gui.editors.bins_editor import BinsEditor
 from gui.editors.grid_editor import GridEditor
 from gui.import_dialog import ImportDialog
 from gui.playback import jobs
 from gui.playback.player import Player
+from gui.toolbar import COMPARE
 
 ROOT = Path(__file__).parents[3]
 STUDY = {"env": {"id": "FrozenLake-v1"}, "episodes": 10, "seeds": 2, "vary": {"agent.alpha": [0.1, 0.5]}}
@@ -235,13 +237,38 @@ def test_saving_over_another_windows_save_keeps_that_and_says_where(user, new_us
     assert open_run(path, engine="python").branch.bookmarks == {}
 
 
-def test_what_the_first_release_kept_still_shows(new_user, make_run, tmp_path):
-    run = make_run("FrozenLake-v1", "title=Old", engine="python")
-    run.advance(3)
-    (tmp_path / "home/earlier-runs").mkdir(parents=True)
-    save_run(run, tmp_path / "home/earlier-runs/ba9876543210.tdlab")
-    reopen(user := new_user(), "Old")
-    assert user.frame.place.steps == 3
+def test_what_the_first_release_kept_still_shows(new_user, tmp_path):
+    (folder := tmp_path / "home/earlier-runs").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/stored/run-format-1.tdlab", folder / "ba9876543210.tdlab")
+    shutil.copy(ROOT / "tests/stored/study-format-1.tdlab", folder / "ba9876543210-study.tdlab")
+    reopen(user := new_user(), "Study")
+    assert user.window.compare.has_results
+    (run,) = [entry for entry in entries(user) if entry.text() and "Study" not in entry.text()]
+    run.trigger()
+    user.settle()
+    assert user.frame.place.computed > 0
+
+
+def test_a_study_that_was_typed_but_never_run_is_kept(user, restart):
+    user.window.show_tab(COMPARE)
+    seeds = user.window.compare.setup.form.seeds
+    seeds.setFocus()
+    seeds.setValue(77)
+    reopen(again := restart(), "A study's settings")
+    assert again.window.compare.setup.form.seeds.value() == 77
+
+
+def test_closing_on_an_agent_that_sleeps_keeps_its_run(user, restart, tmp_path):
+    asleep = tmp_path / "asleep"
+    nap = f"    if step.reward:\n        import time; open({str(asleep)!r}, 'w').close(); time.sleep(1e6)\n"
+    (tmp_path / "a.py").write_text((ROOT / "tests/inputs/agents/right_in_another_form.py").read_text() + nap)
+    user.open(tmp_path / "a.py", trust=True)
+    bookmark(user, "before")
+    user.window.controls.finish.trigger()
+    user.until(asleep.exists)
+    worker = user.watch.desk.current.worker
+    assert any("“before”" in entry.text() for entry in entries(restart()))
+    assert worker.join(0)
 
 
 def test_the_steps_plot_is_switched_from_the_view_menu(user):
