@@ -1,6 +1,7 @@
 """The agents and maps that a study names. A saved study holds their text and names, but not their paths."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath, PureWindowsPath
@@ -58,6 +59,18 @@ class ShortNames:
             earlier = sum(base_name(other) == name for other in self.given)
             self.given[path] = f"{earlier + 1}/{name}" if earlier else name
         return self.given[path]
+
+
+def without_folders(message: str, agent_file: str | None) -> str:
+    """An agent's error may quote paths beside it or in the user's home, also with doubled backslashes."""
+    folders = {str(PurePath(agent_file or "").parent): ""}
+    with suppress(RuntimeError):  # a container may have no home
+        folders[str(Path.home())] = f"~{os.sep}"
+    for folder, short in folders.items():
+        if PurePath(folder).name:  # neither the root nor the working folder
+            prefix = folder + os.sep
+            message = message.replace(prefix, short).replace(prefix.replace("\\", "\\\\"), short)
+    return message
 
 
 def place_of(name: str, text: str, folder: Path, may_differ: bool) -> str:

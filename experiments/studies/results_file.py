@@ -16,7 +16,14 @@ from experiments.settings import Experiment
 from experiments.studies.batch import Failure
 from experiments.studies.intervals import Moments
 from experiments.studies.measures import COLUMN, MEASURES, SCORES, STEPS
-from experiments.studies.named_files import ShortNames, base_name, place_of, read_maps, renamed
+from experiments.studies.named_files import (
+    ShortNames,
+    base_name,
+    place_of,
+    read_maps,
+    renamed,
+    without_folders,
+)
 from experiments.studies.reading import admit
 from experiments.studies.results import Outcome, Results
 from experiments.studies.study import Axis, LengthAim, Study, Variant, check_size
@@ -59,13 +66,14 @@ def save_results(results: Results, path: Path, keep_paths: bool = False) -> None
         for name, moments in outcome.moments.items():
             arrays[f"variants/{index}/curves/{name}/after"] = outcome.after[name]
             arrays[f"variants/{index}/curves/{name}/moments"] = np.stack(moments)
+        agent_file = variant.experiment.agent.file
         variants.append(
             _SavedVariant(
                 name=variant.name,
                 experiment=shorten(variant.experiment.to_dict()),
                 source=variant.source,
                 curves=list(outcome.moments),
-                failures=list(outcome.failures),
+                failures=[(seed, without_folders(message, agent_file)) for seed, message in outcome.failures],
                 failed=outcome.failed,
             )
         )

@@ -14,7 +14,7 @@ from experiments.studies.results_file import open_results
 from experiments.studies.runner import StudyRunner, run_study
 
 distributed = pytest.importorskip("distributed")
-WORKER = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0"
+WORKER = "--host 127.0.0.1 --nthreads 2 --no-nanny --no-dashboard --dashboard-address 127.0.0.1:0"
 
 
 @pytest.fixture
@@ -99,6 +99,16 @@ def test_the_command_stops_and_saves_when_no_worker_comes_back(
     assert "Waiting up to 3 s" in said and "none came back" in said and "Saved to" in said
     saved = open_results(tmp_path / "s.tdlab")
     assert saved.finished and not saved.is_complete
+
+
+def test_agents_that_use_the_global_random_do_not_disturb_each_other_on_one_worker(
+    study, bits, scheduler, start_worker, agent_file
+):
+    start_worker()
+    noisy = agent_file("import random", "q[step.state, step.action] += random.random()")
+    planned = study(agent={"file": noisy}, episodes=300, seeds=6, measures=["length"])
+    results = run_study(planned, cluster=scheduler.scheduler_address)
+    assert results.finished == 6 and bits(results) == bits(run_study(planned, 1))
 
 
 def test_losing_the_scheduler_is_reported_and_keeps_what_was_finished(study, scheduler, start_worker):

@@ -8,6 +8,7 @@ import pytest
 
 from engine.errors import InputError
 from experiments.reading import Untrusted
+from experiments.studies.batch import failed_batch
 from experiments.studies.measures import MEASURES
 from experiments.studies.ranking import rank
 from experiments.studies.results import Ledger, Results
@@ -102,7 +103,9 @@ def with_files(study, tmp_path, monkeypatch):
         agent={"file": agents[0]},
         variant=[{"name": "A"}, {"name": "B", "agent.file": agents[1], "env.map": maps[1]}],
     )
-    return Results(planned, (Ledger({}, 1).outcome,) * 2, 0.0)
+    ledgers = Ledger({}, 1), Ledger({}, 1)
+    ledgers[0].add(failed_batch(range(1), str(FileNotFoundError(2, "No such file", maps[0]))))
+    return Results(planned, tuple(ledger.outcome for ledger in ledgers), 0.0)
 
 
 def test_a_saved_study_holds_no_path_and_runs_again_without_its_files(with_files, tmp_path):
