@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.protocols import Transition
 from engine.user_code.child import channel
-from engine.user_code.child.messages import STEP, TRANSITION
+from engine.user_code.child.messages import NO_OFFER, STEP, TRANSITION
 from engine.user_code.errors import UserCodeError
 from engine.user_code.process import LOADING, PATIENCE, Setup, borrow, give_back_after
 
@@ -89,10 +89,15 @@ class AgentCode:
         epsilon: float,
         seen: bytes,
         callbacks: Mapping[str, Callable[..., Any]],
-    ) -> None:
-        """`seen` holds the observations and the info. The callback `commit` gives the next action."""
+        offer: int = NO_OFFER,
+    ) -> bool:
+        """`seen` holds the observations and the info. The callback `commit` gives the next action.
+
+        To spare that call, that action can be on `offer`. Returns False if the code never asked for it.
+        """
         try:
-            self.process.request(TRANSITION.pack(STEP, *step, alpha, epsilon) + seen, PATIENCE, callbacks)
+            message = TRANSITION.pack(STEP, *step, alpha, epsilon, offer) + seen
+            return self.process.request(message, PATIENCE, callbacks) is None
         except UserCodeError as error:
             given = "state {}, action {}, reward {:g}, next state {}".format(*step)
             told = UserCodeError(f"{error}\nThe step: {given}.")

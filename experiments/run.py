@@ -149,6 +149,8 @@ class Run:
 
     def _rejoin(self, stored: Checkpoint) -> None:
         """Go on from what was stored: another system's rounding, or an unseeded draw, can change a replay."""
+        if stored.steps == self.branch.steps:  # no step may be added beyond it
+            stored = self.branch.tip
         self._restore(stored)
         self._needs_replay = False
         if stored.updates is None:  # its own step cannot be shown, but the next can

@@ -12,9 +12,10 @@ from agents.algorithm import Kit
 from agents.exploration import Policy
 from agents.table import Table
 from engine import record
+from engine.arrays import Array
 from engine.dials import ALPHA, EPSILON, ONE_OVER_N
 from engine.protocols import Agent, Env, Transition
-from engine.user_code.child.messages import encode
+from engine.user_code.child.messages import NO_OFFER, encode
 from engine.user_code.errors import UserCodeError
 from envs.adapter import GymnasiumEnv
 from envs.description import Description
@@ -53,6 +54,8 @@ class StudentPolicy(Policy):
     code: AgentCode
     observer: Observer | None = None
     next_state: int  # of the step that is being learned from
+    commits = False  # whether the agent read the next action when it last could
+    _before_offer: Array | None = None  # the random state
 
     def act(self, q: Table, state: int) -> int:
         if not self.code.is_loaded:
@@ -69,7 +72,23 @@ class StudentPolicy(Policy):
         self.record.choice[record.LATEST, record.WHY] = record.OWN_RULE
         return action
 
+    def offer(self, q: Table, step: Transition) -> int:
+        """Commit ahead for an agent that will probably ask, since asking costs as much as the whole step."""
+        self.next_state, self._before_offer = step.next_state, None
+        if not self.commits or step.terminated or self.code.acts or self.record.is_on():
+            return NO_OFFER
+        self._before_offer = self.rng.words.copy()
+        return self.commit(q, step.next_state)
+
+    def withdraw(self) -> None:
+        self.commits = False
+        if self._before_offer is not None:
+            self.rng.words[:], self._before_offer = self._before_offer, None
+            self.release()
+
     def commit_next(self, q: Table) -> int:
+        self.withdraw()
+        self.commits = True
         return self.commit(q, self.next_state)
 
 
@@ -99,9 +118,9 @@ class StudentAgent:
             q.updated[step.state, step.action] += 1
             alpha = q.step_size(step.state, step.action)
         before = q.values.copy() if q.record.is_on() else None
-        policy.next_state = step.next_state
         seen = policy.observer.end(step) if policy.observer else b""
-        self.code.learn(step, alpha, dials[EPSILON], seen, self._callbacks)
+        if not self.code.learn(step, alpha, dials[EPSILON], seen, self._callbacks, policy.offer(q, step)):
+            policy.withdraw()
         self.learned[0] += 1
         if before is not None:
             changed = np.argwhere(before.view(np.int64) != q.values.view(np.int64)).tolist()

@@ -54,6 +54,30 @@ def test_a_right_agent_learns_the_built_in_table_in_every_environment(env, algor
     assert np.array_equal(own.q, built_in.q)
 
 
+def test_choosing_the_next_action_ahead_changes_nothing(fingerprint):
+    """Single steps are all recorded, and so never choose ahead."""
+    text = """
+def learn(q, step):
+    if step.state % 3 == 0:
+        q[step.next_state, step.action] -= 0.5
+    if step.action != 2:
+        q[step.state, step.action] += 0.1 * (step.next_action - 1.4)
+"""
+    raced, stepped = (
+        Run(
+            check(
+                {"env": {"id": "FrozenLake-v1"}, "agent": {"file": "a.py"}, "exploration": {"epsilon": 0.3}}
+            ),
+            source=text,
+        )
+        for _ in range(2)
+    )
+    raced.advance(steps=800)
+    for _ in range(800):
+        stepped.advance(steps=1)
+    assert fingerprint(raced) == fingerprint(stepped)
+
+
 def test_memory_globals_and_chance_rewind_with_the_run_and_survive_saving(tmp_path):
     run = run_of(REMEMBERING)
     run.advance(steps=500)

@@ -13,7 +13,7 @@ import numpy.random
 
 from . import channel
 from .imports import import_from
-from .messages import TRANSITION, call_of, decode
+from .messages import NO_OFFER, TRANSITION, call_of, decode
 from .write_log import WriteLog
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Step:
     def __init__(self, role: Role, message: bytes) -> None:
         (
             _, self.state, self.action, self.reward, self.next_state,
-            self.terminated, self.truncated, self.gamma, self.alpha, self.epsilon,
+            self.terminated, self.truncated, self.gamma, self.alpha, self.epsilon, role.offer,
         ) = TRANSITION.unpack_from(message)  # fmt: skip
         if len(message) > TRANSITION.size:
             self.observation, self.next_observation, self.info = decode(message[TRANSITION.size :])
@@ -47,7 +47,7 @@ class Step:
         if self._next_action is None:
             if self._role.step is not self:
                 raise RuntimeError("next_action can be chosen only during its own step. Keep its value.")
-            self._next_action = self._role.server.request(_COMMIT)
+            self._next_action = self._role.next_action(self.next_state)
         return self._next_action
 
     def __repr__(self) -> str:
@@ -58,6 +58,7 @@ class Role:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.step: Step | None = None
+        self.offer = NO_OFFER
 
     def load(self, folder: str, file: str, source: str, shape: tuple[int, int], seed: list[int]) -> list[str]:
         """Run the file afresh, with every source of chance seeded. Returns the functions that it has."""
@@ -76,9 +77,19 @@ class Role:
         self._act: Any = vars(module).get("act")
         return [name for name in ("learn", "act") if callable(vars(module).get(name))]
 
-    def learn(self, message: bytes) -> None:
+    def learn(self, message: bytes) -> int | None:
+        """Returns the next action that was offered, if it was not taken."""
         self.step = step = Step(self, message)
+        if self.offer != NO_OFFER:
+            self._offered_on = self._q[step.next_state].tobytes()
         self._learn(self._q, step)
+        return None if self.offer == NO_OFFER else self.offer
+
+    def next_action(self, state: int) -> int:
+        offer, self.offer = self.offer, NO_OFFER
+        if offer != NO_OFFER and self._q[state].tobytes() == self._offered_on:
+            return offer
+        return int(self.server.request(_COMMIT))
 
     def log_writes(self) -> None:
         log = WriteLog(self._q)

@@ -15,8 +15,9 @@ STEP = b"S"  # the fields of TRANSITION, then perhaps the observations and the i
 RESULT = b"R"  # a value, or nothing for None
 ERROR = b"E"  # the exception's classes, its text and its frames
 
-# state, action, reward, next state, terminated, truncated, γ, α, ε
-TRANSITION = struct.Struct("<cqqdq??ddd")
+# state, action, reward, next state, terminated, truncated, γ, α, ε, and the next action on offer
+TRANSITION = struct.Struct("<cqqdq??dddq")
+NO_OFFER = -1
 PROTOCOL = 4
 _PLAIN = bool, int, float, complex, str, bytes, bytearray, tuple, list, dict, set, frozenset
 

@@ -37,8 +37,7 @@ class Server:
                 name, arguments = decode(request[1:])
                 answer = RESULT + encode(getattr(self._role, name)(*arguments))
             else:
-                self._role.learn(request)
-                answer = RESULT
+                answer = RESULT + encode(self._role.learn(request))
         except BaseException as error:
             answer = ERROR + encode(_described(error))
         while self.unfinished:
