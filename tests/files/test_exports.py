@@ -132,7 +132,7 @@ def test_a_report_keeps_titles_as_text_and_holds_the_experiment(run, tmp_path):
     export_report(run, Judge(run.experiment), tmp_path / "r.html", "<svg/>")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<script" not in page and html.unescape(re.search("<h1>(.*)</h1>", page)[1]) == MARKUP
-    assert "α set to 0.25 in episode 11" in page and "1 step driven by hand" in page
+    assert "α = 0.25 in episode 11" in page and "1 step driven by hand" in page
     assert set(re.findall(r'(?:src|href)="(\w+):', page)) == {"data"}
     (tmp_path / "e.toml").write_text(html.unescape(re.search("<pre>(.*)</pre>", page, re.S)[1]), "utf-8")
     assert load(tmp_path / "e.toml") == run.experiment and run.steps == steps
