@@ -14,12 +14,15 @@ def solve(
     import numpy as np
 
     from agents.planning import reachable
+    from cli.settings import report_unread
     from experiments.diagnosis import out_of_reach
     from experiments.evaluation import Judge
-    from experiments.reading import load
+    from experiments.reading import apply_settings, check, read_draft
     from experiments.wording import number, plural
 
-    experiment = load(source, settings or [], trust)
+    written = read_draft(source, trust)
+    experiment = check(apply_settings(written, settings or []))
+    report_unread(written, settings or [], experiment)
     judge, gamma = Judge(experiment), experiment.agent.gamma
     description, solution, best = judge.description, judge.solution(gamma), judge.best_reward()
     if description.model is None or solution is None or best is None:

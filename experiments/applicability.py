@@ -1,6 +1,6 @@
 """Settings that act only together with others: what they switch on, and why one would do nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agents.registry import ALGORITHMS
@@ -155,10 +155,3 @@ def _unread_by_env(env: EnvSettings, name: str) -> str:
     if cell and cell[0].upper() not in "".join(env.map or getattr(kind, "default_map", ())):
         return f"the map has no {cell}"
     return ""
-
-
-def check_varied(key: str, experiments: Sequence[Experiment]) -> None:
-    """Varying a setting that no variant reads would compare an experiment with itself."""
-    reasons = [why_unread(experiment, key) for experiment in experiments]
-    if all(reasons):
-        raise InputError(f"varying it would change nothing, since {reasons[0]}.", key)

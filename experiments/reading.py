@@ -111,7 +111,8 @@ def _editable(draft: Draft) -> Draft:
 def override(draft: Draft, key: str, value: Any) -> Draft:
     """The draft with one dotted key set. A key inside a schedule changes just that part of it."""
     *sections, last = key.split(".")
-    if is_spelled_out(draft) and (key.startswith("env") or ".".join(sections) not in SECTIONS):
+    is_schedule = isinstance(value, dict) or ".".join(sections) not in SECTIONS
+    if is_spelled_out(draft) and (key.startswith("env") or is_schedule):
         draft = _editable(draft)
     if ".".join(sections) in SECTIONS:
         for part in reversed([*sections, last]):

@@ -9,6 +9,7 @@ from PyQt6.QtGui import QDesktopServices
 
 import assets
 from engine.errors import InputError
+from experiments.backups import back_up, backup_note
 from experiments.check import Checked
 from experiments.files import read_text, replacing
 from experiments.reading import override
@@ -51,13 +52,16 @@ class AgentFile(QObject):
     @reporting
     def create(self) -> None:
         if path := self.window.ask.file_to_write("New agent", "my_agent", {".py": "Agents"}):
+            kept = back_up(path)
             with replacing(path) as draft:
                 draft.write_bytes((assets.FOLDER / "my_agent.py.txt").read_bytes())
             self.use(path)
             # The folder, because opening a .py file runs it on some systems.
             show = {"Show its folder": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.parent)))}
             self.watch.notice.say(
-                f"Edit {path} in any editor. Each save starts a new run.", buttons=show, topic="agent"
+                f"Edit {path} in any editor. Each save starts a new run. {backup_note(kept)}".strip(),
+                buttons=show,
+                topic="agent",
             )
 
     @reporting

@@ -85,7 +85,9 @@ class Documents:
     def receive(self, data: QMimeData) -> None:
         """Later, since a dialog must not open while the drop is still going on."""
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        QTimer.singleShot(0, partial(self.open, paths[0]) if paths else partial(self.use_map, data.text()))
+        QTimer.singleShot(
+            0, partial(self.open, paths[0]) if paths else partial(self.use_map, data.text(), pasted=True)
+        )
 
     def paste(self) -> None:
         if (clipboard := QApplication.clipboard()) and (data := clipboard.mimeData()):
@@ -154,12 +156,17 @@ class Documents:
             )
 
     @reporting
-    def use_map(self, text: str) -> None:
+    def use_map(self, text: str, pasted: bool = False) -> None:
+        """A paste onto a grid changes only its map. A file is a new problem, with that map's defaults."""
+        from gui.editors.grid_settings import with_rows
+
         rows, draft = read_map(text), self.window.watch.form.draft
         env = draft.get("env", {})
         letters = entry_for(env.get("id", "FrozenLake-v1")).kind.letters if env else ""
         beyond_lakes = any(letter in row for row in rows for letter in (WALL, CLIFF))
-        if not letters or (beyond_lakes and WALL not in letters) or "wind" in str(env).lower():
+        if pasted and env and entry_for(env["id"]).kind.scene == "grid":
+            draft = with_rows(draft, rows)
+        elif not letters or (beyond_lakes and WALL not in letters) or "wind" in str(env).lower():
             draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
         draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
         check(draft)

@@ -62,13 +62,13 @@ class Editing:
         untitled = {key: value for key, value in base.items() if key != "title"}
         copy = self.window.recovery.new_copy(origin)
         editor.changed.connect(lambda: self._keep(editor, untitled, copy))
-        editor.accepted.connect(lambda: self._use(untitled | {"env": editor.env()}))
+        editor.accepted.connect(lambda: self._use(editor.applied_to(untitled)))
         editor.finished.connect(editor.deleteLater)
         editor.open()
 
     def _keep(self, editor: "EditorDialog", base: Draft, copy: Path) -> None:
         if editor.history.now != editor.history.first:
-            self.window.recovery.keep_draft(base | {"env": editor.env()}, copy)
+            self.window.recovery.keep_draft(editor.applied_to(base), copy)
 
     @reporting
     def _use(self, draft: Draft) -> None:

@@ -94,7 +94,7 @@ class Recovery:
         if self._study is None or self._study[0] is not results.study:
             self._study = results.study, self.new_copy(origin)
         self._study_due = time.perf_counter() + STUDY_GAP
-        self._keep(partial(save_results, results), self._study[1])
+        self._keep(partial(save_results, results, keep_paths=True), self._study[1])
 
     def _keep(self, write: Callable[[Path], None], path: Path) -> None:
         self.writer.write(path, partial(write, path))

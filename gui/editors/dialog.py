@@ -65,6 +65,10 @@ class EditorDialog(QDialog):
         unchanged = self.history.now == self.history.first
         return deepcopy(self._given) if unchanged else self.history.now.to_env()
 
+    def applied_to(self, draft: dict[str, Any]) -> dict[str, Any]:
+        """The experiment with the new [env] section."""
+        return draft | {"env": self.env()}
+
     def change(self, plan: Any, gesture: Hashable = None) -> None:
         self.history.change(plan, gesture)
         self.refresh()

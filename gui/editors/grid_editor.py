@@ -25,6 +25,7 @@ from engine import limits
 from engine.errors import InputError
 from envs.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
 from envs.painted import GridOptions
+from experiments.backups import backup_note
 from experiments.reading import Draft
 from gui.editors import grid_files
 from gui.editors.brushes import MOST_REWARD, Brushes
@@ -258,10 +259,10 @@ class GridEditor(EditorDialog):
         self._folder = path.parent
 
         def write() -> None:
-            grid_files.save(self.plan, path)
+            kept = grid_files.save(self.plan, path)
             lost = needs_more and not grid_files.is_experiment(path)
             advice = " It holds only the letters: save as .toml to keep slip, wind and rewards." * lost
-            self._remark(f"Saved {path.name}.{advice}", bad=lost)
+            self._remark(f"Saved {path.name}.{advice} {backup_note(kept)}".strip(), bad=lost)
 
         self._attempt("Nothing was saved", write)
 

@@ -178,7 +178,7 @@ class Player:
         """What the user does while a step is being told must count for that step, which they see ahead."""
         told, run = self.pacer.told if self.pacer.in_mid_step else None, self.run
         if told:
-            fresh = run.steps == run.branch.steps == self._revealing
+            fresh = run.steps == run.branch.steps == self._revealing and run.steps not in run.branch.bookmarks
             self._travelling(run.steps)
             self.training.back(self.task.tick)
             if fresh:  # nobody has seen its future, so there is none to keep in a branch

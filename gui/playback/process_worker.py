@@ -111,9 +111,9 @@ class ProcessWorker(Worker):
                 Failed(InputError(f"The code of the agent or the environment {cause}."), fatal=True)
             )
 
-    def close(self, keep_copy: bool = False) -> None:
+    def close(self) -> None:
         self._closing = True
-        super().close(keep_copy)
+        super().close()
 
     def join(self, seconds: float) -> bool:
         if seconds and not super().join(seconds) and self._process.pid:

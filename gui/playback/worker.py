@@ -54,7 +54,7 @@ class Worker:
         self._cancel.set()
         self.send(acknowledge_cancel)
 
-    def close(self, keep_copy: bool = False) -> None:
+    def close(self) -> None:
         """Ask it to end after its other commands; it brings its copy up to date first."""
         self._inbox.put(Command(None))
 

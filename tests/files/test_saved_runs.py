@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from engine.errors import InputError
 from experiments.curves import CurveKeeper
 from experiments.moment import camera_for
+from experiments.objective import Objective
 from experiments.reading import Untrusted, load
 from experiments.run import Run
-from experiments.objective import Objective
 from experiments.run_file import open_run, save_run
 
 ODD = st.sampled_from([-1, 0, 1, 2**63 - 1, 10**30, 0.5, float("nan"), True, "", "1/n", "\0", [], [[1]], {}])

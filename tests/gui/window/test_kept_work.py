@@ -275,3 +275,10 @@ def test_the_steps_plot_is_switched_from_the_view_menu(user):
     for shown in True, False:
         user.menu("View", "Steps Plot")
         assert user.watch.plots.steps.isVisible() is shown
+
+
+def test_a_bookmark_on_the_step_being_told_outlasts_a_change_of_that_step(user, restart):
+    user.press(".")
+    bookmark(user, "here")
+    user.watch.desk.send(Player.change, "alpha", 0.9)
+    assert any("“here”" in entry.text() for entry in entries(restart()))
