@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from agents.exploration import Policy
-from agents.table import Table
+from agents.values.table import Table
 from engine.arrays import Floats
 from engine.protocols import Agent
 
 
-class Kit(NamedTuple):
+class AgentContext(NamedTuple):
     """What an agent is built from."""
 
     q: Table
@@ -25,7 +25,7 @@ class Algorithm:
     name: str
     title: str
     summary: str
-    build: Callable[[Kit], Agent]
+    build: Callable[[AgentContext], Agent]
     future: str  # the term that the target bootstraps from, as the equation writes it; empty for none
     looks_at: Literal["best", "next", "all", "none"]  # the next state's cells that this term reads
     settings: tuple[str, ...] = ()  # the keys of [agent] that only this algorithm reads

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.table import Table
+from agents.values.table import Table
 from engine import record as why
 from engine.arrays import Ints
 from engine.compilable import compilable
-from engine.dials import EPSILON
-from engine.record import CHANCES, DIAL, LATEST, TAKEN, WHY, Record, copy_into
-from engine.stream import Stream
+from engine.record import EXPLORATION_VALUE, LATEST, PROBABILITIES, TAKEN, WHY, Record, copy_into
+from engine.rng import Rng
+from engine.schedules import EPSILON
 
 EPSILON_GREEDY, SOFTMAX, UCB = range(3)
 # Acting at random is ε-greedy with ε held at 1.
@@ -23,7 +23,7 @@ NONE = -1
 class Policy(NamedTuple):
     strategy: int
     confidence: float
-    rng: Stream
+    rng: Rng
     promised: Ints  # the action committed to, or NONE
     record: Record
 
@@ -53,16 +53,16 @@ class Policy(NamedTuple):
         choice = self.record.choice[LATEST]
         choice[:] = 0.0
         choice[WHY] = why.DRIVEN if self.promised[0] in (NONE, action) else why.OVERRIDDEN
-        choice[CHANCES + action] = 1.0
+        choice[PROBABILITIES + action] = 1.0
         self.promised[0] = action
 
     def choose(self, q: Table, state: int) -> int:
-        draw, epsilon = self.rng.random(), float(q.dials.now[EPSILON])
+        draw, epsilon = self.rng.random(), float(q.schedules.now[EPSILON])
         if self.strategy != EPSILON_GREEDY:
             self.weigh(q, state)
-            chances, action = self.record.choice[LATEST, CHANCES:], 0
-            while action + 1 < q.actions_in(state) and draw >= chances[action]:
-                draw, action = draw - chances[action], action + 1
+            probabilities, action = self.record.choice[LATEST, PROBABILITIES:], 0
+            while action + 1 < q.actions_in(state) and draw >= probabilities[action]:
+                draw, action = draw - probabilities[action], action + 1
             reason = why.SOFTMAX if self.strategy == SOFTMAX else why.UCB
         elif draw < epsilon:  # where the draw falls within its range is as good as a second draw
             action, reason = int(draw / epsilon * q.actions_in(state)), why.EXPLORED
@@ -73,13 +73,13 @@ class Policy(NamedTuple):
                 self.weigh(q, state)
             if reason == why.EXPLOITED and q.best_action(state, 0.0) != q.best_action(state, 0.999999):
                 reason = why.TIE
-            self.record.choice[LATEST, WHY], self.record.choice[LATEST, DIAL] = reason, epsilon
+            self.record.choice[LATEST, WHY], self.record.choice[LATEST, EXPLORATION_VALUE] = reason, epsilon
         return action
 
     def weigh(self, q: Table, state: int) -> None:
-        """Work out each action's chance of being chosen, into the record's latest choice."""
-        chances, count = self.record.choice[LATEST, CHANCES:], q.actions_in(state)
-        dial, tries = float(q.dials.now[EPSILON]), 0
+        """Work out each action's probability of being chosen, into the record's latest choice."""
+        probabilities, count = self.record.choice[LATEST, PROBABILITIES:], q.actions_in(state)
+        parameter, tries = float(q.schedules.now[EPSILON]), 0
         if self.strategy == UCB:
             for action in range(count):
                 tries += int(q.visits[state, action])
@@ -89,33 +89,33 @@ class Policy(NamedTuple):
             if self.strategy == UCB:
                 tried = int(q.visits[state, action])
                 score += self.confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
-            chances[action] = score
+            probabilities[action] = score
             best = score if score > best else best
         for action in range(count):
             if self.strategy == SOFTMAX:
-                chances[action] = math.exp((chances[action] - best) / dial)
+                probabilities[action] = math.exp((probabilities[action] - best) / parameter)
             else:
-                chances[action] = 1.0 if chances[action] == best else 0.0
-            total += chances[action]
-        spread = dial if self.strategy == EPSILON_GREEDY else 0.0
+                probabilities[action] = 1.0 if probabilities[action] == best else 0.0
+            total += probabilities[action]
+        spread = parameter if self.strategy == EPSILON_GREEDY else 0.0
         floor, scale = spread / count, (1.0 - spread) / max(total, 1.0)
-        for action in range(len(q.unrolled) or len(chances)):
-            chances[action] = floor + scale * chances[action] if action < count else 0.0
+        for action in range(len(q.unrolled) or len(probabilities)):
+            probabilities[action] = floor + scale * probabilities[action] if action < count else 0.0
 
     def expected_value(self, q: Table, state: int) -> float:
-        """The state's action values, averaged by their chances of being chosen."""
+        """The state's action values, averaged by their probabilities of being chosen."""
         count, total = q.actions_in(state), 0.0
         if self.strategy == EPSILON_GREEDY:
-            epsilon = float(q.dials.now[EPSILON])
+            epsilon = float(q.schedules.now[EPSILON])
             for action in range(count):
                 total += q.value(state, action)
             return (1.0 - epsilon) * q.best_value(state) + epsilon / count * total
         self.weigh(q, state)
-        chances = self.record.choice[LATEST, CHANCES:]
+        probabilities = self.record.choice[LATEST, PROBABILITIES:]
         for action in range(count):
-            total += chances[action] * q.value(state, action)
+            total += probabilities[action] * q.value(state, action)
         return total
 
 
-def make_policy(strategy: str, confidence: float, rng: Stream, record: Record) -> Policy:
+def make_policy(strategy: str, confidence: float, rng: Rng, record: Record) -> Policy:
     return Policy(STRATEGIES[strategy], float(confidence), rng, np.full(1, NONE, np.int64), record)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.algorithm import Kit
+from agents.algorithm import AgentContext
 from agents.exploration import Policy
-from agents.table import Table
+from agents.values.table import Table
 from engine.arrays import Array, Floats
 from engine.compilable import compilable
 from engine.protocols import Transition
@@ -28,6 +28,13 @@ class Greedy(NamedTuple):
             self.highest[i] = max(self.highest[i], self.observation[i])
 
 
-def make_greedy(kit: Kit) -> Greedy:
-    lowest, highest = (np.full(len(kit.observation), bound) for bound in (np.inf, -np.inf))
-    return Greedy(kit.q, kit.policy, kit.observation, lowest, highest, np.zeros(len(kit.q.values), np.bool_))
+def make_greedy(context: AgentContext) -> Greedy:
+    lowest, highest = (np.full(len(context.observation), bound) for bound in (np.inf, -np.inf))
+    return Greedy(
+        context.q,
+        context.policy,
+        context.observation,
+        lowest,
+        highest,
+        np.zeros(len(context.q.values), np.bool_),
+    )

@@ -10,9 +10,9 @@ import numpy as np
 from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from PyQt6.QtWidgets import QApplication
 
-from engine.compiler import compile_apart
+from engine.jit.compiler import compile_apart
 from gui.launch import make_window, settle_in
-from gui.playback.messages import Frame, Mode
+from playback.messages import Frame, Mode
 
 BEAT_MS = 2
 
@@ -30,14 +30,14 @@ class Driver:
     def start(self) -> None:
         """Again, once the window is closed, with what that one kept."""
         self.window = make_window()
-        self.watch, self.desk = self.window.watch, self.window.watch.desk
-        self.desk.crashed.connect(self.faults.append)
+        self.watch, self.runs = self.window.watch, self.window.watch.runs
+        self.runs.crashed.connect(self.faults.append)
         self.settle()
 
     @property
     def frame(self) -> Frame:
-        assert self.desk.frame is not None
-        return self.desk.frame
+        assert self.runs.frame is not None
+        return self.runs.frame
 
     def until(self, condition: Callable[[], Any], most: float = 600) -> float:
         """Run the event loop until the condition holds. Returns the seconds that it took."""
@@ -61,11 +61,11 @@ class Driver:
         self.until(lambda: time.perf_counter() > end, seconds + 60)
 
     def settle(self) -> float:
-        return self.until(lambda: self.desk.is_idle)
+        return self.until(lambda: self.runs.is_idle)
 
     def do(self, method: Callable[..., Any], *arguments: Any) -> float:
         """The seconds until the command's frame has arrived."""
-        self.desk.send(method, *arguments)
+        self.runs.send(method, *arguments)
         return self.settle()
 
     def open(self, source: Any, *settings: str, warm: bool = True) -> float:
@@ -74,12 +74,12 @@ class Driver:
         self.settle()
         took = time.perf_counter() - began
         if warm:
-            self.until(lambda: self.frame.engine != "compiling" and self.frame.assessment.greedy is not None)
+            self.until(lambda: self.frame.engine != "compiling" and self.frame.evaluation.greedy is not None)
         return took
 
     def finish(self) -> float:
         self.window.controls.finish.trigger()
-        return self.until(lambda: self.desk.is_idle and self.frame.at_end and self.frame.mode is Mode.PAUSED)
+        return self.until(lambda: self.runs.is_idle and self.frame.at_end and self.frame.mode is Mode.PAUSED)
 
     def gaps(self, action: Callable[[], Any]) -> tuple[float, float]:
         """The 99th percentile and the longest of the event loop's gaps meanwhile, in milliseconds.

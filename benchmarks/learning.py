@@ -16,11 +16,11 @@ from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
 from agents.registry import ALGORITHMS
 from envs.registry import ENVIRONMENTS
-from experiments.evaluation import Judge
-from experiments.reading import Draft, apply_settings, check, read_draft
-from experiments.run import Run
-from experiments.summary import summarise
-from experiments.verdict import give_verdict
+from experiments.analysis.evaluation import Evaluator
+from experiments.analysis.summary import summarise
+from experiments.analysis.verdict import give_verdict
+from experiments.config.reading import Draft, apply_settings, check, read_draft
+from experiments.runs.run import Run
 from experiments.wording import number
 
 FIRST_SEED = 1000  # the defaults were tuned on seeds below this
@@ -48,23 +48,23 @@ Row = list[str]
 
 class Trained(NamedTuple):
     run: Run
-    judge: Judge
+    evaluator: Evaluator
     seconds: float  # of the processor
 
     @property
     def greedy_reward(self) -> float:
-        return self.judge.outlook(self.run.q).reward
+        return self.evaluator.performance(self.run.q).reward
 
     @property
     def passes(self) -> bool:
-        return bool(give_verdict(self.judge, self.run.q, self.run.experiment.agent.gamma).passed)
+        return bool(give_verdict(self.evaluator, self.run.q, self.run.experiment.agent.gamma).passed)
 
 
 def train(draft: Draft, seed: int) -> Trained:
     run = Run(check(draft | {"seed": FIRST_SEED + seed}))
     began = time.process_time()
     run.advance()
-    return Trained(run, Judge(run.experiment), time.process_time() - began)
+    return Trained(run, Evaluator(run.experiment), time.process_time() - began)
 
 
 def draft_of(env_id: str, *settings: str) -> Draft:
@@ -73,8 +73,8 @@ def draft_of(env_id: str, *settings: str) -> Draft:
 
 def played_on_gymnasium(run: Run) -> float:
     """With nothing of tdlab but the table and the edges of its bins."""
-    env, edges = gymnasium.make(run.experiment.env.id), [v.edges or () for v in run.description.variables]
-    policy, total, arrivals = run.q.argmax(axis=1).reshape(run.description.shape), 0.0, 0
+    env, edges = gymnasium.make(run.experiment.env.id), [v.edges or () for v in run.spec.variables]
+    policy, total, arrivals = run.q.argmax(axis=1).reshape(run.spec.shape), 0.0, 0
     for seed in range(PLAYED):
         seen, terminated, truncated = env.reset(seed=seed)[0], False, False
         while not (terminated or truncated):
@@ -82,7 +82,7 @@ def played_on_gymnasium(run: Run) -> float:
             seen, reward, terminated, truncated, _ = env.step(int(policy[box]))
             total += float(reward)
         arrivals += terminated
-    return (total if run.description.goal is None else arrivals) / PLAYED
+    return (total if run.spec.goal is None else arrivals) / PLAYED
 
 
 def reaching(scores: list[float], mark: float) -> int:
@@ -95,10 +95,8 @@ def presets(seeds: int) -> Iterator[Row]:
         scores, diagnosed, seconds = [], 0, 0.0
         for seed in range(seeds):
             result = train(read_draft(name), seed)
-            summary = summarise(result.run, result.judge)
-            scores.append(
-                summary.greedy_reward if result.run.description.model else played_on_gymnasium(result.run)
-            )
+            summary = summarise(result.run, result.evaluator)
+            scores.append(summary.greedy_reward if result.run.spec.model else played_on_gymnasium(result.run))
             diagnosed, seconds = diagnosed + bool(summary.diagnosis), seconds + result.seconds
         figures = (number(figure) for figure in (mark, fmean(scores), min(scores)))
         yield [
@@ -131,7 +129,7 @@ def environments(seeds: int) -> Iterator[Row]:
     yield ["environment", "episodes", "γ", "greedy score", "best possible", "seeds that pass", "training, s"]
     for settings in [*((env_id,) for env_id in ENVIRONMENTS), *VARIANTS]:
         results = (train(draft_of(*settings), seed) for seed in range(seeds))
-        figures = [(r.greedy_reward, r.judge.best_reward(), r.passes, r.seconds) for r in results]
+        figures = [(r.greedy_reward, r.evaluator.best_reward(), r.passes, r.seconds) for r in results]
         greedy, best, passed, seconds = np.array(figures, float).mean(axis=0)
         experiment = check(draft_of(*settings))
         yield [
@@ -159,7 +157,9 @@ def maps(seeds: int) -> Iterator[Row]:
         for settings in kinds.values():
             rows = (generate_random_map(side, 0.9, seed=FIRST_SEED + seed) for seed in range(seeds))
             results = (train(draft_of(*settings, f"env.map={m}"), seed) for seed, m in enumerate(rows))
-            greedy, best = np.array([(r.greedy_reward, r.judge.best_reward()) for r in results]).mean(axis=0)
+            greedy, best = np.array([(r.greedy_reward, r.evaluator.best_reward()) for r in results]).mean(
+                axis=0
+            )
             row.append(f"{greedy:.2f} / {best:.2f}")
         yield row
 

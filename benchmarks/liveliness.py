@@ -19,10 +19,10 @@ from pathlib import Path
 from driver import Driver
 from PyQt6.QtCore import QEventLoop, QTimer
 
-from gui.playback.messages import Mode
-from gui.playback.pacing import FLAT_OUT
-from gui.playback.player import Player
-from gui.toolbar import COMPARE, WATCH
+from gui.window.toolbar import COMPARE, WATCH
+from playback.messages import Mode
+from playback.pacing import FLAT_OUT
+from playback.player import Player
 
 JOBS = Path(__file__).parent / "jobs"
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
@@ -39,7 +39,7 @@ def report(driver: Driver, name: str, action: Callable[[], object]) -> None:
 
 def play(driver: Driver, name: str, speed: float, time_lapse: bool = False, seconds: float = SECONDS) -> None:
     driver.watch.set_pace(speed, time_lapse)
-    driver.desk.send(Player.play)
+    driver.runs.send(Player.play)
     report(driver, name, lambda: driver.wait(seconds))
 
 
@@ -48,7 +48,7 @@ def gaps(driver: Driver) -> None:
     play(driver, "while compiling, flat out", FLAT_OUT)
     driver.open("cliff")
     driver.watch.set_pace(4, False)
-    driver.desk.send(Player.test)
+    driver.runs.send(Player.test)
     report(driver, "a first Test, of an untrained table", lambda: driver.wait(SECONDS))
     driver.open("frozen-lake", "episodes=20000000")
     for speed in 2, 15, 200, 10_000, FLAT_OUT:
@@ -125,7 +125,7 @@ def endurance(driver: Driver, minutes: float) -> None:
         for _ in range(60):
             driver.wait(1)
             driver.beats.clear()
-        driver.desk.send(held, then=partial(report, minute))
+        driver.runs.send(held, then=partial(report, minute))
     driver.settle()
 
 

@@ -11,9 +11,9 @@ from PyQt6.QtWidgets import QMenu
 from experiments.wording import plural
 from gui.compare.tab import CompareTab
 from gui.editors.dialog import EditorDialog
-from gui.playback.player import Player
-from gui.playback.worker import Worker
-from gui.window import Window
+from gui.window.main_window import MainWindow
+from playback.player import Player
+from playback.worker import Worker
 
 
 def _after(owner: type, name: str, note: Any) -> None:
@@ -49,7 +49,7 @@ class MadeByHand:
         elif worker in self._bookmarks:
             self._bookmarks[worker].append(method.__name__)
 
-    def find_in(self, window: Window) -> None:
+    def find_in(self, window: MainWindow) -> None:
         """All that was made since the last restart must be under Open Recent."""
         recent, listed = window.menus.recent, window.recovery.listed()
         recent.aboutToShow.emit()

@@ -43,13 +43,13 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from engine.compiler import is_compiling
-from gui.canvas import Canvas
+from engine.jit.compiler import is_compiling
 from gui.editors.grid_editor import GridEditor
-from gui.plot import Plot
-from gui.questions import Questions
-from gui.toolbar import WATCH
-from gui.window import Window
+from gui.widgets.canvas import Canvas
+from gui.widgets.plot import Plot
+from gui.window.main_window import MainWindow
+from gui.window.questions import Questions
+from gui.window.toolbar import WATCH
 
 INPUTS = Path(__file__).parents[1] / "tests/inputs"
 TEXTS = (
@@ -96,7 +96,7 @@ class Monkey:
             mock.patch.object(owner, name, stand_in).start()
 
     @property
-    def window(self) -> Window:
+    def window(self) -> MainWindow:
         return self.driver.window
 
     def _file_to_open(self, *_: object, **__: object) -> tuple[str, str]:
@@ -200,8 +200,8 @@ class Monkey:
 
     def check_it_answers(self) -> None:
         for tab in self.window.watch_tabs:
-            tab.desk.cancel(writing_too=True)
-            self.driver.until(lambda desk=tab.desk: desk.is_idle or not (desk.current or desk.pending), HANG)
+            tab.runs.cancel(writing_too=True)
+            self.driver.until(lambda runs=tab.runs: runs.is_idle or not (runs.current or runs.pending), HANG)
 
 
 def main(presses: int = 20_000, seed: int = 0) -> None:

@@ -17,7 +17,7 @@ from PyQt6.QtWidgets import QApplication
 from experiments.studies.reading import load_study
 from experiments.studies.runner import run_study
 from gui.compare.tab import CompareTab
-from gui.theme import theme
+from gui.widgets.theme import theme
 
 REPEATS = 3
 PLAIN_SEEDS = 20  # the plain loops run this many, and their time is scaled up

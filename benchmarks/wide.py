@@ -22,16 +22,16 @@ from workloads import FOLDER, boxes, cost, lake, sets
 
 from agents.registry import ALGORITHMS
 from envs.registry import ENVIRONMENTS
-from experiments.moment import camera_for, travel
-from experiments.reading import load
-from experiments.run import Run
+from experiments.config.reading import load
+from experiments.runs.run import Run
+from experiments.runs.snapshot import recorder_for, travel
 
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
 Timings = Iterator[tuple[str, float]]
 SHOWING = """
 import os, time
 from PyQt6.QtWidgets import QApplication
-from gui.canvas import Canvas
+from gui.widgets.canvas import Canvas
 paint = Canvas.paintEvent
 def painted(self, event):
     paint(self, event)
@@ -103,15 +103,15 @@ def window() -> Timings:
 
     from driver import Driver
 
-    from gui.playback import jobs
-    from gui.playback.player import Player
-    from gui.theme import theme
-    from gui.toolbar import TABS
+    from gui.widgets.theme import theme
+    from gui.window import run_jobs
+    from gui.window.toolbar import TABS
+    from playback.player import Player
 
     driver, path = Driver(), FOLDER / "window.tdlab"
 
     def assessed(part: str) -> float:
-        return driver.until(lambda: getattr(driver.frame.assessment, part) is not None)
+        return driver.until(lambda: getattr(driver.frame.evaluation, part) is not None)
 
     def all_scored() -> bool:
         return driver.frame.place.total in driver.frame.curves.branches[0].sampled
@@ -130,9 +130,9 @@ def window() -> Timings:
         yield f"branch, {name}", driver.do(Player.fork)
         yield f"save, {name}", driver.do(Player.save, path)
         yield f"open, {name}", driver.open(path, warm=False)
-        yield f"export the table, {name}", driver.do(Player.apply, "", jobs.table, FOLDER / "q.npy")
+        yield f"export the table, {name}", driver.do(Player.apply, "", run_jobs.table, FOLDER / "q.npy")
         video = FOLDER / "window.gif", None, frozenset({"values", "policy"}), theme.palette
-        yield f"export a time-lapse, {name}", driver.do(Player.apply, "", jobs.video, *video)
+        yield f"export a time-lapse, {name}", driver.do(Player.apply, "", run_jobs.video, *video)
     for tab in "Compare", "Lessons":
         yield f"first visit to {tab}", timed(partial(driver.window.show_tab, TABS.index(tab)))
     yield "change the theme, with every tab made", timed(partial(driver.window.appearance.set_theme, "dark"))
@@ -164,9 +164,9 @@ def seek() -> None:
     ):
         run, rng = Run(load(preset, [f"episodes={episodes}"])), random.Random(0)
         run.advance(steps=10**9)
-        camera = camera_for(run)
+        recorder = recorder_for(run)
         times = [
-            1000 * timed(partial(travel, run, camera, rng.randrange(run.branch.steps))) for _ in range(200)
+            1000 * timed(partial(travel, run, recorder, rng.randrange(run.branch.steps))) for _ in range(200)
         ]
         size = sum(checkpoint.size for checkpoint in run.branch.checkpoints) / 1e6
         print(

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-PACKAGES = "agents", "assets", "cli", "engine", "envs", "experiments", "gui"
+PACKAGES = "agents", "assets", "cli", "engine", "envs", "experiments", "gui", "playback"
 # numba's cache, and ours around it, read these packages' source files.
 KERNELS = "agents", "engine", "envs"
 

@@ -31,8 +31,8 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Find the first wrong update of a student's agent. Exits with 1 if there is one, 2 if unsure."""
-    from experiments.check import check_agent
-    from experiments.files import read_text
+    from experiments.checking.check import check_agent
+    from experiments.files.access import read_text
 
     with redirect_stdout(sys.stderr):
         result = check_agent(str(file), read_text(file), algorithm)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from cli.options import Json, Settings, Trust
-from cli.output import INTERRUPTED, patient_interrupt, print_json, print_table, printable, progress_bar
+from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, printable, progress_bar
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def compare(
     trust: Trust = False,
 ) -> None:
     """Run variants of an experiment on many seeds, and say which is best."""
-    from experiments.archive import is_archive
+    from experiments.files.archive import is_archive
     from experiments.studies.reading import load_study
     from experiments.studies.results_file import open_results
 
@@ -71,8 +71,8 @@ def compare(
 def _check_options(
     workers: int | None, cluster: str | None, save: Path | None, csv: Path | None, plot: Path | None
 ) -> None:
-    from experiments.archive import check_name
-    from experiments.files import check_format
+    from experiments.files.access import check_format
+    from experiments.files.archive import check_name
     from gui.preflight import drawing_obstacle
 
     if workers is not None and cluster is not None:
@@ -134,14 +134,14 @@ def _run(
     """Whatever stops the study, its finished runs are written first."""
     from experiments.studies.runner import StudyRunner
 
-    with patient_interrupt() as interrupted:
+    with deferred_interrupt() as interrupted:
         runner = StudyRunner(study, workers, cluster)
         try:
             with suppress(KeyboardInterrupt):  # a second Ctrl-C ends the wait for the workers, not the save
                 _follow(runner, interrupted)
         finally:
             runner.cancel()  # busy threads would keep the process alive
-        with patient_interrupt() as interrupted_late:
+        with deferred_interrupt() as interrupted_late:
             results = runner.results
             finished = results.finished if results else 0
             if results and finished:
@@ -163,9 +163,9 @@ def _run(
 
 
 def _write(results: "Results", save: Path | None, csv: Path | None, plot: Path | None) -> None:
-    from experiments.backups import back_up, backup_note
+    from experiments.files.backups import back_up, backup_note
     from experiments.studies.results_file import save_results
-    from experiments.studies.spreadsheet import write_csv
+    from gui.exports.study_csv import write_csv
 
     for path, write in (save, save_results), (csv, write_csv), (plot, _draw):
         if path:
@@ -176,7 +176,7 @@ def _write(results: "Results", save: Path | None, csv: Path | None, plot: Path |
 
 
 def _draw(results: "Results", path: Path) -> None:
-    from gui.compare.figure import save_study_figure
+    from gui.exports.study_figure import save_study_figure
 
     save_study_figure(results, path)
 

@@ -1,7 +1,7 @@
 """`tdlab export`"""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,10 +11,11 @@ import typer
 from cli.options import Trust
 from cli.output import printable, progress_bar
 from engine.errors import InputError, suggest
+from engine.tasks.progress import ProgressCallback
 
 if TYPE_CHECKING:
-    from experiments.run import Run
-    from gui.scenes.palette import Palette
+    from experiments.runs.run import Run
+    from gui.scenes.drawing.palette import Palette
 
 
 def _file(help_text: str) -> Any:
@@ -44,11 +45,11 @@ def export(
     trust: Trust = False,
 ) -> None:
     """Write a saved run's table, log, pictures, video or report. The format follows each file's extension."""
-    from experiments import exports
-    from experiments.backups import back_up, backup_note
-    from experiments.run_file import open_run
+    from experiments.files.backups import back_up, backup_note
+    from experiments.storage.run_file import open_run
+    from gui.exports import data
     from gui.preflight import drawing_obstacle
-    from gui.scenes.palette import PALETTES
+    from gui.scenes.drawing.palette import PALETTES
 
     wanted = {"table": table, "log": log, "plot": plot, "scene": scene, "video": video, "report": report}
     files = {kind: path for kind, path in (wanted | {"experiment": experiment}).items() if path}
@@ -59,18 +60,18 @@ def export(
         raise InputError("--episode applies to --table, --scene and --video, so give one of them.")
     shown, palette = _overlays(overlays), PALETTES[theme]
     with redirect_stdout(sys.stderr):
-        run = open_run(source, trust, patient=episode is not None)
+        run = open_run(source, trust, wait_for_compile=episode is not None)
         _go_to(run, episode)
         for path in files.values():
             if kept := back_up(path):
                 print(printable(f"Writing {path}. {backup_note(kept)}"))
         if table:
-            exports.export_table(run, table)
+            data.export_table(run, table)
         if log:
             with _progress(log) as progress:
-                exports.export_log(run, log, progress=progress)
+                data.export_log(run, log, progress=progress)
         if experiment:
-            exports.export_experiment(run.experiment, experiment)
+            data.export_experiment(run.experiment, experiment)
         if scene:
             _export_scene(run, scene, episode, shown, palette)
         if video:
@@ -82,7 +83,7 @@ def export(
 
 
 def _check_names(files: dict[str, Path]) -> None:
-    from experiments.files import check_export
+    from experiments.files.access import check_export
 
     if not files:
         raise InputError(
@@ -105,9 +106,9 @@ def _overlays(names: str) -> frozenset[str]:
 
 
 @contextmanager
-def _progress(path: Path) -> Iterator[Callable[[float], None]]:
+def _progress(path: Path) -> Iterator[ProgressCallback]:
     with progress_bar("Writing " + path.suffix, 100) as report:
-        yield lambda share: report(round(100 * share))
+        yield lambda share=None: None if share is None else report(round(100 * share))
 
 
 def _go_to(run: "Run", episode: int | None) -> None:
@@ -119,15 +120,15 @@ def _go_to(run: "Run", episode: int | None) -> None:
 def _export_scene(
     run: "Run", path: Path, episode: int | None, overlays: frozenset[str], palette: "Palette"
 ) -> None:
-    from experiments.moment import camera_for, travel
+    from experiments.runs.snapshot import recorder_for, travel
     from gui.exports.picture import export_scene, optimum_for
     from gui.scenes.view import View
 
-    camera = camera_for(run)
+    recorder = recorder_for(run)
     if episode is not None:
-        travel(run, camera, run.steps)
-    moment, solution = camera.take(ahead=episode is None), optimum_for(run, overlays)
-    export_scene(run.description, View(moment, overlays=overlays, palette=palette, solution=solution), path)
+        travel(run, recorder, run.steps)
+    snapshot, solution = recorder.take(ahead=episode is None), optimum_for(run, overlays)
+    export_scene(run.spec, View(snapshot, overlays=overlays, palette=palette, solution=solution), path)
 
 
 def _export_video(
@@ -143,20 +144,20 @@ def _export_video(
 
 
 def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "Palette") -> None:
-    from experiments.curves import curves_of
-    from experiments.evaluation import Judge
+    from experiments.analysis.curves import curves_of
+    from experiments.analysis.evaluation import Evaluator
+    from gui.exports.figures import ensure_application, save_figure, svg_of
     from gui.exports.report import export_report
-    from gui.figures import ensure_application, save_figure, svg_of
-    from gui.run_plots import figure_of
-    from gui.scenes.palette import LIGHT
-    from gui.theme import theme
+    from gui.scenes.drawing.palette import LIGHT
+    from gui.widgets.run_plots import figure_of
+    from gui.widgets.theme import theme
 
     ensure_application()
-    judge = Judge(run.experiment)
-    plots = figure_of(curves_of(run, judge))
+    evaluator = Evaluator(run.experiment)
+    plots = figure_of(curves_of(run, evaluator))
     if plot:
         theme.apply(palette)
         save_figure(plots, plot)
     if report:
         theme.apply(LIGHT)
-        export_report(run, judge, report, svg_of(plots))
+        export_report(run, evaluator, report, svg_of(plots))

@@ -8,8 +8,8 @@ def list_all(as_json: Json = False) -> None:
     """Show the presets, studies, lessons, environments and algorithms."""
     from agents.registry import ALGORITHMS
     from envs.registry import ENVIRONMENTS
-    from experiments.files import read_toml
-    from experiments.reading import shipped
+    from experiments.config.reading import shipped
+    from experiments.files.access import read_toml
 
     groups = {
         kind: {name: read_toml(path)["title"] for name, path in shipped(kind).items()}

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from cli.output import printable
 from engine.errors import InputError
-from experiments.applicability import is_spelled_out, why_unread
-from experiments.reading import Draft, check, parse_setting
-from experiments.settings import Experiment
+from experiments.config.applicability import is_spelled_out, why_unread
+from experiments.config.reading import Draft, check, parse_setting
+from experiments.config.settings import Experiment
 from experiments.studies.notation import dotted
 
 

@@ -13,36 +13,36 @@ def solve(
     """Work out the exact optimum, where the environment's model is known."""
     import numpy as np
 
-    from agents.planning import reachable
+    from agents.planning.optimum import reachable
     from cli.settings import report_unread
-    from experiments.diagnosis import out_of_reach
-    from experiments.evaluation import Judge
-    from experiments.reading import apply_settings, check, read_draft
+    from experiments.analysis.diagnosis import out_of_reach
+    from experiments.analysis.evaluation import Evaluator
+    from experiments.config.reading import apply_settings, check, read_draft
     from experiments.wording import number, plural
 
     written = read_draft(source, trust)
     experiment = check(apply_settings(written, settings or []))
     report_unread(written, settings or [], experiment)
-    judge, gamma = Judge(experiment), experiment.agent.gamma
-    description, solution, best = judge.description, judge.solution(gamma), judge.best_reward()
-    if description.model is None or solution is None or best is None:
+    evaluator, gamma = Evaluator(experiment), experiment.agent.gamma
+    spec, solution, best = evaluator.spec, evaluator.solution(gamma), evaluator.best_reward()
+    if spec.model is None or solution is None or best is None:
         raise InputError(
             f"{experiment.env.id} has no known model with these settings, so it cannot be solved."
         )
-    notes = [finding.text] if (finding := out_of_reach(judge)) else []
+    notes = [finding.text] if (finding := out_of_reach(evaluator)) else []
     if not solution.settled:
         notes.append(f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ.")
     if as_json:
         q = [
             row[:count] + [None] * (len(row) - count)
-            for row, count in zip(solution.q.tolist(), description.choices.tolist(), strict=True)
+            for row, count in zip(solution.q.tolist(), spec.choices.tolist(), strict=True)
         ]
         print_json({"optimal_reward": best, "values": solution.values.tolist(), "q": q, "notes": notes})
         return
-    objective = judge.objective()
+    objective = evaluator.objective()
     assert objective.optimal is not None
     ideal = objective.optimal.reward
-    limit = plural(description.max_steps, "step")
+    limit = plural(spec.max_steps, "step")
     rows = [
         (f"Best possible within {limit}", number(best, 6)),
         (f"Greedy on the exact values, γ = {gamma:g}", number(ideal, 6)),
@@ -53,12 +53,12 @@ def solve(
     print_table(rows, experiment.title or experiment.env.id)
     if number(best, 6) != number(ideal, 6):
         print("  The best possible counts the steps that are left and discounts nothing, unlike a Q-table.")
-    states = np.flatnonzero(reachable(description.model)[: len(solution.values)]).tolist()
+    states = np.flatnonzero(reachable(spec.model)[: len(solution.values)]).tolist()
     table = [
         (
-            description.state_name(state),
+            spec.state_name(state),
             number(solution.values[state], 6),
-            ", ".join(description.action_name(state, int(a)) for a in np.flatnonzero(solution.best[state])),
+            ", ".join(spec.action_name(state, int(a)) for a in np.flatnonzero(solution.best[state])),
         )
         for state in states[:LISTED_STATES]
     ]

@@ -9,8 +9,8 @@ from engine.errors import InputError
 
 if TYPE_CHECKING:
     from engine.arrays import Floats
-    from experiments.reading import Draft
-    from experiments.settings import Experiment
+    from experiments.config.reading import Draft
+    from experiments.config.settings import Experiment
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ class TableChoice:
 
         Without its `draft` the experiment stays as it is. `quiet` hides what was assumed of the layout.
         """
-        from experiments.reading import check, description_of
+        from experiments.config.reading import check, spec_of
         from experiments.tables import Numbering, import_table
 
         if self.path is None:
             return experiment, None
         numbering = Numbering(self.first_fastest, self.last_row_missing)
-        imported = import_table(self.path, description_of(experiment.env), numbering, settled=draft is None)
+        imported = import_table(self.path, spec_of(experiment.env), numbering, settled=draft is None)
         if notes := imported.origin.sentences + ([] if quiet else imported.notes):
             print(f"{self.path}:", *notes, file=sys.stderr)
         return experiment if draft is None else check(imported.origin.applied_to(draft)), imported.q

@@ -27,22 +27,22 @@ def test(
 ) -> None:
     """Play greedily without learning, and give a verdict. The exit status is 1 if the pass mark is missed."""
     from cli.settings import report_unread
-    from engine.dials import GAMMA
-    from experiments.archive import is_archive
-    from experiments.evaluation import Judge
-    from experiments.reading import apply_settings, check, read_draft
-    from experiments.run_file import open_run
-    from experiments.verdict import give_verdict
+    from engine.schedules import GAMMA
+    from experiments.analysis.evaluation import Evaluator
+    from experiments.analysis.verdict import give_verdict
+    from experiments.config.reading import apply_settings, check, read_draft
+    from experiments.files.archive import is_archive
+    from experiments.storage.run_file import open_run
 
     choice = TableChoice(table, first_fastest, last_row_missing)
     with redirect_stdout(sys.stderr):
         if is_archive(source):
             if settings:
                 raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
-            run = open_run(Path(source), trust, patient=False)
+            run = open_run(Path(source), trust, wait_for_compile=False)
             run.seek(run.branch.steps)
             experiment, q = choice.read(run.experiment, as_json) if table else (run.experiment, run.q)
-            gamma = float(run.machine.dials.now[GAMMA])
+            gamma = float(run.trainer.schedules.now[GAMMA])
         else:
             written = read_draft(source, trust)
             draft = apply_settings(written, settings or [])
@@ -52,7 +52,7 @@ def test(
             gamma = experiment.agent.gamma
         if q is None:
             raise InputError(f"{source} is not a saved run. Train with --save first, or give a --table.")
-        verdict = give_verdict(Judge(experiment), q, gamma, episodes)
+        verdict = give_verdict(Evaluator(experiment), q, gamma, episodes)
     if as_json:
         print_json(asdict(verdict))
     else:

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from cli.options import ExperimentOrRun, FirstFastest, Json, LastRowMissing, Settings, Table, Trust
-from cli.output import INTERRUPTED, patient_interrupt, print_json, print_table, progress_bar
+from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, progress_bar
 from cli.tables import TableChoice
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from experiments.evaluation import Judge
-    from experiments.run import Run
-    from experiments.summary import Summary
+    from experiments.analysis.evaluation import Evaluator
+    from experiments.analysis.summary import Summary
+    from experiments.runs.run import Run
 
 LIVE = {"agent.alpha": "alpha", "agent.gamma": "gamma", "exploration.epsilon": "epsilon"}
 
@@ -47,11 +47,11 @@ def train(
 ) -> None:
     """Train an agent, or go on with a saved run, and print a summary."""
     from cli.settings import report_unread, typed_keys
-    from experiments.archive import check_name, is_archive
-    from experiments.evaluation import Judge
-    from experiments.reading import apply_settings, check, override, read_draft
-    from experiments.run import Run
-    from experiments.summary import summarise
+    from experiments.analysis.evaluation import Evaluator
+    from experiments.analysis.summary import summarise
+    from experiments.config.reading import apply_settings, check, override, read_draft
+    from experiments.files.archive import check_name, is_archive
+    from experiments.runs.run import Run
 
     start = TableChoice(table, first_fastest, last_row_missing)
     if save:
@@ -74,22 +74,22 @@ def train(
                 print("tdlab: agent.initial_value has no effect: --table gives the values.", file=sys.stderr)
             run = Run(experiment, engine, table=values)
             episodes = run.experiment.episodes
-        judge, saved, pressed_in_save = Judge(run.experiment), False, False
+        evaluator, saved, pressed_in_save = Evaluator(run.experiment), False, False
         try:
-            with patient_interrupt() as interrupted:
+            with deferred_interrupt() as interrupted:
                 try:
                     if show:
                         _show(run, episodes, delay, interrupted)
                     else:
                         _race(run, episodes, interrupted)
                     if save:
-                        _score(run, judge, interrupted)
+                        _score(run, evaluator, interrupted)
                 finally:
                     if save and run.steps:  # also when the agent or the environment has failed
                         pressed_in_save, saved = _save(run, save), True
             if interrupted() or pressed_in_save:
                 raise KeyboardInterrupt
-            summary = summarise(run, judge)
+            summary = summarise(run, evaluator)
         except KeyboardInterrupt:
             where = f" Saved to {save}." if saved else ""
             print(f"Stopped after {run.episodes:,} episodes.{where}", file=sys.stderr)
@@ -104,14 +104,16 @@ def _reopen(
     path: Path, settings: list[str], trust: bool, engine: Literal["auto", "python", "gymnasium"]
 ) -> tuple["Run", int]:
     """The run at its end with the settings applied, and the number of episodes to reach."""
-    from experiments.reading import parse_setting
-    from experiments.run_file import open_run
+    from experiments.config.reading import parse_setting
+    from experiments.storage.run_file import open_run
 
     run = open_run(path, trust, engine)
     run.seek(run.branch.steps)
     episodes = run.experiment.episodes
     live = LIVE | (
-        {"exploration.temperature": "epsilon"} if run.experiment.exploration.dial == "temperature" else {}
+        {"exploration.temperature": "epsilon"}
+        if run.experiment.exploration.parameter == "temperature"
+        else {}
     )
     for key, value in map(parse_setting, settings):
         if key not in ("episodes", *live):
@@ -129,15 +131,15 @@ def _reopen(
     return run, episodes
 
 
-def _score(run: "Run", judge: "Judge", interrupted: Callable[[], bool]) -> None:
+def _score(run: "Run", evaluator: "Evaluator", interrupted: Callable[[], bool]) -> None:
     """Ctrl-C cuts this short. Whoever opens the run works out the scores that it lacks."""
 
-    def tick() -> None:
+    def progress() -> None:
         if interrupted():
             raise KeyboardInterrupt
 
-    tick()
-    judge.score_samples(run.branch, tick)
+    progress()
+    evaluator.score_samples(run.branch, progress)
 
 
 def _save(run: "Run", path: Path) -> bool:
@@ -145,8 +147,8 @@ def _save(run: "Run", path: Path) -> bool:
     pressed = []
     before = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
     try:
-        from experiments.backups import back_up, backup_note
-        from experiments.run_file import save_run
+        from experiments.files.backups import back_up, backup_note
+        from experiments.storage.run_file import save_run
 
         kept = back_up(path)
         save_run(run, path)
@@ -165,25 +167,25 @@ def _race(run: "Run", episodes: int, interrupted: Callable[[], bool]) -> None:
 
 
 def _show(run: "Run", episodes: int, delay: float, interrupted: Callable[[], bool]) -> None:
-    from experiments.explanation import plain_text
-    from experiments.moment import camera_for
+    from experiments.runs.explanation import plain_text
+    from experiments.runs.snapshot import recorder_for
 
-    camera, clear = camera_for(run), "\x1b[H\x1b[J" if sys.stdout.isatty() else "\n"
+    recorder, clear = recorder_for(run), "\x1b[H\x1b[J" if sys.stdout.isatty() else "\n"
     while run.episodes < episodes and not interrupted():
         episode = run.episodes + 1
         run.advance(steps=1)
-        moment = camera.take()
-        assert moment.step and moment.explanation
-        told = moment.explanation
+        snapshot = recorder.take()
+        assert snapshot.step and snapshot.explanation
+        told = snapshot.explanation
         lines = [plain_text(line) for line in (told.choose, told.move, told.rule, told.numbers)]
-        picture = run.description.as_text(moment.state, moment.observation)
-        heading = f"{clear}Episode {episode:,}, step {moment.step.age:,}"
+        picture = run.spec.as_text(snapshot.state, snapshot.observation)
+        heading = f"{clear}Episode {episode:,}, step {snapshot.step.episode_step:,}"
         print(heading, picture, *filter(None, [*lines, told.remark]), sep="\n", flush=True)
-        time.sleep(delay * (3 if moment.step.ending else 1))
+        time.sleep(delay * (3 if snapshot.step.ending else 1))
 
 
 def _print_summary(run: "Run", summary: "Summary", saved: Path | None) -> None:
-    from experiments.summary import summary_rows
+    from experiments.analysis.summary import summary_rows
     from experiments.wording import number
 
     rows = summary_rows(run, summary, f" in {number(summary.seconds, 2)} s ({summary.engine})")

@@ -31,7 +31,7 @@ def window(
 def _check_source(source: str | None, settings: list[str], trust: bool) -> None:
     """What was mistyped is said in the terminal. What is wrong inside a file is said in the window."""
     from cli.app import COMMANDS
-    from experiments.reading import DEFAULT_PRESET, load, shipped
+    from experiments.config.reading import DEFAULT_PRESET, load, shipped
 
     names = [name for kind in ("presets", "studies", "lessons") for name in shipped(kind)]
     if source and source not in names and not Path(source).exists():

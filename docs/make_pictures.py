@@ -12,11 +12,11 @@ from driver import Driver
 from PIL import Image
 from PyQt6.QtCore import QBuffer
 
-from gui.playback.messages import Mode
-from gui.playback.player import Player
-from gui.scenes.palette import DARK, LIGHT
-from gui.theme import theme
-from gui.toolbar import COMPARE, WATCH
+from gui.scenes.drawing.palette import DARK, LIGHT
+from gui.widgets.theme import theme
+from gui.window.toolbar import COMPARE, WATCH
+from playback.messages import Mode
+from playback.player import Player
 
 FOLDER = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).with_name("pictures")
 SIZE, FILM_SIZE, FILM_MS = (1280, 720), (960, 540), 160

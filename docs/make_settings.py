@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 import assets
 from envs.registry import ENVIRONMENTS
-from experiments import settings
-from experiments.validation import fields_of
+from experiments.config import settings
+from experiments.config.validation import fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
 BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}

@@ -6,12 +6,12 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.compilable import compilable
-from engine.dials import EPSILON, GAMMA, Dials
 from engine.log import History, Log
 from engine.protocols import FIRST_ENDING, GOING_ON, TIMED_OUT, Agent, Env, Transition
 from engine.record import ON, Record
+from engine.schedules import EPSILON, GAMMA, Schedules
 
-STEPS, EPISODES, AGE, STATE = range(4)
+STEPS, EPISODES, EPISODE_STEP, STATE = range(4)
 # Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
 INDEX = 2**32 - 1
 ROUNDING = 1e-9  # by which another system's sines and logarithms may change an episode's reward
@@ -34,7 +34,7 @@ def make_cursor(endings: int, max_steps: int) -> Cursor:
 def train(
     env: Env,
     agent: Agent,
-    dials: Dials,
+    schedules: Schedules,
     cursor: Cursor,
     record: Record,
     log: Log,
@@ -49,11 +49,15 @@ def train(
     written to it, and the result is False as soon as one differs.
     """
     steps, episodes = int(cursor.place[STEPS]), int(cursor.place[EPISODES])
-    age, state, earned = int(cursor.place[AGE]), int(cursor.place[STATE]), float(cursor.earned[0])
-    counts_steps, sample = dials.counts_steps(), 0
+    episode_step, state, earned = (
+        int(cursor.place[EPISODE_STEP]),
+        int(cursor.place[STATE]),
+        float(cursor.earned[0]),
+    )
+    counts_steps, sample = schedules.counts_steps(), 0
     record.flags[ON] = 0
     while steps < until_step and episodes < until_episode:
-        if age == 0:
+        if episode_step == 0:
             state, earned = env.reset(), 0.0
         # Recording is for steps that may be the last, and the one before, which may choose its action.
         record_from = 0 if episodes + 1 == until_episode else until_step - 2
@@ -66,24 +70,24 @@ def train(
             action = agent.policy.act(agent.q, state) & INDEX
             next_state, reward, ending = env.step(state, action)
             next_state &= INDEX
-            steps, age, earned = steps + 1, age + 1, earned + reward
-            if age == cursor.max_steps and ending == GOING_ON:
+            steps, episode_step, earned = steps + 1, episode_step + 1, earned + reward
+            if episode_step == cursor.max_steps and ending == GOING_ON:
                 ending = TIMED_OUT
             terminated, truncated = ending >= FIRST_ENDING, ending == TIMED_OUT
-            step = Transition(state, action, reward, next_state, terminated, truncated, dials.now[GAMMA])
+            step = Transition(state, action, reward, next_state, terminated, truncated, schedules.now[GAMMA])
             if recording:
-                record.note_move(step, age, ending)
+                record.note_move(step, episode_step, ending)
             agent.q.visits[state, action] += 1
             agent.learn(step)
             state = next_state
             if counts_steps and ending == GOING_ON:
-                dials.turn(steps, True)
+                schedules.turn(steps, True)
         if ending == GOING_ON:
             break
 
         if episodes >= known:
             log.reward[episodes], log.end_step[episodes] = earned, steps
-            log.ending[episodes], log.epsilon[episodes] = ending, dials.now[EPSILON]
+            log.ending[episodes], log.epsilon[episodes] = ending, schedules.now[EPSILON]
             while sample < len(history.after) and history.after[sample] <= episodes + 1:
                 if history.after[sample] == episodes + 1:
                     history.keep(sample, agent.q)
@@ -92,13 +96,13 @@ def train(
             1 + abs(earned)
         ):
             return False
-        episodes, age = episodes + 1, 0
+        episodes, episode_step = episodes + 1, 0
         cursor.endings[ending] += 1
         agent.policy.release()
-        dials.turn(episodes, False)
+        schedules.turn(episodes, False)
         if counts_steps:
-            dials.turn(steps, True)
+            schedules.turn(steps, True)
 
     cursor.place[STEPS], cursor.place[EPISODES] = steps, episodes
-    cursor.place[AGE], cursor.place[STATE], cursor.earned[0] = age, state, earned
+    cursor.place[EPISODE_STEP], cursor.place[STATE], cursor.earned[0] = episode_step, state, earned
     return True

@@ -10,14 +10,14 @@ from engine.compilable import compilable
 
 @compilable
 class Model(NamedTuple):
-    """`chance`, `successor`, `reward` and `ending` are indexed by state, action and outcome.
+    """`probability`, `successor`, `reward` and `ending` are indexed by state, action and outcome.
 
     A model may have more states than the table has rows, if the agent cannot tell some apart.
     Those come last, and `row` says which row each state uses.
     """
 
     start: Floats
-    chance: Floats
+    probability: Floats
     successor: Ints
     reward: Floats  # its mean, where it is noisy
     ending: Array
@@ -27,16 +27,16 @@ class Model(NamedTuple):
 
 def make_model(
     start: Floats,
-    chance: Floats,
+    probability: Floats,
     successor: Array,
     reward: Array,
     ending: Array,
     choices: Array | None = None,
     row: Array | None = None,
 ) -> Model:
-    states, actions, _ = chance.shape
+    states, actions, _ = probability.shape
     choices = np.full(states, actions) if choices is None else choices
     row = np.arange(states) if row is None else row
     kinds = np.float64, np.float64, np.int64, np.float64, np.uint8, np.int64, np.int64
-    arrays = start, chance, successor, reward, ending, choices, row
+    arrays = start, probability, successor, reward, ending, choices, row
     return Model(*(constant(np.array(a, kind, order="C")) for a, kind in zip(arrays, kinds, strict=True)))

@@ -30,7 +30,7 @@ STEP = np.dtype(
 )
 ON, UPDATES = range(2)
 TAKEN, LATEST = range(2)  # an agent that commits has chosen again by the end of its step
-WHY, DIAL, CHANCES = range(3)
+WHY, EXPLORATION_VALUE, PROBABILITIES = range(3)
 
 
 @compilable_function
@@ -43,7 +43,7 @@ def copy_into(target: Array, source: Array) -> None:
 class Record(NamedTuple):
     flags: Ints  # whether steps are being recorded, and how many updates this one has made
     facts: Array  # one STEP
-    choice: Floats  # rows TAKEN and LATEST: why, ε, then each action's chance
+    choice: Floats  # rows TAKEN and LATEST: why, ε, then each action's probability
     before: Floats  # the environment's observation
     updates: Array
 
@@ -55,9 +55,9 @@ class Record(NamedTuple):
         self.facts[0]["next_action"] = -1
         copy_into(self.before, observation)
 
-    def note_move(self, step: Transition, age: int, ending: int) -> None:
+    def note_move(self, step: Transition, episode_step: int, ending: int) -> None:
         facts = self.facts[0]
-        facts["age"], facts["ending"] = age, ending
+        facts["age"], facts["ending"] = episode_step, ending
         facts["state"], facts["action"], facts["next_state"] = step.state, step.action, step.next_state
         facts["reward"], facts["gamma"] = step.reward, step.gamma
 
@@ -78,5 +78,5 @@ class Record(NamedTuple):
 def make_record(actions: int, observed: int, most_updates: int) -> Record:
     """`most_updates` is of one step. Memory that no step writes to is never really taken."""
     updates = np.zeros(most_updates, UPDATE)
-    choice = np.zeros((2, CHANCES + actions))
+    choice = np.zeros((2, PROBABILITIES + actions))
     return Record(np.zeros(2, np.int64), np.zeros(1, STEP), choice, np.zeros(observed), updates)

@@ -6,18 +6,18 @@ import numpy as np
 
 from engine.arrays import Array, Floats
 from engine.protocols import FIRST_ENDING, TIMED_OUT
-from engine.record import CHANCES, DIAL, TAKEN, UPDATES, WHY, Record
+from engine.record import EXPLORATION_VALUE, PROBABILITIES, TAKEN, UPDATES, WHY, Record
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    age: int  # 1 for an episode's first step
+    episode_step: int  # 1 for an episode's first step
     state: int
     action: int
     why: int
     committed: bool  # the action was chosen during the step before
     epsilon: float  # or the temperature, when the action was chosen
-    chances: Floats  # of each action, when it was chosen
+    probabilities: Floats  # of each action, when it was chosen
     reward: float
     next_state: int
     next_action: int  # -1 unless the agent committed to one
@@ -54,8 +54,8 @@ def read_step(record: Record, observation: Floats) -> Step:
     return Step(
         **facts | {"committed": bool(facts["committed"])},
         why=int(choice[WHY]),
-        epsilon=float(choice[DIAL]),
-        chances=choice[CHANCES:].copy(),
+        epsilon=float(choice[EXPLORATION_VALUE]),
+        probabilities=choice[PROBABILITIES:].copy(),
         before=record.before.copy(),
         after=observation.copy(),
         updates=listed_updates(record),

@@ -3,45 +3,45 @@
 from typing import NamedTuple
 
 from engine.errors import InputError, suggest
-from envs.bandit import Bandit
-from envs.blackjack import Blackjack
-from envs.cart_pole import CartPole
-from envs.cliff import Cliff, SlipperyCliff
-from envs.description import Description, Request
-from envs.frozen_lake import FrozenLake
-from envs.maximisation_bias import MaximisationBias
-from envs.mountain_car import MountainCar
-from envs.other import Other
-from envs.painted import DynaMaze, Painted, Windy
-from envs.random_walk import RandomWalk
-from envs.taxi import Taxi
+from envs.classic.blackjack import Blackjack
+from envs.classic.cart_pole import CartPole
+from envs.classic.mountain_car import MountainCar
+from envs.classic.taxi import Taxi
+from envs.generic import GenericEnv
+from envs.grids.cliff import Cliff, SlipperyCliff
+from envs.grids.frozen_lake import FrozenLake
+from envs.grids.painted import DynaMaze, Painted, Windy
+from envs.spec import EnvConfig, EnvSpec
+from envs.textbook.bandit import Bandit
+from envs.textbook.maximisation_bias import MaximisationBias
+from envs.textbook.random_walk import RandomWalk
 
 
-class Entry(NamedTuple):
+class RegisteredEnv(NamedTuple):
     title: str
-    kind: type[Description]
+    kind: type[EnvSpec]
 
 
 ENVIRONMENTS = {
-    "FrozenLake-v1": Entry("Frozen lake", FrozenLake),
-    "FrozenLake8x8-v1": Entry("Frozen lake 8×8", FrozenLake),
-    "CliffWalking-v1": Entry("Cliff", Cliff),
-    "CliffWalkingSlippery-v1": Entry("Slippery cliff", SlipperyCliff),
-    "Taxi-v4": Entry("Taxi", Taxi),
-    "Blackjack-v1": Entry("Blackjack", Blackjack),
-    "CartPole-v1": Entry("CartPole", CartPole),
-    "CartPole-v0": Entry("CartPole, 200 steps", CartPole),
-    "MountainCar-v0": Entry("MountainCar", MountainCar),
-    "tdlab/Grid-v0": Entry("Painted grid", Painted),
-    "tdlab/Windy-v0": Entry("Windy grid", Windy),
-    "tdlab/DynaMaze-v0": Entry("Dyna maze", DynaMaze),
-    "tdlab/RandomWalk-v0": Entry("Random walk", RandomWalk),
-    "tdlab/MaximisationBias-v0": Entry("Maximisation bias", MaximisationBias),
-    "tdlab/Bandit-v0": Entry("Bandit", Bandit),
+    "FrozenLake-v1": RegisteredEnv("Frozen lake", FrozenLake),
+    "FrozenLake8x8-v1": RegisteredEnv("Frozen lake 8×8", FrozenLake),
+    "CliffWalking-v1": RegisteredEnv("Cliff", Cliff),
+    "CliffWalkingSlippery-v1": RegisteredEnv("Slippery cliff", SlipperyCliff),
+    "Taxi-v4": RegisteredEnv("Taxi", Taxi),
+    "Blackjack-v1": RegisteredEnv("Blackjack", Blackjack),
+    "CartPole-v1": RegisteredEnv("CartPole", CartPole),
+    "CartPole-v0": RegisteredEnv("CartPole, 200 steps", CartPole),
+    "MountainCar-v0": RegisteredEnv("MountainCar", MountainCar),
+    "tdlab/Grid-v0": RegisteredEnv("Painted grid", Painted),
+    "tdlab/Windy-v0": RegisteredEnv("Windy grid", Windy),
+    "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
+    "tdlab/RandomWalk-v0": RegisteredEnv("Random walk", RandomWalk),
+    "tdlab/MaximisationBias-v0": RegisteredEnv("Maximisation bias", MaximisationBias),
+    "tdlab/Bandit-v0": RegisteredEnv("Bandit", Bandit),
 }
 
 
-def entry_for(env_id: str) -> Entry:
+def entry_for(env_id: str) -> RegisteredEnv:
     if env_id in ENVIRONMENTS:
         return ENVIRONMENTS[env_id]
     for known in ENVIRONMENTS:
@@ -50,10 +50,10 @@ def entry_for(env_id: str) -> Entry:
             raise InputError(f"there is no {env_id} now. Use {known}.", "env.id")
     if env_id.lower().startswith("tdlab/"):
         raise InputError(f"there is no environment {env_id}. {suggest(env_id, ENVIRONMENTS)}", "env.id")
-    return Entry(env_id, Other)
+    return RegisteredEnv(env_id, GenericEnv)
 
 
-def describe(request: Request) -> Description:
-    description = entry_for(request.id).kind(request)
-    description.check_size()
-    return description
+def describe(config: EnvConfig) -> EnvSpec:
+    spec = entry_for(config.id).kind(config)
+    spec.check_size()
+    return spec

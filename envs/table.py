@@ -10,7 +10,7 @@ from engine.arrays import Array, Floats, Ints, constant
 from engine.compilable import compilable
 from engine.model import Model, make_model
 from engine.protocols import GOING_ON
-from engine.stream import Stream
+from engine.rng import Rng
 
 # One row holds all that a step reads. A draw under `below` picks the outcome.
 OUTCOME = np.dtype(
@@ -23,9 +23,9 @@ class TableEnv(NamedTuple):
     starts: Ints
     start_below: Floats
     outcomes: Array  # [state, action, outcome]
-    rng: Stream
+    rng: Rng
     observation: Floats  # which of its action's outcomes the last step had
-    alike: bool  # whether every action has the same chances, of up to three outcomes
+    alike: bool  # whether every action has the same probabilities, of up to three outcomes
     shared: tuple[float, float]  # if so, their `below`
 
     def reset(self) -> int:
@@ -50,14 +50,14 @@ class TableEnv(NamedTuple):
         return int(outcome["successor"]), reward, int(outcome["ending"])
 
 
-def make_table_env(model: Model, rng: Stream, noise: Floats | float = 0.0) -> TableEnv:
-    outcomes = np.empty(model.chance.shape, OUTCOME)
-    below = model.chance.cumsum(axis=2)
+def make_table_env(model: Model, rng: Rng, noise: Floats | float = 0.0) -> TableEnv:
+    outcomes = np.empty(model.probability.shape, OUTCOME)
+    below = model.probability.cumsum(axis=2)
     outcomes["below"] = np.where(below == below[..., -1:], np.inf, below)  # the sum may fall short of 1
     outcomes["reward"], outcomes["noise"] = model.reward, noise
     outcomes["successor"], outcomes["ending"] = model.successor, model.ending
     starts = np.flatnonzero(model.start).astype(np.int64)
-    acting = np.concatenate([starts, model.successor[(model.chance > 0) & (model.ending == GOING_ON)]])
+    acting = np.concatenate([starts, model.successor[(model.probability > 0) & (model.ending == GOING_ON)]])
     first = outcomes["below"][starts[0], 0]
     alike = len(first) <= 3 and bool((outcomes["below"] == first).all(axis=(1, 2))[acting].all())
     low, high = np.append(first, np.inf)[:2].tolist()
@@ -72,6 +72,6 @@ def gymnasium_model(env: Any, ending_of: Callable[[Array], Array | int]) -> Mode
     width = max(map(len, lists))
     rows = (row for outcomes in lists for row in (*outcomes, *[(0, 0, 0, 0)] * (width - len(outcomes))))
     table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(len(source.P), -1, width, 4)
-    chance, successor, reward, ended = np.moveaxis(table, 3, 0)
+    probability, successor, reward, ended = np.moveaxis(table, 3, 0)
     ending = np.where(ended, ending_of(successor.astype(np.int64)), GOING_ON)
-    return make_model(source.initial_state_distrib, chance, successor, reward, ending)
+    return make_model(source.initial_state_distrib, probability, successor, reward, ending)

@@ -15,13 +15,13 @@ from PyQt6.QtGui import QFileOpenEvent, QIcon
 from PyQt6.QtWidgets import QApplication
 
 import assets
-from engine.compiler import compile_apart
-from experiments.archive import SUFFIX
-from experiments.reading import DEFAULT_PRESET, apply_settings, read_draft
-from gui.appearance import apply_remembered
-from gui.playback.worker import SWITCH_INTERVAL
-from gui.preferences import Preferences
-from gui.window import Window
+from engine.jit.compiler import compile_apart
+from experiments.config.reading import DEFAULT_PRESET, apply_settings, read_draft
+from experiments.files.archive import SUFFIX
+from gui.persistence.preferences import Preferences
+from gui.window.appearance import apply_remembered
+from gui.window.main_window import MainWindow
+from playback.worker import SWITCH_INTERVAL
 
 
 class Application(QApplication):
@@ -37,25 +37,25 @@ class Application(QApplication):
         return super().event(event)
 
 
-def make_window(source: str | None = None, settings: Sequence[str] = (), trust: bool = False) -> Window:
+def make_window(source: str | None = None, settings: Sequence[str] = (), trust: bool = False) -> MainWindow:
     """It always has a run to show, even if `source` cannot be opened."""
     sys.setswitchinterval(SWITCH_INTERVAL)
     apply_remembered(Preferences())
-    window = Window()
+    window = MainWindow()
     window.show()
     window.watch.start(apply_settings(read_draft(DEFAULT_PRESET), () if source else settings))
     window.documents.offer_recovery()
     if source:
-        window.watch.desk.when_ready(lambda: window.documents.open(source, trust, settings))
+        window.watch.runs.when_ready(lambda: window.documents.open(source, trust, settings))
     return window
 
 
-def open_when_ready(window: Window, name: str) -> None:
-    desk, open_it = window.watch.desk, partial(window.documents.open, name)
-    if desk.current:
+def open_when_ready(window: MainWindow, name: str) -> None:
+    runs, open_it = window.watch.runs, partial(window.documents.open, name)
+    if runs.current:
         open_it()
     else:
-        desk.when_ready(open_it)
+        runs.when_ready(open_it)
 
 
 def settle_in() -> None:
@@ -63,13 +63,13 @@ def settle_in() -> None:
     gc.freeze()
 
 
-def _report_faults(window: Window) -> None:
+def _report_faults(window: MainWindow) -> None:
     """Without a hook, an exception in a slot aborts the process."""
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         details = "".join(traceback.format_exception(kind, error, trace))
         print(details, file=sys.stderr)
-        window.watch.desk.crashed.emit(details)  # a signal, since this may be any thread
+        window.watch.runs.crashed.emit(details)  # a signal, since this may be any thread
 
     sys.excepthook = report
     threading.excepthook = lambda fault: report(
@@ -82,7 +82,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
     application.setApplicationName("tdlab")
     application.setDesktopFileName("tdlab")
     application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
-    workshop = compile_apart()
+    compile_process = compile_apart()
     window = make_window(source, settings, trust)
     application.file_opened.connect(partial(open_when_ready, window))
     _report_faults(window)
@@ -95,7 +95,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
             ),
         )
     status = application.exec()
-    workshop.close()
+    compile_process.close()
     # Loading compiled code cannot be stopped, and may crash an interpreter that shuts down around it.
     print(end="", flush=True)
     os._exit(status)

@@ -34,14 +34,14 @@ def tdlab(capsys):
 @pytest.fixture(scope="session")
 def make_experiment():
     """An experiment from an environment's id and settings as `--set` takes them."""
-    from experiments.reading import apply_settings, check
+    from experiments.config.reading import apply_settings, check
 
     return lambda env_id, *settings: check(apply_settings({"env": {"id": env_id}}, settings))
 
 
 @pytest.fixture(scope="session")
 def make_run(make_experiment):
-    from experiments.run import Run
+    from experiments.runs.run import Run
 
     return lambda env_id, *settings, **how: Run(make_experiment(env_id, *settings), **how)
 
@@ -51,11 +51,11 @@ def fingerprint():
     """All that can be seen of a run where it stands, bit for bit. Observations differ between engines."""
 
     def take(run, observations=True):
-        machine, step = run.machine, run.machine.last_step()
-        machine.checkpoint()  # real Gymnasium hands back its generator's state only for this
-        parts = {"q": run.q, "visits": machine.q.visits, "dials": machine.dials.now}
-        parts |= {"place": (run.steps, run.episodes, machine.age), "endings": machine.cursor.endings}
-        parts |= {"env draws": machine.streams.env.words, "agent draws": machine.streams.agent.words}
+        trainer, step = run.trainer, run.trainer.last_step()
+        trainer.checkpoint()  # real Gymnasium hands back its generator's state only for this
+        parts = {"q": run.q, "visits": trainer.q.visits, "dials": trainer.schedules.now}
+        parts |= {"place": (run.steps, run.episodes, trainer.episode_step), "endings": trainer.cursor.endings}
+        parts |= {"env draws": trainer.rngs.env.words, "agent draws": trainer.rngs.agent.words}
         parts |= {f"log {name}": column[: run.episodes] for name, column in run.branch.log._asdict().items()}
         hidden = () if observations else ("before", "after")
         parts |= {f"step {name}": v for name, v in (vars(step) if step else {}).items() if name not in hidden}

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
-from experiments.settings import Section
+from experiments.config.settings import Section
 
 MOST_PAGES = 100
 MOST_LETTERS = 5000
@@ -38,7 +38,7 @@ Overlay = Literal["values", "policy", "visits", "optimum", "trail"]
 UNCOUNTED = ("start", "end", "last sweep")
 
 
-class Spot(Section):
+class Position(Section):
     """A place in a run, and how it is shown."""
 
     at: Event = "start"
@@ -57,7 +57,7 @@ class Spot(Section):
     def place(self) -> tuple[str, int, str]:
         return self.at, self.nth, self.method
 
-    def changed_by(self, other: "Spot") -> "Spot":
+    def changed_by(self, other: "Position") -> "Position":
         """With what the other one says itself. A new `at` counts from the first again."""
         said = {key: getattr(other, key) for key in other.model_fields_set}
         return self.model_copy(update={"phase": "learn"} | ({"nth": 1} if "at" in said else {}) | said)
@@ -69,11 +69,11 @@ class PageSettings(Section):
     experiment: Source = None
     study: Source = None
     set: dict[str, Any] = Field({})
-    show: Spot = Spot()
+    show: Position = Position()
     question: Text | None = None
     answer: Annotated[Title | None, BeforeValidator(_not_a_number)] = None
     within: float | None = Field(None, ge=0)
-    reveal: Spot = Spot()
+    reveal: Position = Position()
     explanation: Text | None = None
 
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from engine.errors import InputError
+from experiments.config.reading import Draft
 from experiments.lessons.facts import Fact, Value, compute, look_up
-from experiments.lessons.format import PageSettings, Spot
+from experiments.lessons.format import PageSettings, Position
 from experiments.lessons.run_facts import RUN_FACTS
 from experiments.lessons.study_facts import STUDY_FACTS
 from experiments.lessons.text import placeholders, tidy
-from experiments.reading import Draft
 from experiments.studies.study import Study
 
 BEFORE, AFTER = ("text", "question"), ("answer", "explanation")  # the keys on either side of a prediction
@@ -47,7 +47,7 @@ class Page:
     def asks_for_choice(self) -> bool:
         return bool(self.answer) and look_up(self.answer, self.facts)[0].kind == "choice"
 
-    def spot(self, revealed: bool) -> Spot:
+    def position(self, revealed: bool) -> Position:
         return self.settings.show.changed_by(self.settings.reveal) if revealed else self.settings.show
 
     def phrases(self, key: str) -> list[str]:

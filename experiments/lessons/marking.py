@@ -11,7 +11,7 @@ ROUNDING = 0.011  # the share of an answer that working to three digits can miss
 Grade = Literal["right", "close", "wrong", "skipped"]
 
 
-class Mark(NamedTuple):
+class Feedback(NamedTuple):
     grade: Grade
     sentence: str
 
@@ -34,13 +34,13 @@ def read_number(text: str) -> float:
     return value
 
 
-def mark(prediction: str | None, answer: Value, within: float | None = None) -> Mark:
+def mark(prediction: str | None, answer: Value, within: float | None = None) -> Feedback:
     """Without a prediction, the student has asked to be shown. `within` allows for an estimate."""
     truth = " or ".join(f"“{option}”" for option in answer.right) or answer.text
     if answer.near:
         truth += f": noise cannot separate {' and '.join(answer.near)}"
     if prediction is None:
-        return Mark("skipped", f"The answer is {truth}.")
+        return Feedback("skipped", f"The answer is {truth}.")
     if answer.number is None:
         said, right, close = f"“{prediction}”", prediction in answer.right, prediction in answer.near
     else:
@@ -51,6 +51,6 @@ def mark(prediction: str | None, answer: Value, within: float | None = None) -> 
         right = miss <= (0 if float(answer.number).is_integer() else ROUNDING * abs(answer.number)) + 1e-12
         close = within is not None and miss <= within + 1e-12
     if right:
-        return Mark("right", f"Yes, it is {truth}.")
+        return Feedback("right", f"Yes, it is {truth}.")
     grade: Grade = "close" if close else "wrong"
-    return Mark(grade, f"{'Close' if close else 'No'}: you said {said}, and it is {truth}.")
+    return Feedback(grade, f"{'Close' if close else 'No'}: you said {said}, and it is {truth}.")

@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, suggest
-from experiments.files import read_toml
+from experiments.config.reading import Draft, anchor, check, merge, require_trust, shipped
+from experiments.config.validation import validate
+from experiments.files.access import read_toml
 from experiments.lessons.facts import look_up
 from experiments.lessons.format import UNCOUNTED, LessonSettings, PageSettings
 from experiments.lessons.lesson import AFTER, BEFORE, Lesson, Page, blaming
 from experiments.lessons.run_facts import UPDATE_FACTS
-from experiments.reading import Draft, anchor, check, merge, require_trust, shipped
 from experiments.studies.reading import admit
 from experiments.studies.study import make_study
-from experiments.validation import validate
 
 MOST_CONTENDERS = 12
 
@@ -43,18 +43,18 @@ def _check_keys(number: int, settings: PageSettings) -> None:
                 raise InputError("this is for a run, but the page shows a study.")
 
 
-def _check_spots(page: Page) -> None:
+def _check_positions(page: Page) -> None:
     for key, revealed in ("show", False), ("reveal", True):
-        spot, given = page.spot(revealed), getattr(page.settings, key).model_fields_set
+        position, given = page.position(revealed), getattr(page.settings, key).model_fields_set
         with blaming(page.number, key):
-            if "nth" in given and spot.at in UNCOUNTED:
-                raise InputError(f'there is only one "{spot.at}". Set `at` to something to count.', "nth")
-            if "phase" in given and (spot.is_plan or spot.at == "start"):
-                raise InputError(f'no step is being told at "{spot.at}".', "phase")
+            if "nth" in given and position.at in UNCOUNTED:
+                raise InputError(f'there is only one "{position.at}". Set `at` to something to count.', "nth")
+            if "phase" in given and (position.is_plan or position.at == "start"):
+                raise InputError(f'no step is being told at "{position.at}".', "phase")
 
 
 def _check_question(page: Page) -> None:
-    fact, show, reveal = look_up(page.answer, page.facts)[0], page.spot(False), page.spot(True)
+    fact, show, reveal = look_up(page.answer, page.facts)[0], page.position(False), page.position(True)
     stays = show.place == reveal.place
     if fact.kind == "word":
         raise InputError(f"“{page.answer}” is neither a number nor a choice, so it cannot be asked for.")
@@ -101,7 +101,7 @@ def _page(number: int, table: Any, lesson: LessonSettings, path: Path, trust: bo
             draft = _draft_of(source, "presets")
         with blaming(number, _at_fault(settings, "experiment")):
             page = Page(number, settings, _experiment(merge(draft, settings.set), path, trust), None)
-    _check_spots(page)
+    _check_positions(page)
     _check_words(page)
     return page
 

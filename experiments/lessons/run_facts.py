@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from agents.planning import TIED, best_actions
+from agents.planning.optimum import TIED, best_actions
 from engine.arrays import Floats
-from engine.dials import EPSILON
 from engine.errors import InputError, suggest
+from engine.schedules import EPSILON
 from engine.step import Step
-from engine.tick import Tick, no_tick
-from experiments.evaluation import Judge
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.analysis.evaluation import Evaluator
+from experiments.analysis.summary import final_episodes
 from experiments.lessons.facts import Fact, Value, figure, whole_number
-from experiments.lessons.format import Spot
-from experiments.lessons.spots import go_to, sweep_at
-from experiments.run import Run
-from experiments.summary import final_episodes
+from experiments.lessons.format import Position
+from experiments.lessons.positions import go_to, sweep_at
+from experiments.runs.run import Run
 
 MOST_OPTIONS = 20
 
@@ -31,24 +31,24 @@ def _known(thing: Any, lack: str) -> Any:
 class Standpoint:
     """Moves the run to the spot. Use it before the run moves on."""
 
-    def __init__(self, run: Run, spot: Spot, tick: Tick = no_tick) -> None:
-        go_to(run, spot, tick)
-        self.run, self.spot, self.tick, self.description = run, spot, tick, run.description
-        self.sweep = sweep_at(run, spot, tick) if spot.is_plan else None
-        if spot.select is not None:
-            self.state(str(spot.select))
+    def __init__(self, run: Run, position: Position, progress: ProgressCallback = ignore_progress) -> None:
+        go_to(run, position, progress)
+        self.run, self.position, self.progress, self.spec = run, position, progress, run.spec
+        self.sweep = sweep_at(run, position, progress) if position.is_plan else None
+        if position.select is not None:
+            self.state(str(position.select))
 
     @property
     def sweeps(self) -> int:
         return self.sweep.number if self.sweep else 0
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.run.experiment)
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.run.experiment)
 
     @cached_property
     def step(self) -> Step:
-        return _known(self.run.machine.last_step(), "no step has been taken at this place.")
+        return _known(self.run.trainer.last_step(), "no step has been taken at this place.")
 
     @property
     def update(self) -> np.void:
@@ -59,13 +59,13 @@ class Standpoint:
     @cached_property
     def q(self) -> Floats:
         """The table that is on show."""
-        if self.spot.is_plan:
+        if self.position.is_plan:
             return self.sweep.q[: len(self.run.q)] if self.sweep else np.zeros_like(self.run.q)
-        return self.step.undo(self.run.q) if self.spot.phase != "learn" and self.run.steps else self.run.q
+        return self.step.undo(self.run.q) if self.position.phase != "learn" and self.run.steps else self.run.q
 
     @cached_property
     def exact(self) -> Floats:
-        solution = self.judge.solution(self.run.experiment.agent.gamma, self.tick)
+        solution = self.evaluator.solution(self.run.experiment.agent.gamma, self.progress)
         return self.modelled(solution).q[: len(self.run.q)]
 
     @staticmethod
@@ -78,7 +78,7 @@ class Standpoint:
         return whole_number(word, "a state", 0, len(self.run.q) - 1)
 
     def actions(self, state: int) -> tuple[str, ...]:
-        return tuple(self.description.action_name(state, a) for a in range(self.description.choices[state]))
+        return tuple(self.spec.action_name(state, a) for a in range(self.spec.choices[state]))
 
     def cell(self, state_word: str, name: str) -> tuple[int, int]:
         actions = self.actions(state := self.state(state_word))
@@ -87,19 +87,19 @@ class Standpoint:
         return state, actions.index(name)
 
     def row(self, table: Floats, word: str) -> Floats:
-        return table[self.state(word), : self.description.choices[self.state(word)]]
+        return table[self.state(word), : self.spec.choices[self.state(word)]]
 
     def best(self, table: Floats, word: str) -> Value:
         options = self.actions(state := self.state(word))
         if len(options) > MOST_OPTIONS:
             raise InputError(f"{len(options):,} actions are too many to choose from.")
-        chosen = best_actions(table[[state]], self.description.choices[[state]], TIED)[0]
+        chosen = best_actions(table[[state]], self.spec.choices[[state]], TIED)[0]
         right = tuple(options[action] for action in np.flatnonzero(chosen))
         return Value(" or ".join(right), options=options, right=right)
 
-    def chance(self, successor: str, state: str, action: str) -> Value:
-        model, cell = self.modelled(self.description.model), self.cell(state, action)
-        return figure(model.chance[cell][model.successor[cell] == self.state(successor)].sum(), True)
+    def probability(self, successor: str, state: str, action: str) -> Value:
+        model, cell = self.modelled(self.spec.model), self.cell(state, action)
+        return figure(model.probability[cell][model.successor[cell] == self.state(successor)].sum(), True)
 
     def rewards(self) -> Floats:
         if not self.run.episodes:
@@ -107,11 +107,11 @@ class Standpoint:
         return self.run.branch.log.reward[: self.run.episodes]
 
     def changed(self) -> int:
-        start = 0.0 if self.spot.is_plan else self.run.branch.history.values[0]
+        start = 0.0 if self.position.is_plan else self.run.branch.history.values[0]
         return int((self.q != start).any(axis=1).sum())
 
     def goals(self) -> int:
-        return int(self.run.machine.cursor.endings[_known(self.description.goal, "there is no goal here.")])
+        return int(self.run.trainer.cursor.endings[_known(self.spec.goal, "there is no goal here.")])
 
 
 def _number(compute: Callable[..., Any], *arguments: str) -> Fact:
@@ -129,27 +129,27 @@ def _of_update(field: str) -> Fact:
 UPDATE_FACTS = {name: _of_update(name) for name in ("old", "future", "target", "new", "alpha")}
 RUN_FACTS = UPDATE_FACTS | {
     "gamma": _number(lambda at: at.run.experiment.agent.gamma),
-    "epsilon": _number(lambda at: at.run.machine.dials.now[EPSILON]),
-    "episode": _number(lambda at: at.run.episodes + (at.run.machine.age > 0)),
-    "step": _number(lambda at: at.step.age),
+    "epsilon": _number(lambda at: at.run.trainer.schedules.now[EPSILON]),
+    "episode": _number(lambda at: at.run.episodes + (at.run.trainer.episode_step > 0)),
+    "step": _number(lambda at: at.step.episode_step),
     "sweep": _number(lambda at: at.sweeps),
-    "state": _word(lambda at: at.description.state_name(at.step.state)),
-    "action": _word(lambda at: at.description.action_name(at.step.state, at.step.action)),
+    "state": _word(lambda at: at.spec.state_name(at.step.state)),
+    "action": _word(lambda at: at.spec.action_name(at.step.state, at.step.action)),
     "reward": _number(lambda at: at.step.reward),
-    "tries": _number(lambda at: at.run.machine.q.visits[at.step.state, at.step.action]),
+    "tries": _number(lambda at: at.run.trainer.q.visits[at.step.state, at.step.action]),
     "q": _number(lambda at, *cell: at.q[at.cell(*cell)], "STATE", "ACTION"),
     "value": _number(lambda at, state: at.row(at.q, state).max(), "STATE"),
     "best": Fact(lambda at, state: at.best(at.q, state), ("STATE",), "choice"),
     "exact_q": _number(lambda at, *cell: at.exact[at.cell(*cell)], "STATE", "ACTION"),
     "exact_value": _number(lambda at, state: at.row(at.exact, state).max(), "STATE"),
     "exact_best": Fact(lambda at, state: at.best(at.exact, state), ("STATE",), "choice"),
-    "chance": Fact(Standpoint.chance, ("TO", "FROM", "ACTION")),
+    "chance": Fact(Standpoint.probability, ("TO", "FROM", "ACTION")),
     "states": _number(lambda at: len(at.q)),
-    "visited": _number(lambda at: at.run.machine.q.visits.any(axis=1).sum()),
+    "visited": _number(lambda at: at.run.trainer.q.visits.any(axis=1).sum()),
     "changed": _number(Standpoint.changed),
     "goals": _number(Standpoint.goals),
     "mean_reward": _number(lambda at: at.rewards().mean()),
     "final_reward": _number(lambda at: at.rewards()[final_episodes(at.run.episodes)].mean()),
-    "greedy_reward": _number(lambda at: at.judge.outlook(at.q, tick=at.tick).reward),
-    "optimal_reward": _number(lambda at: at.modelled(at.judge.best_reward(at.tick))),
+    "greedy_reward": _number(lambda at: at.evaluator.performance(at.q, progress=at.progress).reward),
+    "optimal_reward": _number(lambda at: at.modelled(at.evaluator.best_reward(at.progress))),
 }

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.outlook import Forecaster, Outlook
+from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from engine.arrays import Floats, Ints
-from engine.compiler import compiled
 from engine.errors import InputError
+from engine.jit.compiler import compiled
 from engine.log import make_history, make_log
 from engine.model import Model
-from engine.stream import streams
-from engine.tick import Tick, no_tick
-from envs.description import Description
+from engine.rng import seeded_rngs
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.spec import EnvSpec
 from envs.table import TableEnv
-from experiments.evaluation import Judge, has_exact_curve
-from experiments.machine import Machine
-from experiments.reading import description_of
-from experiments.student import agent_maker
+from experiments.analysis.evaluation import Evaluator, has_exact_curve
+from experiments.analysis.summary import final_episodes
+from experiments.config.reading import spec_of
+from experiments.runs.trainer import Trainer
 from experiments.studies.intervals import Moments, moments_of
 from experiments.studies.jobs import BATCH_SEEDS, Job
 from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES
@@ -34,7 +34,7 @@ from experiments.studies.reduction import (
     value_errors,
 )
 from experiments.studies.workers import Stopped
-from experiments.summary import final_episodes
+from experiments.user_agents.agent import agent_maker
 
 SLICE = 0.01  # seconds for one call of the loop, which cannot be interrupted
 _AGAINST_TRUTH = {"optimal": (optimal_shares, "final_optimal"), "error": (value_errors, "final_error")}
@@ -58,24 +58,24 @@ def failed_batch(seeds: range, message: str) -> Batch:
 
 
 @lru_cache(maxsize=2 * BATCH_SEEDS)  # the next variant's batch has the same seeds
-def _draw(description: Description, seed: int) -> tuple[Model, TableEnv]:
-    fresh = streams(seed)
-    drawn = description.drawn(fresh.builder)
+def _draw(spec: EnvSpec, seed: int) -> tuple[Model, TableEnv]:
+    fresh = seeded_rngs(seed)
+    drawn = spec.drawn(fresh.builder)
     env = drawn.own_env(fresh.env)
     assert drawn.model is not None and isinstance(env, TableEnv)
     return drawn.model, env
 
 
 @lru_cache(maxsize=2 * BATCH_SEEDS)
-def _drawn_truth(description: Description, seed: int, gamma: float, met: tuple[int, ...]) -> Truth | None:
-    return find_truth(_draw(description, seed)[0], gamma, no_tick, np.array(met, np.int64))
+def _drawn_truth(spec: EnvSpec, seed: int, gamma: float, met: tuple[int, ...]) -> Truth | None:
+    return find_truth(_draw(spec, seed)[0], gamma, ignore_progress, np.array(met, np.int64))
 
 
-class Bench:
+class BatchRunner:
     """One machine, log and history, used for seed after seed: making them costs more than a short run."""
 
-    def __init__(self, job: Job, rows: int, tick: Tick) -> None:
-        self.job, self.tick, self.experiment = job, tick, job.variant.experiment
+    def __init__(self, job: Job, rows: int, progress: ProgressCallback) -> None:
+        self.job, self.progress, self.experiment = job, progress, job.variant.experiment
         self.scores = np.full((rows, len(COLUMN)), np.nan)
         self._logged = np.zeros((rows, len(FROM_LOG), len(job.after["steps"])))
         self.curves = {
@@ -88,9 +88,9 @@ class Bench:
         self._log = make_log(self.experiment.episodes)
         self._final_from = final_episodes(self.experiment.episodes).start
         self._kernels: dict[Callable[..., Any], Callable[..., Any]] = {}
-        self._undrawn = description_of(self.experiment.env)
-        self._machine: Machine | None = None
-        self._forecaster: Forecaster | None = None
+        self._undrawn = spec_of(self.experiment.env)
+        self._trainer: Trainer | None = None
+        self._exact_evaluator: ExactEvaluator | None = None
         self._stride = 256
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -98,40 +98,42 @@ class Bench:
             self._kernels[function] = compiled(function, *arguments)
         return self._kernels[function](*arguments)
 
-    def _set_up(self, seed: int) -> Machine:
-        machine = self._machine
-        if machine is None or machine.can_fail:
+    def _set_up(self, seed: int) -> Trainer:
+        trainer = self._trainer
+        if trainer is None or trainer.can_fail:
             experiment = self.job.variant.on(seed)
-            machine = Machine(experiment, make_agent=agent_maker(experiment, self.job.variant.source))
-            self._machine, self._start = machine, machine.checkpoint(with_updates=False)
-            self._history = make_history(self._kept, machine.description.table_shape)
-            return machine
-        machine.restore(self._start)
-        machine.reseed(seed)
+            trainer = Trainer(experiment, make_agent=agent_maker(experiment, self.job.variant.source))
+            self._trainer, self._start = trainer, trainer.checkpoint(with_updates=False)
+            self._history = make_history(self._kept, trainer.spec.table_shape)
+            return trainer
+        trainer.restore(self._start)
+        trainer.reseed(seed)
         if self.job.drawn:
-            env = _draw(self._undrawn, seed)[1]._replace(rng=machine.streams.env, observation=np.zeros(1))
-            machine.loop.swap_env(env)
-        return machine
+            env = _draw(self._undrawn, seed)[1]._replace(rng=trainer.rngs.env, observation=np.zeros(1))
+            trainer.loop.swap_env(env)
+        return trainer
 
-    def _train(self, machine: Machine) -> None:
+    def _train(self, trainer: Trainer) -> None:
         episodes = self.experiment.episodes
-        while machine.episodes < episodes:
-            self.tick()
-            began, stop = time.perf_counter(), machine.steps + self._stride
-            machine.loop(self._log, self._history, stop, episodes)
-            if machine.steps == stop:
+        while trainer.episodes < episodes:
+            self.progress()
+            began, stop = time.perf_counter(), trainer.steps + self._stride
+            trainer.loop(self._log, self._history, stop, episodes)
+            if trainer.steps == stop:
                 quick = time.perf_counter() - began < SLICE
                 self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
 
-    def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Outlook]:
+    def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Performance]:
         model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
         gamma = self.job.gamma
-        # This spares a judge, which costs more than a short run.
+        # This spares an evaluator, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn):
-            forecaster = self._forecaster = self._forecaster or Forecaster(model)
-            return lambda q, _: forecaster.outlook(model, q, self._undrawn.max_steps, gamma, self.tick)
-        judge = Judge(self.job.variant.on(seed))
-        return lambda q, episode: judge.outlook(q, episode, self.tick, gamma)
+            exact_evaluator = self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
+            return lambda q, _: exact_evaluator.performance(
+                model, q, self._undrawn.max_steps, gamma, self.progress
+            )
+        evaluator = Evaluator(self.job.variant.on(seed))
+        return lambda q, episode: evaluator.performance(q, episode, self.progress, gamma)
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.job.truth
@@ -144,38 +146,38 @@ class Bench:
                 self.scores[row, COLUMN[score]] = final
 
     def run(self, seed: int, row: int) -> None:
-        machine = self._set_up(seed)
-        self._train(machine)
+        trainer = self._set_up(seed)
+        self._train(trainer)
         scores, greedy = self.scores[row], self._greedy_scorer(seed)
         scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._call(
             reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
         )
-        scores[COLUMN["mean_length"]] = machine.steps / machine.episodes
-        if machine.episodes > 1:
-            scores[COLUMN["later_length"]] = (machine.steps - self._log.end_step[0]) / (machine.episodes - 1)
-        final = greedy(machine.q.values, None)
+        scores[COLUMN["mean_length"]] = trainer.steps / trainer.episodes
+        if trainer.episodes > 1:
+            scores[COLUMN["later_length"]] = (trainer.steps - self._log.end_step[0]) / (trainer.episodes - 1)
+        final = greedy(trainer.q.values, None)
         scores[COLUMN["greedy_reward"]], scores[COLUMN["greedy_steps"]] = final.reward, final.steps
         scores[COLUMN["greedy_return"]] = final.discounted
         if self._undrawn.goal is not None:
             scores[COLUMN[CIRCLING]] = final.timed_out
         names = [name for name in GREEDY_MEASURES if name in self.curves]
         for point, sample in enumerate(self._samples[names[0]] if names else ()):
-            outlook = greedy(self._history.values[sample], int(self._kept[sample]))
+            performance = greedy(self._history.values[sample], int(self._kept[sample]))
             for name in names:
-                self.curves[name][row, point] = getattr(outlook, GREEDY_MEASURES[name])
+                self.curves[name][row, point] = getattr(performance, GREEDY_MEASURES[name])
         self._hold_against_truth(seed, row)
 
 
-def run_batch(job: Job, seeds: range, tick: Tick = no_tick) -> Batch:
-    """If `tick` stops it, the batch holds the runs that were finished by then."""
-    bench, failures = Bench(job, len(seeds), tick), []
+def run_batch(job: Job, seeds: range, progress: ProgressCallback = ignore_progress) -> Batch:
+    """If `progress` stops it, the batch holds the runs that were finished by then."""
+    runner, failures = BatchRunner(job, len(seeds), progress), []
     finished: list[int] = []
     with suppress(Stopped):
         for seed in seeds:
             try:
-                bench.run(seed, len(finished))
+                runner.run(seed, len(finished))
                 finished.append(seed)
             except InputError as error:
                 failures.append(Failure(seed, str(error)))
-    curves = {name: moments_of(rows[: len(finished)]) for name, rows in bench.curves.items()}
-    return Batch(np.array(finished, np.int64), bench.scores[: len(finished)], curves, failures)
+    curves = {name: moments_of(rows[: len(finished)]) for name, rows in runner.curves.items()}
+    return Batch(np.array(finished, np.int64), runner.scores[: len(finished)], curves, failures)

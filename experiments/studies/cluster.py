@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from engine.errors import InputError
-from experiments.studies.workers import Crashed, R
+from experiments.studies.workers import R, WorkerCrashed
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
 RETURN_WAIT = 60  # seconds for a worker to join, once the last is lost
@@ -38,7 +38,7 @@ class ClusterWorkers:
         self._counted, self._empty_counts = time.monotonic(), 0
 
     def delay(self) -> str:
-        # Counts are added up, not the clock's time, since the machine may have been suspended between two.
+        # Counts are added up, not the clock's time, since the trainer may have been suspended between two.
         if time.monotonic() - self._counted >= COUNT_EVERY:
             try:
                 workers = self._client.nthreads(callback_timeout=RETURN_WAIT)
@@ -59,7 +59,7 @@ class ClusterWorkers:
             try:
                 future.set_result(task.result())
             except KilledWorker:
-                future.set_exception(Crashed("it ended every worker that tried to run it."))
+                future.set_exception(WorkerCrashed("it ended every worker that tried to run it."))
             except BaseException as error:  # a cancelled task raises outside Exception
                 advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
                 cause = " ".join(f"{type(error).__name__}: {error}".split())

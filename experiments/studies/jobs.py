@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from engine.arrays import Ints
 from engine.errors import InputError
-from engine.stream import streams
-from engine.tick import Tick
-from experiments.branch import sample_episodes
-from experiments.reading import description_of, resolve
+from engine.rng import seeded_rngs
+from engine.tasks.progress import ProgressCallback
+from experiments.config.reading import resolve, spec_of
+from experiments.runs.branch import sample_episodes
 from experiments.studies.measures import GREEDY_MEASURES
 from experiments.studies.objective import with_objective
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth
@@ -39,8 +39,8 @@ class Job:
 
 
 def is_compiled(variant: Variant) -> bool:
-    description = description_of(variant.experiment.env)
-    return variant.source is None and not description.only_on_gymnasium
+    spec = spec_of(variant.experiment.env)
+    return variant.source is None and not spec.only_on_gymnasium
 
 
 def _spread(episodes: int, points: int, table_size: int) -> Ints:
@@ -49,10 +49,10 @@ def _spread(episodes: int, points: int, table_size: int) -> Ints:
     return sample_episodes(episodes, table_size, 10 * tens)[1:]
 
 
-def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: Tick) -> Job:
+def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], progress: ProgressCallback) -> Job:
     experiment = variant.experiment
-    description, episodes = description_of(experiment.env), experiment.episodes
-    size, truth = description.table_shape[0] * description.table_shape[1], None
+    spec, episodes = spec_of(experiment.env), experiment.episodes
+    size, truth = spec.table_shape[0] * spec.table_shape[1], None
     points = episodes * len(study.seeds) // EPISODES_BEHIND_A_POINT
     points = max(FEWEST_POINTS, min(points, MOST_POINTS if episodes <= 1000 else MOST_POINTS // 2))
     logged = _spread(episodes, points, 1)
@@ -60,13 +60,13 @@ def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], tick: 
     greedy = [name for name in GREEDY_MEASURES if name in study.measures]
     after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
     exact = [name for name in ("optimal", "error") if name in study.measures]
-    if exact and description.model is not None:
+    if exact and spec.model is not None:
         problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
         if problem not in truths:
-            truths[problem] = find_truth(description.model, experiment.agent.gamma, tick)
+            truths[problem] = find_truth(spec.model, experiment.agent.gamma, progress)
         if truth := truths[problem]:
             after |= dict.fromkeys(exact, _spread(episodes, points, size))
-    drawn, compiles = description.drawn(streams(0).builder) is not description, is_compiled(variant)
+    drawn, compiles = spec.drawn(seeded_rngs(0).builder) is not spec, is_compiled(variant)
     work = episodes + EVALUATION_EPISODES * (len(after[greedy[0]]) if greedy else 0)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
@@ -78,24 +78,24 @@ def _resolved(variant: Variant) -> Variant:
     return replace(variant, experiment=experiment.model_copy(update={"env": resolve(experiment).env}))
 
 
-def make_jobs(study: Study, tick: Tick) -> tuple[Study, list[Job]]:
+def make_jobs(study: Study, progress: ProgressCallback) -> tuple[Study, list[Job]]:
     """The study with nothing left to a default, and its jobs.
 
     This is where environments are first made, so it may take a while, and may refuse.
     """
     variants = []
     for variant in study.variants:
-        tick()
+        progress()
         try:
             variants.append(_resolved(variant))
         except InputError as error:
             raise blame(error, variant.name) if len(study.variants) > 1 else error from None
-    study = with_objective(replace(study, variants=tuple(variants)), tick)
+    study = with_objective(replace(study, variants=tuple(variants)), progress)
     truths: dict[str, Truth | None] = {}
     jobs = []
     for variant in study.variants:
-        tick()
-        jobs.append(_job(study, variant, truths, tick))
+        progress()
+        jobs.append(_job(study, variant, truths, progress))
     return study, jobs
 
 

@@ -46,7 +46,7 @@ MEASURES = {
     "episodes": Measure("Episodes finished", "Episodes done", "How many episodes fit into so many steps."),
 }
 DEFAULT_MEASURES = ("reward", "greedy", "epsilon", "length")
-GREEDY_MEASURES = {"greedy": "reward", "discounted": "discounted"}  # and their field of an Outlook
+GREEDY_MEASURES = {"greedy": "reward", "discounted": "discounted"}  # and their field of an Performance
 STEPS = "steps"  # always kept, since any curve can be drawn against it
 
 SCORES = {
@@ -87,7 +87,7 @@ SCORES = {
         "Final value error", "Value error", "The value error after the last episode.", True, needs="error"
     ),
 }
-# Kept beside a run's scores, to explain its greedy one: the chance that a greedy episode runs out of time.
+# Kept beside a run's scores, to explain its greedy one: the probability that a greedy episode runs out of time.
 # It is NaN without a goal, since lasting until the limit may then be the aim.
 CIRCLING = "circling"
 COLUMN = {name: column for column, name in enumerate([*SCORES, CIRCLING])}

@@ -8,10 +8,10 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from engine.errors import InputError
-from envs.maps import MAP_BYTES
-from experiments.files import read_text, replacing
-from experiments.home import home
-from experiments.reading import Draft
+from envs.grids.maps import MAP_BYTES
+from experiments.config.reading import Draft
+from experiments.files.access import read_text, replacing
+from experiments.files.home import home
 from experiments.studies.notation import FILE_KEYS
 
 FOLDER = "study-files"

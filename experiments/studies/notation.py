@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from engine.errors import InputError
-from experiments.reading import SECTIONS, Draft, parse_setting, parse_value
+from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_value
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
 FILE_KEYS = ("agent.file", "env.map")

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from agents.planning import reachable
+from agents.planning.optimum import reachable
 from engine.model import Model
 from engine.protocols import GOING_ON
-from engine.tick import Tick
-from envs.cart_pole import CartPole
-from experiments.evaluation import Judge
-from experiments.reading import description_of
-from experiments.settings import Experiment
+from engine.tasks.progress import ProgressCallback
+from envs.classic.cart_pole import CartPole
+from experiments.analysis.evaluation import Evaluator
+from experiments.config.reading import spec_of
+from experiments.config.settings import Experiment
 from experiments.studies.study import LengthAim, Study
 
 FALLBACK_GAMMA = 0.99  # for comparing returns where a variant does not discount
@@ -20,30 +20,30 @@ _SCORE_AND_CURVE = {"steps": ("mean_length", "length"), "discounted": ("greedy_r
 
 def _can_end_badly(model: Model, goal: int) -> bool:
     """In a hole, say, or at a goal that pays less than another."""
-    ends = (model.chance > 0) & reachable(model)[:, None, None] & (model.ending != GOING_ON)
+    ends = (model.probability > 0) & reachable(model)[:, None, None] & (model.ending != GOING_ON)
     return bool((model.ending[ends] != goal).any()) or len(np.unique(model.reward[ends])) > 1
 
 
 def _length_aim(experiment: Experiment) -> LengthAim:
-    description = description_of(experiment.env)
-    if isinstance(description, CartPole):
+    spec = spec_of(experiment.env)
+    if isinstance(spec, CartPole):
         return "longer"
-    model, goal = description.model, description.goal
+    model, goal = spec.model, spec.goal
     return "neither" if goal is None or (model is not None and _can_end_badly(model, goal)) else "shorter"
 
 
-def _measure(worlds: list[Experiment], gamma: float, aim: LengthAim, tick: Tick) -> str:
-    measures = {Judge(world).objective(gamma, tick).measure for world in worlds}
+def _measure(worlds: list[Experiment], gamma: float, aim: LengthAim, progress: ProgressCallback) -> str:
+    measures = {Evaluator(world).objective(gamma, progress).measure for world in worlds}
     if aim == "longer":
         return "steps" if "steps" in measures else "reward"
     if "reward" in measures:
         return "reward"
     # A fall into a hole makes an episode short too, and so does a lower step limit.
-    limits = {description_of(world.env).max_steps for world in worlds}
+    limits = {spec_of(world.env).max_steps for world in worlds}
     return "steps" if measures == {"steps"} and aim == "shorter" and len(limits) == 1 else "discounted"
 
 
-def with_objective(study: Study, tick: Tick) -> Study:
+def with_objective(study: Study, progress: ProgressCallback) -> Study:
     """With a score, if it named none. Where reward cannot tell, that score's curve comes first."""
     experiments = [variant.experiment for variant in study.variants]
     worlds = list({experiment.env.model_dump_json(): experiment for experiment in experiments}.values())
@@ -54,7 +54,7 @@ def with_objective(study: Study, tick: Tick) -> Study:
     study = replace(study, length_aim=aim, gamma=gamma if gamma < 1 else FALLBACK_GAMMA)
     if study.score:
         return study
-    if (measure := _measure(worlds, gamma, aim, tick)) == "reward":
+    if (measure := _measure(worlds, gamma, aim, progress)) == "reward":
         return replace(study, score="mean_reward")
     score, curve = _SCORE_AND_CURVE[measure]
     # The first search for a goal is blind, and varies so much that it would drown every later difference.

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents import planning
+from agents.planning import optimum
 from engine.arrays import Array, Floats, Ints, constant
 from engine.log import History, Log
 from engine.model import Model
-from engine.tick import Tick
+from engine.tasks.progress import ProgressCallback
 
 FROM_LOG = "reward", "length", "epsilon", "steps"  # the rows that `reduce_log` fills
 
@@ -24,13 +24,15 @@ class Truth(NamedTuple):
     mattering: Ints  # those of them that have an action which is not optimal
 
 
-def find_truth(model: Model, gamma: float, tick: Tick, met: Ints | None = None) -> Truth | None:
+def find_truth(
+    model: Model, gamma: float, progress: ProgressCallback, met: Ints | None = None
+) -> Truth | None:
     """None where values grow without limit. `met` spares the search for a model that differs only in pay."""
-    solution = planning.solve(model, gamma, tick)
+    solution = optimum.solve(model, gamma, progress)
     if not solution.settled:
         return None
     if met is None:
-        met = np.flatnonzero(planning.reachable(model)[: len(solution.values)])
+        met = np.flatnonzero(optimum.reachable(model)[: len(solution.values)])
     mattering = met[solution.best[met].sum(axis=1) < model.choices[met]]
     return Truth(*map(constant, (solution.values, solution.best, model.choices, met, mattering)))
 

@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from engine.arrays import Array
-from experiments.archive import Archive, read_archive, write_archive
-from experiments.reading import Draft, check, require_trust
-from experiments.settings import Experiment
+from experiments.config.reading import Draft, check, require_trust
+from experiments.config.settings import Experiment
+from experiments.files.archive import Archive, read_archive, write_archive
 from experiments.studies.batch import Failure
 from experiments.studies.intervals import Moments
 from experiments.studies.measures import COLUMN, MEASURES, SCORES, STEPS
@@ -26,7 +26,7 @@ from experiments.studies.named_files import (
 )
 from experiments.studies.reading import admit
 from experiments.studies.results import Outcome, Results
-from experiments.studies.study import Axis, LengthAim, Study, Variant, check_size
+from experiments.studies.study import LengthAim, Study, SweepAxis, Variant, check_size
 
 
 class _SavedVariant(BaseModel):
@@ -132,7 +132,7 @@ def open_results(path: Path, trust: bool = False) -> Results:
     with read_archive(path, "study") as archive:
         saved = _SavedStudy.model_validate(archive.manifest)
         check_size(len(saved.variants), saved.seeds)
-        axes = tuple(Axis(*axis) for axis in saved.axes)
+        axes = tuple(SweepAxis(*axis) for axis in saved.axes)
         if axes and math.prod(len(axis.labels) for axis in axes) != len(saved.variants):
             raise ValueError("its sweep does not match its variants")
         if saved.score not in SCORES or not set(saved.measures) <= MEASURES.keys():

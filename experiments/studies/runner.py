@@ -12,7 +12,7 @@ from experiments.studies.cluster import ClusterWorkers
 from experiments.studies.jobs import Job, batches, make_jobs
 from experiments.studies.results import Ledger, Results
 from experiments.studies.study import Study
-from experiments.studies.workers import POLL, Crashed, LocalWorkers, Stopped, Workers, cores
+from experiments.studies.workers import POLL, LocalWorkers, Stopped, WorkerCrashed, Workers, cores
 
 _Task = tuple[int, range, Future[Batch]]  # a variant's number, its seeds, and their results to come
 
@@ -41,7 +41,7 @@ class StudyRunner:
     def _run(self) -> None:
         try:
             with suppress(Stopped), closing(LocalWorkers(self._workers, self._stop)) as local:
-                self.study, jobs = make_jobs(self.study, local.tick)
+                self.study, jobs = make_jobs(self.study, local.progress)
                 self._ledgers = [Ledger(job.after, len(self.study.seeds)) for job in jobs]
                 self._publish()
                 self._map(jobs, local if self._cluster is None else ClusterWorkers(self._cluster))
@@ -72,7 +72,7 @@ class StudyRunner:
     def _fold(self, variant: int, seeds: range, future: Future[Batch]) -> None:
         try:
             batch = future.result()
-        except Crashed as error:
+        except WorkerCrashed as error:
             batch = failed_batch(seeds, str(error))
         self._ledgers[variant].add(batch)
         self._publish()

@@ -13,14 +13,14 @@ from pydantic import Field
 from engine import limits
 from engine.errors import InputError, suggest
 from envs.registry import entry_for
-from experiments.applicability import why_unread
-from experiments.reading import Draft, check, override
-from experiments.settings import Experiment, Section
-from experiments.student import read_source
+from experiments.config.applicability import why_unread
+from experiments.config.reading import Draft, check, override
+from experiments.config.settings import Experiment, Section
+from experiments.config.validation import dotted_keys, fields_of, validate
 from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES
 from experiments.studies.named_files import read_maps
 from experiments.studies.notation import dotted, name_of, short_key, short_value
-from experiments.validation import dotted_keys, fields_of, validate
+from experiments.user_agents.agent import read_source
 
 MOST_VARIANTS = 1024
 LengthAim = Literal["shorter", "longer", "neither"]  # which episodes are the better ones
@@ -42,7 +42,7 @@ class StudySettings(Section):
 STUDY_KEYS = tuple(fields_of(StudySettings))
 
 
-class Axis(NamedTuple):
+class SweepAxis(NamedTuple):
     """One direction of a sweep. The variants count through the axes, the last fastest."""
 
     title: str
@@ -75,7 +75,7 @@ class Study:
     measures: tuple[str, ...]
     against: str
     score: str  # empty, unless the draft names one, until the environments have been made
-    axes: tuple[Axis, ...]  # empty unless a setting is varied
+    axes: tuple[SweepAxis, ...]  # empty unless a setting is varied
     variants: tuple[Variant, ...]
     length_aim: LengthAim = "shorter"  # this and γ are also settled once the environments have been made
     gamma: float = 1.0  # by which every variant's greedy return is discounted
@@ -221,7 +221,9 @@ def make_study(draft: Draft) -> Study:
     last_seed = first.seed + settings.seeds - 1
     validate(Experiment, first.to_dict() | {"seed": last_seed})
     needed = filter(None, [settings.score and SCORES[settings.score].needs])
-    axes = (Axis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions)
+    axes = (
+        SweepAxis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions
+    )
     return Study(
         draft,
         str(base.get("title") or entry_for(first.env.id).title),

@@ -1,6 +1,6 @@
 """The table of a study's scores and the notes under it, which the window and the terminal share."""
 
-from agents.outlook import CIRCLES
+from agents.planning.policy_evaluation import CIRCLES
 from experiments.studies.intervals import estimate
 from experiments.studies.measures import CIRCLING, SCORES
 from experiments.studies.ranking import Ranking, spell_estimate

@@ -20,7 +20,7 @@ class Stopped(Exception):
     """The work was cancelled."""
 
 
-class Crashed(InputError):
+class WorkerCrashed(InputError):
     """Other people's code ended the process that ran it, or raised what nothing expected."""
 
 
@@ -30,7 +30,7 @@ class Workers(Protocol):
         """How many tasks to keep submitted, so that no worker waits."""
 
     def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
-        """The function takes a `tick` after its arguments, which it may be called without."""
+        """The function takes a `progress` after its arguments, which it may be called without."""
 
     def delay(self) -> str:
         """Why no task can run just now; empty if one can. It raises once waiting is of no more use."""
@@ -54,7 +54,7 @@ def _serve(connection: Any) -> None:
             except InputError as error:
                 answer = InputError(str(error))
             except (Exception, SystemExit) as error:
-                answer = Crashed(f"{type(error).__name__}: {error}")
+                answer = WorkerCrashed(f"{type(error).__name__}: {error}")
             connection.send(answer)
 
 
@@ -79,7 +79,7 @@ class _Child:
             self.end()
             if stop.wait(10 * POLL):  # Ctrl-C ends a process that is still starting
                 raise Stopped from None
-            raise Crashed(f"its process ended suddenly, with status {self.process.exitcode}.") from None
+            raise WorkerCrashed(f"its process ended suddenly, with status {self.process.exitcode}.") from None
         if isinstance(answer, InputError):
             raise answer
         return answer
@@ -92,17 +92,17 @@ class _Child:
 
 class LocalWorkers:
     def __init__(self, count: int, stop: threading.Event) -> None:
-        """Once `stop` is set, every task ends soon: by its own `tick`, or with its process."""
+        """Once `stop` is set, every task ends soon: by its own `progress`, or with its process."""
         self.ahead, self._stop = 8 * count, stop
         self._threads = ThreadPoolExecutor(count, "study")
         self._children: dict[int, _Child] = {}
 
-    def tick(self) -> None:
+    def progress(self) -> None:
         if self._stop.is_set():
             raise Stopped
 
     def _in_child(self, function: Callable[..., R], arguments: tuple[Any, ...]) -> R:
-        self.tick()
+        self.progress()
         thread = threading.get_ident()
         if thread not in self._children or not self._children[thread].process.is_alive():
             self._children[thread] = _Child()
@@ -110,7 +110,7 @@ class LocalWorkers:
 
     def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         if compiles:
-            return self._threads.submit(function, *arguments, self.tick)
+            return self._threads.submit(function, *arguments, self.progress)
         return self._threads.submit(self._in_child, function, arguments)
 
     def delay(self) -> str:

@@ -1,6 +1,6 @@
 """Q-tables made elsewhere. Each kind of file becomes a `Sheet`, which is then fitted to the environment."""
 
+from experiments.tables.raw_table import Imported, Numbering
 from experiments.tables.reader import import_table, read_table
-from experiments.tables.sheet import Imported, Numbering
 
 __all__ = ["Imported", "Numbering", "import_table", "read_table"]

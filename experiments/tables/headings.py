@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from engine.errors import InputError
-from envs.description import Description
+from envs.spec import EnvSpec
 
 _SYNONYMS = (
     {"left", "west", "←"},
@@ -66,9 +66,9 @@ def _readings(headings: Sequence[str], actions: Sequence[str]) -> Iterator[list[
         yield [int(number[1]) - first if number else None for number in numbers]
 
 
-def _spare_columns(headings: Sequence[str], reading: list[int | None], description: Description) -> list[int]:
+def _spare_columns(headings: Sequence[str], reading: list[int | None], spec: EnvSpec) -> list[int]:
     """The places of the headings that could be an action under an unknown name."""
-    states, spare = state_columns(headings, description), []
+    states, spare = state_columns(headings, spec), []
     for place, heading in enumerate(headings):
         words = set(_words(heading)) - {"q"}
         if len(words) > 1:
@@ -83,15 +83,13 @@ def _spare_columns(headings: Sequence[str], reading: list[int | None], descripti
     return spare
 
 
-def action_columns(
-    headings: Sequence[str], description: Description, strict: bool = True
-) -> list[int] | None:
+def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) -> list[int] | None:
     """The place of each action among the headings, or None if they do not name the actions.
 
     If `strict`, these are known to be headings. One unknown name may then stand for the one action that is
     left, and otherwise naming only some of the actions, or one twice, is an error.
     """
-    actions = description.actions
+    actions = spec.actions
     readings = list(_readings(headings, actions))
     for reading in readings:
         found = sorted((action, place) for place, action in enumerate(reading) if action is not None)
@@ -100,7 +98,7 @@ def action_columns(
     named = [action for action in readings[0] if action is not None]
     if strict and named:
         missing = set(range(len(actions))).difference(named)
-        spare = _spare_columns(headings, readings[0], description)
+        spare = _spare_columns(headings, readings[0], spec)
         if len(missing) == len(spare) == len(actions) - len(named) == 1:
             return [spare[0] if a in missing else readings[0].index(a) for a in range(len(actions))]
         fault = f"none is named “{actions[min(missing)]}”" if missing else "one is named twice"
@@ -118,19 +116,19 @@ def by_elimination(headings: Sequence[str], order: list[int], actions: Sequence[
     return [f"Its column {names[action][:40]!r} is taken for {actions[action]!r}, the one action left."]
 
 
-def state_columns(headings: Sequence[str], description: Description) -> list[int]:
+def state_columns(headings: Sequence[str], spec: EnvSpec) -> list[int]:
     """The places of the headings that name each variable, or else of one that names the state."""
     plains = [plain(heading) for heading in headings]
-    names = [{plain(variable.name), plain(variable.label)} for variable in description.variables]
+    names = [{plain(variable.name), plain(variable.label)} for variable in spec.variables]
     found = [[place for place, heading in enumerate(plains) if heading in known] for known in names]
     if all(len(places) == 1 for places in found):
         return [places[0] for places in found]
     return [place for place, heading in enumerate(plains) if heading in _STATE_WORDS][:1]
 
 
-def in_order(description: Description) -> str:
+def in_order(spec: EnvSpec) -> str:
     """The note for a table whose columns are not named after the actions."""
-    shown = ", ".join(description.actions[:6]) + ", …" * (len(description.actions) > 6)
+    shown = ", ".join(spec.actions[:6]) + ", …" * (len(spec.actions) > 6)
     return f"Its columns are taken in Gymnasium's order: {shown}."
 
 

@@ -11,14 +11,14 @@ from typing import IO, Any
 
 from engine import limits
 from engine.errors import InputError
-from envs.description import Description
 from envs.registry import describe
-from experiments import npy
-from experiments.files import ZIP_FAULTS, decode, opened
+from envs.spec import EnvSpec
+from experiments.files import npy
+from experiments.files.access import ZIP_FAULTS, decode, opened
 from experiments.tables.nested import once_each, read_nested, table_name
 from experiments.tables.origin import find_origin
 from experiments.tables.pickles import read_pickle
-from experiments.tables.sheet import Imported, Numbering, Sheet, check_count, fit
+from experiments.tables.raw_table import Imported, Numbering, RawTable, check_count, fit
 from experiments.tables.text import read_text_table
 from experiments.wording import plural
 
@@ -27,20 +27,20 @@ _MARKS_PER_VALUE = 30  # separators and padding, at the very most
 _COURSE_BYTES = 20_000_000  # more than the table of the largest lake takes
 
 
-def _read_npy(file: IO[bytes], description: Description, numbering: Numbering) -> Sheet:
+def _read_npy(file: IO[bytes], spec: EnvSpec, numbering: Numbering) -> RawTable:
     try:
         header = npy.read_header(file)
-        check_count(header.shape, description, numbering)
+        check_count(header.shape, spec, numbering)
         if header.dtype.kind == "O":  # numpy.save of a dict
-            return read_nested(read_pickle(file.read()), description, numbering)
+            return read_nested(read_pickle(file.read()), spec, numbering)
         if header.dtype.kind not in "fiub":
             raise InputError(f"it holds an array of {header.dtype.name}, not of plain numbers.")
-        return read_nested(npy.read_values(file, header), description, numbering)
+        return read_nested(npy.read_values(file, header), spec, numbering)
     except ValueError as error:
         raise InputError(f"it is damaged: {error}.") from None
 
 
-def _read_npz(file: IO[bytes], description: Description, numbering: Numbering) -> Sheet:
+def _read_npz(file: IO[bytes], spec: EnvSpec, numbering: Numbering) -> RawTable:
     try:
         with zipfile.ZipFile(file) as archive:
             names = [name.removesuffix(".npy") for name in archive.namelist()]
@@ -51,14 +51,14 @@ def _read_npz(file: IO[bytes], description: Description, numbering: Numbering) -
             if archive.getinfo(f"{name}.npy").file_size > limits.TEXT_BYTES:
                 raise InputError(f"it is past the limit of {limits.TABLE_VALUES:,} values.")
             with archive.open(f"{name}.npy") as member:
-                return _read_npy(member, description, numbering)
+                return _read_npy(member, spec, numbering)
     except ZIP_FAULTS:
         raise InputError("this archive is damaged or cut short.") from None
 
 
-def _check_length(text: str, description: Description) -> None:
+def _check_length(text: str, spec: EnvSpec) -> None:
     """By counting separators, since parsing a huge text would take too much memory."""
-    states, actions = description.table_shape
+    states, actions = spec.table_shape
     most = max(limits.TABLE_VALUES, _MARKS_PER_VALUE * states * actions)
     if len(text) > most and any(marks > most for marks in accumulate(map(text.count, ", \n;\t\r"))):
         lines = text.count("\n") or 1
@@ -68,8 +68,8 @@ def _check_length(text: str, description: Description) -> None:
         )
 
 
-def _read_text(text: str, must_be_json: bool, description: Description, numbering: Numbering) -> Sheet:
-    _check_length(text, description)
+def _read_text(text: str, must_be_json: bool, spec: EnvSpec, numbering: Numbering) -> RawTable:
+    _check_length(text, spec)
     if must_be_json or re.match(r"\s*[\[{]", text):
         try:
             data = json.loads(text, object_pairs_hook=once_each)
@@ -77,15 +77,15 @@ def _read_text(text: str, must_be_json: bool, description: Description, numberin
             if must_be_json or not re.match(r"\s*\[", text):
                 raise InputError(f"it is not valid JSON: {error}.") from None
         else:
-            return read_nested(data, description, numbering)
-    return read_text_table(text, description, numbering)
+            return read_nested(data, spec, numbering)
+    return read_text_table(text, spec, numbering)
 
 
 def _is_pickle(start: bytes, suffix: str) -> bool:
     return start.startswith(b"\x80") or suffix in PICKLES
 
 
-def _read_sheet(file: IO[bytes], suffix: str, description: Description, numbering: Numbering) -> Sheet:
+def _read_sheet(file: IO[bytes], suffix: str, spec: EnvSpec, numbering: Numbering) -> RawTable:
     start = file.read(64)
     file.seek(0)
     if not start:
@@ -95,18 +95,18 @@ def _read_sheet(file: IO[bytes], suffix: str, description: Description, numberin
     if start.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         raise InputError("this is a web page, not the file. Download the raw file.")
     if start.startswith(npy.MAGIC):
-        return _read_npy(file, description, numbering)
+        return _read_npy(file, spec, numbering)
     if start.startswith(b"PK"):
-        return _read_npz(file, description, numbering)
+        return _read_npz(file, spec, numbering)
     if _is_pickle(start, suffix):
-        return read_nested(read_pickle(file.read()), description, numbering)
-    return _read_text(decode(file.read(), "it"), suffix == ".json", description, numbering)
+        return read_nested(read_pickle(file.read()), spec, numbering)
+    return _read_text(decode(file.read(), "it"), suffix == ".json", spec, numbering)
 
 
-def read_table(path: Path, description: Description, numbering: Numbering = Numbering()) -> Imported:  # noqa: B008 - immutable
+def read_table(path: Path, spec: EnvSpec, numbering: Numbering = Numbering()) -> Imported:  # noqa: B008 - immutable
     with opened(path) as file:
         try:
-            return fit(_read_sheet(file, path.suffix.lower(), description, numbering), description, numbering)
+            return fit(_read_sheet(file, path.suffix.lower(), spec, numbering), spec, numbering)
         except InputError as error:
             shown = "".join(letter if letter.isprintable() else " " for letter in error.message)
             raise InputError(f"{path}: {shown}") from None
@@ -127,14 +127,12 @@ def _facts(path: Path) -> dict[Any, Any]:
     return data if isinstance(data, dict) else {}
 
 
-def import_table(
-    path: Path, description: Description, numbering: Numbering, settled: bool = False
-) -> Imported:
+def import_table(path: Path, spec: EnvSpec, numbering: Numbering, settled: bool = False) -> Imported:
     """The table, for this environment with the options that its file adds: see `find_origin`."""
-    origin, request = find_origin(_facts(path), description, settled), description.request
+    origin, config = find_origin(_facts(path), spec, settled), spec.config
     if origin.options:
-        description = describe(replace(request, options={**request.options, **origin.options}))
+        spec = describe(replace(config, options={**config.options, **origin.options}))
     try:
-        return replace(read_table(path, description, numbering), origin=origin)
+        return replace(read_table(path, spec, numbering), origin=origin)
     except InputError as error:
         raise InputError(f"{error.message} {origin.other_env}".strip()) from None

@@ -10,12 +10,12 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
-from envs.description import Description
+from envs.spec import EnvSpec
 from experiments.tables.columns import Columns, find_columns, is_numbered_header
 from experiments.tables.dialect import COMMENT, NUMBER, Opening, find_opening, find_separator, split
 from experiments.tables.headings import in_order, key_parts
 from experiments.tables.nested import key_array
-from experiments.tables.sheet import Numbering, Sheet, check_count, wrong_shape
+from experiments.tables.raw_table import Numbering, RawTable, check_count, wrong_shape
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _read_cells(body: _Body, columns: Columns, label_columns: list[int]) -> tupl
     return cells, labels
 
 
-def _read_keyed(body: _Body, columns: Columns, description: Description) -> tuple[Floats, Floats | None]:
+def _read_keyed(body: _Body, columns: Columns, spec: EnvSpec) -> tuple[Floats, Floats | None]:
     with suppress(ValueError):  # most keys are plain numbers, which are much quicker to read
         cells, _ = _read_cells(body, columns, [])
         return cells[:, columns.values], cells[:, columns.keys] if columns.keys else None
@@ -114,7 +114,7 @@ def _read_keyed(body: _Body, columns: Columns, description: Description) -> tupl
     keys = []
     for row, number in zip(rows, body.numbers.tolist(), strict=True):
         try:
-            keys.append(key_parts(", ".join(row), description.actions if columns.by_action else ()))
+            keys.append(key_parts(", ".join(row), spec.actions if columns.by_action else ()))
         except InputError as error:
             raise InputError(f"line {number:,}: {error.message}") from None
     return cells[:, columns.values], key_array(keys)
@@ -124,26 +124,26 @@ def _counts_up(column: Floats) -> bool:
     return len(column) > 2 and column[0] in (0, 1) and bool(np.all(np.diff(column) == 1))
 
 
-def read_text_table(text: str, description: Description, numbering: Numbering) -> Sheet:
-    lines, actions, rows = _lines(text), len(description.actions), numbering.rows(description)
+def read_text_table(text: str, spec: EnvSpec, numbering: Numbering) -> RawTable:
+    lines, actions, rows = _lines(text), len(spec.actions), numbering.rows(spec)
     separator = find_separator(lines)
     opening = find_opening(lines, separator)
-    check_count((len(lines) // 2, min(actions, len(opening.rows[0]))), description, numbering)
+    check_count((len(lines) // 2, min(actions, len(opening.rows[0]))), spec, numbering)
     body = _body(lines, len(opening.preamble), separator, len(opening.rows[0]))
     if len(body.lines) > 1 and is_numbered_header(opening.rows[0], actions, len(body.lines) != rows):
         opening = Opening([*opening.preamble, body.lines[0]], opening.rows[1:] or opening.rows)
         body = replace(body, lines=body.lines[1:], numbers=body.numbers[1:], width=len(opening.rows[0]))
     if not body.lines:
         raise InputError("it holds no rows of numbers.")
-    columns = find_columns(opening, separator, description)
-    check_count((len(body.lines), len(columns.values)), description, numbering)
-    values, keys = _read_keyed(body, columns, description)
+    columns = find_columns(opening, separator, spec)
+    check_count((len(body.lines), len(columns.values)), spec, numbering)
+    values, keys = _read_keyed(body, columns, spec)
     if keys is None and not columns.named and values.shape[1] > 1 and _counts_up(values[:, 0]):
         values, keys = values[:, 1:], values[:, :1]  # a column short, with state numbers in its place
     if keys is not None and not columns.by_action:
         if np.any(np.isfinite(keys) & (keys != np.floor(keys))) and not columns.named:
-            raise wrong_shape((len(values), values.shape[1] + keys.shape[1]), description, numbering)
+            raise wrong_shape((len(values), values.shape[1] + keys.shape[1]), spec, numbering)
         if keys.shape[1] == 1 and _counts_up(keys[:, 0]) and len(keys) != rows:  # not a choice of states
-            raise wrong_shape(values.shape, description, numbering)
-    notes = list(columns.notes) if columns.named else [in_order(description)]
-    return Sheet(values, keys, columns.by_action, body.numbers, notes)
+            raise wrong_shape(values.shape, spec, numbering)
+    notes = list(columns.notes) if columns.named else [in_order(spec)]
+    return RawTable(values, keys, columns.by_action, body.numbers, notes)

@@ -7,8 +7,8 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
 from experiments.studies.ranking import Ranking, Standing, spell_estimate
-from gui.compare.marks import Mark
-from gui.theme import theme
+from gui.compare.variant_styles import VariantStyle
+from gui.widgets.theme import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -28,10 +28,10 @@ def _ends(standing: Standing) -> tuple[float, float]:
 class BarChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.bars: list[tuple[Standing, Mark]] = []
+        self.bars: list[tuple[Standing, VariantStyle]] = []
         self._score = "mean_reward"
 
-    def show_scores(self, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def show_scores(self, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         bars = ((ranking.standings[variant], mark) for variant, mark in marks.items())
         self.bars = [bar for bar in bars if all(map(math.isfinite, _ends(bar[0])))]
         self._score = ranking.score
@@ -65,7 +65,7 @@ class BarChart(QWidget):
                 for x in start, end:
                     painter.drawLine(QLineF(x, middle - cap, x, middle + cap))
 
-    def _caption(self, painter: QPainter, line: QRectF, standing: Standing, mark: Mark) -> None:
+    def _caption(self, painter: QPainter, line: QRectF, standing: Standing, mark: VariantStyle) -> None:
         painter.setFont(theme.font(12, bold=standing.place == "leads"))
         value = spell_estimate(standing.value, self._score, with_margin=False)
         write(painter, line, RIGHT, value, theme.palette.ink)

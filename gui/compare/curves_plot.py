@@ -12,9 +12,9 @@ from engine.arrays import Floats
 from experiments.studies.measures import MEASURES
 from experiments.studies.results import Curve, Results
 from experiments.wording import number
-from gui.compare.marks import Mark
-from gui.plot import Plot, pen
-from gui.theme import theme
+from gui.compare.variant_styles import VariantStyle
+from gui.widgets.plot import Plot, pen
+from gui.widgets.theme import theme
 
 HUGE = 1e100  # beyond this, painting overflows
 NAME_LETTERS = 36
@@ -116,7 +116,12 @@ class CurvesPlot(Plot):
         return self.lines[slot]
 
     def show_curves(
-        self, results: Results, measure: str, against: str, marks: dict[int, Mark], whole: bool = False
+        self,
+        results: Results,
+        measure: str,
+        against: str,
+        marks: dict[int, VariantStyle],
+        whole: bool = False,
     ) -> None:
         curves = {variant: curve for variant in marks if (curve := results.outcomes[variant].curve(measure))}
         for slot, (variant, curve) in enumerate(curves.items()):
@@ -142,7 +147,7 @@ class CurvesPlot(Plot):
         self.title.setText(MEASURES[measure].title)
         self._show_key(results, measure, {variant: marks[variant] for variant in curves})
 
-    def _show_key(self, results: Results, measure: str, marks: dict[int, Mark]) -> None:
+    def _show_key(self, results: Results, measure: str, marks: dict[int, VariantStyle]) -> None:
         entries, variants = [], results.study.variants
         for variant, mark in marks.items():
             name = variants[variant].name

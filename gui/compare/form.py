@@ -10,14 +10,14 @@ from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from engine import limits
 from engine.errors import InputError
-from experiments.reading import Draft, with_defaults
-from experiments.settings import Experiment
+from experiments.config.reading import Draft, with_defaults
+from experiments.config.settings import Experiment
+from experiments.config.validation import fields_of
 from experiments.studies.measures import MEASURES
 from experiments.studies.study import StudySettings, base_of, settings_of, sweeps
-from experiments.validation import fields_of
 from gui.compare.sweep_row import SweepRow
 from gui.compare.variant_row import VariantRow
-from gui.widgets import button, column, counter, label, named, restyle, row
+from gui.widgets.basic import button, column, counter, label, named, restyle, row
 
 EXAMPLE = {"agent.algorithm": "sarsa"}
 

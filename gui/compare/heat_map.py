@@ -7,10 +7,10 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
 from experiments.studies.ranking import Ranking, Standing, spell_estimate
-from experiments.studies.study import Axis
+from experiments.studies.study import SweepAxis
 from gui.compare.bar_chart import LEFT, RIGHT, write
-from gui.scenes.palette import mix
-from gui.theme import theme
+from gui.scenes.drawing.palette import mix
+from gui.widgets.theme import theme
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 FRAMES = {"leads": Qt.PenStyle.SolidLine, "tied": Qt.PenStyle.SolidLine, "within noise": Qt.PenStyle.DotLine}
@@ -21,10 +21,10 @@ class HeatMap(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._axes: tuple[Axis, ...] = (Axis("", ("",)), Axis("", ("",)))
+        self._axes: tuple[SweepAxis, ...] = (SweepAxis("", ("",)), SweepAxis("", ("",)))
         self._ranking = Ranking("mean_reward", (), ())
 
-    def show_scores(self, ranking: Ranking, axes: tuple[Axis, ...]) -> None:
+    def show_scores(self, ranking: Ranking, axes: tuple[SweepAxis, ...]) -> None:
         self._ranking, self._axes = ranking, axes
         self.update()
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 from PyQt6.QtWidgets import QFrame
 
 from engine.errors import InputError
-from experiments.studies.film import Film, shoot
+from experiments.studies.episode_replay import EpisodeReplay, replay_episode
 from experiments.studies.jobs import is_compiled
 from experiments.studies.study import Variant
 from experiments.studies.workers import LocalWorkers
 from experiments.wording import number
-from gui.canvas import Canvas
 from gui.scenes.registry import scene_for
 from gui.scenes.scene import Scene
 from gui.scenes.view import DEFAULT_OVERLAYS, View
-from gui.theme import theme
-from gui.widgets import chooser, column, label
+from gui.widgets.basic import chooser, column, label
+from gui.widgets.canvas import Canvas
+from gui.widgets.theme import theme
 
 if TYPE_CHECKING:
     import pygame
@@ -29,16 +29,16 @@ class _Stage(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.scene: Scene | None = None
-        self.film: Film | None = None
+        self.replay: EpisodeReplay | None = None
         self.position = 0.0  # steps shown, with the share of the one under way
 
     def draw(self, surface: "pygame.Surface") -> None:
-        if self.scene is None or self.film is None:
+        if self.scene is None or self.replay is None:
             surface.fill(theme.palette.panel)
             return
-        frame, share = self.film.frame_at(self.position)
-        moment, overlays = self.film.moments[frame], DEFAULT_OVERLAYS | {"trail"}
-        view = View(moment, "move" if frame else None, share, overlays, theme.palette, scale=self.scale)
+        frame, share = self.replay.frame_at(self.position)
+        snapshot, overlays = self.replay.snapshots[frame], DEFAULT_OVERLAYS | {"trail"}
+        view = View(snapshot, "move" if frame else None, share, overlays, theme.palette, scale=self.scale)
         self.scene.draw(surface, view)
 
 
@@ -54,11 +54,11 @@ class Pane(QFrame):
         self._closers: list[threading.Thread] = []
         self._wanted: Request | None = None
         self._asked: Request | None = None
-        self._future: Future[Film] | None = None
+        self._future: Future[EpisodeReplay] | None = None
 
     @property
-    def film(self) -> Film | None:
-        return self.stage.film
+    def replay(self) -> EpisodeReplay | None:
+        return self.stage.replay
 
     def want(self, variant: Variant, seed: int, episode: int) -> None:
         self._wanted = variant, seed, episode
@@ -75,29 +75,29 @@ class Pane(QFrame):
                 self._asked = variant, seed, episode = self._wanted
                 self._workers = self._workers or LocalWorkers(1, threading.Event())
                 self._future = self._workers.submit(
-                    shoot, variant, seed, episode, compiles=is_compiled(variant)
+                    replay_episode, variant, seed, episode, compiles=is_compiled(variant)
                 )
                 self.caption.setText(f"Training up to episode {episode:,}…")
         except InputError as error:
-            self.stage.film = None
+            self.stage.replay = None
             self.caption.setText(str(error))
         return self._future is None
 
-    def _take(self, film: Film) -> None:
-        if self.film is None or self.film.subject != film.subject:
-            self.stage.scene = scene_for(film.description)
-        self.stage.film = film
+    def _take(self, replay: EpisodeReplay) -> None:
+        if self.replay is None or self.replay.subject != replay.subject:
+            self.stage.scene = scene_for(replay.spec)
+        self.stage.replay = replay
 
     def show_position(self, position: float) -> None:
         self.stage.position = position
         self.stage.update()
-        if film := self.film:
-            frame, _ = film.frame_at(position)
-            step, reward = film.moments[frame].step, number(film.earned[frame])
-            parts = [f"Episode {film.episode:,}", f"step {frame:,}", f"reward {reward}"]
+        if replay := self.replay:
+            frame, _ = replay.frame_at(position)
+            step, reward = replay.snapshots[frame].step, number(replay.earned[frame])
+            parts = [f"Episode {replay.episode:,}", f"step {frame:,}", f"reward {reward}"]
             if step and step.terminated:
-                parts.append(film.description.ending_remark(step.ending))
-            elif step and frame == len(film.moments) - 1:
+                parts.append(replay.spec.ending_remark(step.ending))
+            elif step and frame == len(replay.snapshots) - 1:
                 parts.append("Timed out." if step.truncated else "It goes on: see the rest in Watch.")
             self.caption.setText(" · ".join(parts))
 
@@ -109,7 +109,7 @@ class Pane(QFrame):
             self._closers = [closer for closer in self._closers if closer.is_alive()]
             self._closers.append(threading.Thread(target=self._workers.close, name="study", daemon=True))
             self._closers[-1].start()
-        self._workers = self._future = self._asked = self._wanted = self.stage.film = None
+        self._workers = self._future = self._asked = self._wanted = self.stage.replay = None
 
     def shutdown(self) -> None:
         self.leave()

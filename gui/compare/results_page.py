@@ -7,15 +7,15 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from engine.errors import InputError
-from experiments.archive import SUFFIX, check_name
-from experiments.files import check_format
+from experiments.files.access import check_format
+from experiments.files.archive import SUFFIX, check_name
 from experiments.studies.results import Results
 from experiments.studies.results_file import save_results
-from experiments.studies.spreadsheet import write_csv
 from gui.compare.results_view import ResultsView
 from gui.compare.seed_box import SeedBox
-from gui.theme import theme
-from gui.widgets import button, chooser, column, label, offer, row, say
+from gui.exports.study_csv import write_csv
+from gui.widgets.basic import button, chooser, column, label, offer, row, say
+from gui.widgets.theme import theme
 
 EXPORTS = {"Picture (*.png)": ".png", "Vector drawing (*.svg)": ".svg", "Spreadsheet (*.csv)": ".csv"}
 
@@ -92,7 +92,7 @@ class ResultsPage(QWidget):
         if check_format(path, list(EXPORTS.values())) == ".csv":
             write_csv(results, path)
             return
-        from gui.compare.figure import save_study_figure
+        from gui.exports.study_figure import save_study_figure
 
         measure, against, score = (box.currentData() for box in (view.measure, view.against, view.score))
         save_study_figure(results, path, measure, against, score, view.whole.isChecked(), view.picked)

@@ -11,11 +11,11 @@ from experiments.studies.ranking import Ranking, rank
 from experiments.studies.results import Results
 from experiments.studies.summary import notes
 from gui.compare.curves_plot import CurvesPlot
-from gui.compare.marks import Mark, marks_for
 from gui.compare.score_chart import ScoreChart
 from gui.compare.table import ScoreTable
-from gui.theme import theme
-from gui.widgets import chooser, column, label, named, offer, panel, row, say
+from gui.compare.variant_styles import VariantStyle, styles_for
+from gui.widgets.basic import chooser, column, label, named, offer, panel, row, say
+from gui.widgets.theme import theme
 
 TURN = 20  # milliseconds between the parts of a picture, in which each is painted and input is answered
 
@@ -102,7 +102,7 @@ class ResultsView(QWidget):
         if (results := self.results) is None:
             return
         self.ranking = ranking = rank(results, self.score.currentData())
-        marks = marks_for(ranking, results.study.axes, self.picked)
+        marks = styles_for(ranking, results.study.axes, self.picked)
         parts = self._draw_verdict, self._draw_table, self._draw_curves
         self._undrawn = [partial(part, results, ranking, marks) for part in parts]
         self._turn.start(TURN)
@@ -114,16 +114,16 @@ class ResultsView(QWidget):
         else:
             self._turn.stop()
 
-    def _draw_verdict(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def _draw_verdict(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self.verdict.setText(ranking.verdict)
         say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
         self.chart.show_scores(ranking, results.study.axes, marks)
 
-    def _draw_table(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def _draw_table(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self.table.show_scores(results, ranking, marks, self.chosen)
         say(self.note, " ".join(notes(results)))
 
-    def _draw_curves(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def _draw_curves(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         measure, against = self.measure.currentData(), self.against.currentData()
         self.curves.show_curves(results, measure, against, marks, self.whole.isChecked())
         self.whole.setVisible(self.curves.has_wild_start)

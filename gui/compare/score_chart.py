@@ -6,13 +6,13 @@ from PyQt6.QtWidgets import QStackedWidget
 
 from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking
-from experiments.studies.study import Axis
+from experiments.studies.study import SweepAxis
 from gui.compare.bar_chart import BarChart
 from gui.compare.curves_plot import name_axis, spell_ticks
 from gui.compare.heat_map import HeatMap
-from gui.compare.marks import Mark
-from gui.plot import Plot, pen
-from gui.theme import theme
+from gui.compare.variant_styles import VariantStyle
+from gui.widgets.plot import Plot, pen
+from gui.widgets.theme import theme
 
 MOST_TICKS = 6
 
@@ -28,14 +28,14 @@ class SweepPlot(Plot):
         self._points = pg.ScatterPlotItem(useCache=False, antialias=True)
         self.item.addItem(self._points)
 
-    def show_scores(self, ranking: Ranking, axis: Axis, marks: dict[int, Mark]) -> None:
+    def show_scores(self, ranking: Ranking, axis: SweepAxis, marks: dict[int, VariantStyle]) -> None:
         order = np.argsort([float(text) for text in axis.labels]).tolist()
         mean, margin = np.array([ranking.standings[variant].value for variant in order]).T
         x, margin, known = np.arange(len(order), dtype=np.float64), np.nan_to_num(margin), np.isfinite(mean)
         ends = np.stack([mean - margin, mean + margin], axis=1)[known].ravel()
         self.line.setData(x, mean, pen=pen(theme.palette.muted, 1.2), connect="finite")
         self._whiskers.setData(np.repeat(x[known], 2), ends, pen=pen(theme.palette.ink, 1.4), connect="pairs")
-        plain = Mark(theme.palette.muted, "", "o")
+        plain = VariantStyle(theme.palette.muted, "", "o")
         signs = [marks.get(variant, plain) for variant, has in zip(order, known, strict=True) if has]
         self._points.setData(
             [
@@ -66,7 +66,9 @@ class ScoreChart(QStackedWidget):
             self.addWidget(chart)
         self.setAccessibleName("Chart of the scores")
 
-    def show_scores(self, ranking: Ranking, axes: tuple[Axis, ...], marks: dict[int, Mark]) -> None:
+    def show_scores(
+        self, ranking: Ranking, axes: tuple[SweepAxis, ...], marks: dict[int, VariantStyle]
+    ) -> None:
         axes = tuple(axis for axis in axes if len(axis.labels) > 1)
         if len(axes) == 2:
             self.heat_map.show_scores(ranking, axes)

@@ -3,7 +3,7 @@
 from PyQt6.QtGui import QValidator
 from PyQt6.QtWidgets import QSpinBox
 
-from gui.widgets import named
+from gui.widgets.basic import named
 
 
 class SeedBox(QSpinBox):

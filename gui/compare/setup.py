@@ -8,14 +8,14 @@ from PyQt6.QtWidgets import QFrame, QProgressBar
 
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
-from experiments.files import read_toml
-from experiments.reading import DEFAULT_PRESET, Draft, read_draft, shipped
+from experiments.config.reading import DEFAULT_PRESET, Draft, read_draft, shipped
+from experiments.files.access import read_toml
 from experiments.studies.reading import admit_typed, read_study_draft
 from experiments.studies.study import Study, base_of, make_study
 from experiments.wording import plural
 from gui.compare.form import StudyForm
-from gui.theme import theme
-from gui.widgets import button, chooser, column, holding, label, named, offer, say, scrolling
+from gui.widgets.basic import button, chooser, column, holding, label, named, offer, say, scrolling
+from gui.widgets.theme import theme
 
 WATCH, FILE = "<watch>", "<file>"
 FIRST_TRY: Draft = {"seeds": 30, "vary": {"agent.algorithm": ["q-learning", "sarsa"]}}
@@ -30,7 +30,7 @@ def shipped_titles() -> dict[str, str]:
     return {name: read_toml(path)["title"] for name, path in shipped("studies").items()}
 
 
-class Setup(QFrame):
+class SetupPanel(QFrame):
     run_asked = pyqtSignal()
     cancel_asked = pyqtSignal()
 

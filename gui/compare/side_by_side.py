@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QSlider, QWidget
 from experiments.studies.study import Study
 from gui.compare.pane import Pane
 from gui.compare.seed_box import SeedBox
-from gui.widgets import button, column, counter, label, named, offer, row
+from gui.widgets.basic import button, column, counter, label, named, offer, row
 
 FRAME = 30  # milliseconds
 PACE = 6.0  # steps a second, unless the episode would then last longer than
@@ -74,7 +74,7 @@ class SideBySide(QWidget):
 
     @property
     def _steps(self) -> int:
-        return max((len(pane.film.moments) - 1 for pane in self.panes if pane.film), default=0)
+        return max((len(pane.replay.snapshots) - 1 for pane in self.panes if pane.replay), default=0)
 
     def _set_playing(self, playing: bool) -> None:
         self.playing = playing

@@ -8,17 +8,17 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QStackedLayout, QStackedWidget, QWidget
 
 from engine.errors import InputError
-from experiments.archive import is_archive
-from experiments.reading import Draft, shipped
+from experiments.config.reading import Draft, shipped
+from experiments.files.archive import is_archive
 from experiments.studies.reading import read_study_draft
 from experiments.studies.results import Results
 from experiments.studies.results_file import open_results
 from experiments.studies.study import make_study
 from gui.compare.live import LiveStudy
 from gui.compare.results_page import ResultsPage
-from gui.compare.setup import Setup
+from gui.compare.setup import SetupPanel
 from gui.compare.welcome import Welcome
-from gui.widgets import holding, row, scrolling
+from gui.widgets.basic import holding, row, scrolling
 
 if TYPE_CHECKING:
     from gui.compare.side_by_side import SideBySide
@@ -32,7 +32,7 @@ class CompareTab(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setup, self.welcome, self.page = Setup(), Welcome(), ResultsPage()
+        self.setup, self.welcome, self.page = SetupPanel(), Welcome(), ResultsPage()
         self.side_by_side: SideBySide | None = None
         self._live, self._status = LiveStudy(self), ""
         self._newest: Results | None = None  # of the running study

@@ -10,10 +10,10 @@ from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking
 from experiments.studies.results import Results
 from experiments.studies.summary import summary_headings, summary_row
-from gui.compare.marks import Mark
-from gui.scenes.palette import mix
-from gui.theme import theme
-from gui.widgets import named, tip
+from gui.compare.variant_styles import VariantStyle
+from gui.scenes.drawing.palette import mix
+from gui.widgets.basic import named, tip
+from gui.widgets.theme import theme
 
 Role = Qt.ItemDataRole
 SHOWN_ROWS = 5
@@ -39,7 +39,7 @@ class _Scores(QAbstractTableModel):
         self._headings: list[str] = []
         self._ranking = Ranking("mean_reward", (), ())
 
-    def replace(self, results: Results, ranking: Ranking, marks: dict[int, Mark]) -> None:
+    def replace(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self._results, self._marks, self._scores = results, marks, results.scores
         self._rows: dict[int, list[str]] = {}
         headings = ["", *summary_headings(self._scores)]
@@ -138,7 +138,9 @@ class ScoreTable(QTableView):
         if current.isValid():
             self.chosen.emit(current.row())
 
-    def show_scores(self, results: Results, ranking: Ranking, marks: dict[int, Mark], chosen: int) -> None:
+    def show_scores(
+        self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle], chosen: int
+    ) -> None:
         self._scores.replace(results, ranking, marks)
         if self.currentIndex().row() != chosen:
             self.selectRow(chosen)

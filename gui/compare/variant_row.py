@@ -3,11 +3,11 @@
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QToolButton, QWidget
 
-from experiments.reading import Draft
+from experiments.config.reading import Draft
 from experiments.studies.notation import parse_changes, spell_changes
 from experiments.studies.study import changes_of
-from gui.theme import theme
-from gui.widgets import column, named, row
+from gui.widgets.basic import column, named, row
+from gui.widgets.theme import theme
 
 
 class VariantRow(QWidget):

@@ -6,8 +6,8 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QGridLayout
 
 from gui.compare.setup import shipped_titles
-from gui.theme import theme
-from gui.widgets import button, column, label, row
+from gui.widgets.basic import button, column, label, row
+from gui.widgets.theme import theme
 
 
 class Welcome(QFrame):

@@ -10,7 +10,7 @@ from experiments.wording import plural
 from gui.editors.bins_plan import BinsPlan
 from gui.editors.dialog import EditorDialog
 from gui.editors.variable_row import VariableRow
-from gui.widgets import holding, label, scrolling
+from gui.widgets.basic import holding, label, scrolling
 
 HINT = (
     "Drag an edge, double-click to add one, right-click to remove one. "

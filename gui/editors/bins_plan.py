@@ -12,9 +12,9 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.variables import Variable, cut
-from experiments.reading import check, description_of
-from experiments.settings import EnvSettings
-from experiments.validation import validate
+from experiments.config.reading import check, spec_of
+from experiments.config.settings import EnvSettings
+from experiments.config.validation import validate
 
 DIGITS = 10  # enough to keep what was typed, and too few to show the rounding of radians
 LARGEST = float(np.finfo(np.float32).max)  # observations are binned as float32
@@ -48,10 +48,8 @@ class BinsPlan:
 
     @classmethod
     def from_env(cls, section: Mapping[str, Any]) -> Self:
-        description = description_of(check({"env": dict(section)}).env)
-        return cls(
-            {**section, "bins": dict(description.bins)}, description.variables, len(description.actions)
-        )
+        spec = spec_of(check({"env": dict(section)}).env)
+        return cls({**section, "bins": dict(spec.bins)}, spec.variables, len(spec.actions))
 
     def to_env(self) -> dict[str, Any]:
         return {**self.section, "bins": dict(self.section["bins"])}

@@ -8,14 +8,14 @@ from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QImage, QPixmap
 from PyQt6.QtWidgets import QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from envs.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
+from envs.grids.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
 from gui.editors.grid_canvas import BRUSH, ERASER
 from gui.editors.grid_plan import Cell, GridPlan
 from gui.editors.number_box import NumberBox
-from gui.scenes import symbols, tiles
-from gui.scenes.text import render
-from gui.theme import theme
-from gui.widgets import named
+from gui.scenes.drawing import symbols, tiles
+from gui.scenes.drawing.text import render
+from gui.widgets.basic import named
+from gui.widgets.theme import theme
 
 WIND, REWARD = "wind", "reward"
 MOST_REWARD = 1e6

@@ -15,9 +15,9 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from gui.editors.history import History
-from gui.theme import theme
-from gui.widgets import button, label, restyle
+from gui.editors.undo_stack import UndoStack
+from gui.widgets.basic import button, label, restyle
+from gui.widgets.theme import theme
 
 
 class EditorDialog(QDialog):
@@ -29,7 +29,7 @@ class EditorDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAccessibleName(title)
-        self._given, self.history = deepcopy(env), History(plan)
+        self._given, self.history = deepcopy(env), UndoStack(plan)
         self.news = label(wrap=True)
         keys = QKeySequence.StandardKey
         self.undo = button(

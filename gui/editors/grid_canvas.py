@@ -5,15 +5,15 @@ import pygame
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QMouseEvent
 
-from envs.maps import FLOOR, GRID_LETTERS, MEANINGS
+from envs.grids.maps import FLOOR, GRID_LETTERS, MEANINGS
 from experiments.wording import number
-from gui.canvas import Canvas
 from gui.editors.grid_plan import Cell, GridPlan
-from gui.scenes.board import Board
-from gui.scenes.painter import Memory, Painter
-from gui.scenes.ramp import STEPS, ramp, unpack
-from gui.scenes.terrain import Terrain
-from gui.theme import theme
+from gui.scenes.drawing.painter import Memory, Painter
+from gui.scenes.drawing.ramp import STEPS, ramp, unpack
+from gui.scenes.overlays.board import Board
+from gui.scenes.overlays.terrain import Terrain
+from gui.widgets.canvas import Canvas
+from gui.widgets.theme import theme
 
 BRUSH, ERASER = "brush", "eraser"  # or else a stroke is of one letter
 FAR = 1000  # cells: beyond the edge of any map

@@ -23,20 +23,20 @@ from PyQt6.QtWidgets import (
 import assets
 from engine import limits
 from engine.errors import InputError
-from envs.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
-from envs.painted import GridOptions
-from experiments.backups import backup_note
-from experiments.reading import Draft
+from envs.grids.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
+from envs.grids.painted import GridOptions
+from experiments.config.reading import Draft
+from experiments.files.backups import backup_note
 from gui.editors import grid_files
 from gui.editors.brushes import MOST_REWARD, Brushes
 from gui.editors.dialog import EditorDialog
 from gui.editors.grid_canvas import GridCanvas
 from gui.editors.grid_plan import LAKE_SLIP, PAY_OPTIONS, Cell, GridPlan
-from gui.editors.grid_score import Score, Scorer
+from gui.editors.grid_score import BestScore, Scorer
 from gui.editors.grid_settings import tuned_for, with_env
 from gui.editors.number_box import NumberBox
-from gui.theme import theme
-from gui.widgets import button, holding, label, named, restyle, scrolling
+from gui.widgets.basic import button, holding, label, named, restyle, scrolling
+from gui.widgets.theme import theme
 
 HINT = "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C."
 MAP_FILES, EXPERIMENT_FILES = "Map (*.txt)", "Experiment, with slip, wind and rewards (*.toml)"
@@ -195,7 +195,7 @@ class GridEditor(EditorDialog):
         self.scorer.stop()
         super().done(result)
 
-    def _show_score(self, score: Score) -> None:
+    def _show_score(self, score: BestScore) -> None:
         self.tell(score.text, score.bad)
 
     def _show_place(self) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 import tomli_w
 
 from engine.errors import InputError
-from envs.maps import GRID_LETTERS, check_map, read_map
-from experiments.backups import back_up
-from experiments.files import read_text, read_toml, replacing
-from experiments.reading import anchor
+from envs.grids.maps import GRID_LETTERS, check_map, read_map
+from experiments.config.reading import anchor
+from experiments.files.access import read_text, read_toml, replacing
+from experiments.files.backups import back_up
 from gui.editors.grid_plan import GridPlan
 
 

@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from engine.errors import InputError
-from envs.cliff import Cliff
-from envs.frozen_lake import FrozenLake
-from envs.grid import GridDescription
-from envs.maps import CLIFF, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
-from envs.painted import Painted
+from envs.grids.cliff import Cliff
+from envs.grids.frozen_lake import FrozenLake
+from envs.grids.grid import GridSpec
+from envs.grids.maps import CLIFF, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
+from envs.grids.painted import Painted
 from envs.registry import entry_for
-from experiments.reading import check, description_of
+from experiments.config.reading import check, spec_of
 
 Cell = tuple[int, int]  # row and column
 LAKE_ID, GRID_ID = "FrozenLake-v1", "tdlab/Grid-v0"
@@ -39,10 +39,10 @@ class GridPlan:
         """Only a built-in grid is ever made here, so a section that names a module cannot run it."""
         env = check({"env": section}).env
         kind = entry_for(env.id).kind
-        if not issubclass(kind, GridDescription):
+        if not issubclass(kind, GridSpec):
             raise InputError(f"{env.id} is not a grid, so it has no map to edit.")
-        grid = description_of(env)
-        assert isinstance(grid, GridDescription)
+        grid = spec_of(env)
+        assert isinstance(grid, GridSpec)
         plan, options = cls(grid.rows, grid.max_steps, env_id=env.id), grid.options
         if isinstance(grid, FrozenLake):
             pay = dict(zip((GOAL, HOLE, FLOOR), map(float, options.reward_schedule), strict=True))

@@ -5,50 +5,50 @@ from typing import NamedTuple
 
 from PyQt6.QtCore import QCoreApplication, QObject, QTimer, pyqtSignal
 
-from agents import planning
-from engine.tick import Tick, no_tick
-from envs.description import Request
-from envs.grid import AT_GOAL
-from envs.painted import Painted
-from experiments.diagnosis import HOPELESS
+from agents.planning import optimum
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.grids.grid import AT_GOAL
+from envs.grids.painted import Painted
+from envs.spec import EnvConfig
+from experiments.analysis.diagnosis import HOPELESS
 from experiments.wording import number, percent, plural
 from gui.editors.grid_plan import GridPlan
 
 PAUSE = 60  # milliseconds without an edit before work starts, and between looks at it
 
 
-class Score(NamedTuple):
+class BestScore(NamedTuple):
     text: str
     bad: bool = False
 
 
-def score(plan: GridPlan, tick: Tick = no_tick) -> Score:
-    """A lake too is built as a painted grid, which has the same chances."""
-    model = Painted(Request("tdlab/Grid-v0", plan.grid_options(), plan.rows)).model
+def score(plan: GridPlan, progress: ProgressCallback = ignore_progress) -> BestScore:
+    """A lake too is built as a painted grid, which has the same probabilities."""
+    model = Painted(EnvConfig("tdlab/Grid-v0", plan.grid_options(), plan.rows)).model
     assert model is not None
-    tick()
-    arrives = (model.ending == AT_GOAL) & (model.chance > 0)
-    if not arrives[planning.reachable(model)].any():
-        return Score("The goal cannot be reached from the start.", True)
+    progress()
+    arrives = (model.ending == AT_GOAL) & (model.probability > 0)
+    if not arrives[optimum.reachable(model)].any():
+        return BestScore("The goal cannot be reached from the start.", True)
     limit = plural(plan.max_steps, "step")
-    best = planning.best_score(model, plan.max_steps, tick)
-    chance = planning.best_chance(model, AT_GOAL, plan.max_steps, lambda: best, tick)
-    if chance == 0:
-        return Score(f"The goal cannot be reached within {limit}. Raise the step limit.", True)
-    reach = f"Best chance of reaching the goal within {limit}: {percent(chance)}."
-    return Score(f"Best possible score: {number(best)}. {reach}", chance < HOPELESS)
+    best = optimum.best_score(model, plan.max_steps, progress)
+    probability = optimum.best_probability(model, AT_GOAL, plan.max_steps, lambda: best, progress)
+    if probability == 0:
+        return BestScore(f"The goal cannot be reached within {limit}. Raise the step limit.", True)
+    reach = f"Best chance of reaching the goal within {limit}: {percent(probability)}."
+    return BestScore(f"Best possible score: {number(best)}. {reach}", probability < HOPELESS)
 
 
 class Scorer(QObject):
     """Only the plan that was asked for last is ever reported."""
 
-    scored = pyqtSignal(Score)
+    scored = pyqtSignal(BestScore)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool: ThreadPoolExecutor | None = None
         self._wanted: list[GridPlan | None] = [None]  # shared with the thread, which must not hold a QObject
-        self._work: Future[Score] | None = None
+        self._work: Future[BestScore] | None = None
         self._timer = QTimer(self)
         self._timer.setInterval(PAUSE)
         self._timer.timeout.connect(self._look)
@@ -70,13 +70,13 @@ class Scorer(QObject):
         wanted, plan = self._wanted, self._wanted[0]
         assert plan is not None
 
-        def tick() -> None:
+        def progress() -> None:
             if wanted[0] is not plan:
                 raise CancelledError
 
         if self._work is None:
             self._pool = self._pool or ThreadPoolExecutor(1, "map-score")
-            self._work = self._pool.submit(score, plan, tick)
+            self._work = self._pool.submit(score, plan, progress)
         elif (work := self._work).done():
             self.stop()
             self.scored.emit(work.result())

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from envs.maps import GRID_LETTERS, check_map
-from experiments.reading import Draft, check, override, with_defaults
+from envs.grids.maps import GRID_LETTERS, check_map
+from experiments.config.reading import Draft, check, override, with_defaults
 from experiments.studies.notation import dotted
 from gui.editors.grid_plan import GridPlan
 

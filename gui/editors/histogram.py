@@ -10,10 +10,10 @@ from PyQt6.QtGui import QKeyEvent, QMouseEvent
 from engine.arrays import Floats
 from envs.variables import Variable
 from experiments.wording import number
-from gui.canvas import Canvas
-from gui.scenes.painter import Painter, inset
-from gui.scenes.palette import mix
-from gui.theme import theme
+from gui.scenes.drawing.painter import Painter, inset
+from gui.scenes.drawing.palette import mix
+from gui.widgets.canvas import Canvas
+from gui.widgets.theme import theme
 
 BARS = 96
 GRIP = 8  # logical pixels within which an edge can be grabbed

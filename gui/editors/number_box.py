@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QLocale, Qt
 from PyQt6.QtWidgets import QDoubleSpinBox
 
-from gui.widgets import named
+from gui.widgets.basic import named
 
 
 class NumberBox(QDoubleSpinBox):

@@ -12,8 +12,8 @@ from experiments.wording import plural
 from gui.editors.bins_plan import BinsPlan, edges_text, read_edges, tidy
 from gui.editors.histogram import MOST_HANDLES, Histogram
 from gui.editors.number_box import NumberBox
-from gui.theme import theme
-from gui.widgets import button, label, named, restyle
+from gui.widgets.basic import button, label, named, restyle
+from gui.widgets.theme import theme
 
 FARTHEST = 1e9
 

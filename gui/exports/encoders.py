@@ -8,9 +8,8 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from engine.arrays import Array
-from engine.tick import Tick
-from experiments.exports import Progress
-from experiments.files import check_export, replacing
+from engine.tasks.progress import ProgressCallback
+from experiments.files.access import check_export, replacing
 from gui.exports.shots import BEAT
 
 _SAMPLED = 409  # one pixel in so many helps to choose the palette; a prime, so that it follows no grid
@@ -19,7 +18,7 @@ _KEEP = 1  # GIF's word for leaving a frame in place under the next
 _DRAWING = 0.5  # its share of the work on a GIF; the rest is writing
 
 
-class Frame(NamedTuple):
+class VideoFrame(NamedTuple):
     pixels: Array  # by row and column, as 0xRRGGBB
     beats: int
     share: float  # of the whole video
@@ -59,7 +58,7 @@ def _changes(pictures: Iterable[Array]) -> Iterator[tuple[Image.Image, tuple[int
         before = picture
 
 
-def _write_gif(frames: Iterable[Frame], path: Path, tick: Tick, progress: Progress) -> None:
+def _write_gif(frames: Iterable[VideoFrame], path: Path, progress: ProgressCallback) -> None:
     """One palette for all frames is many times quicker and smaller than one each, and does not flicker.
 
     Pillow's `save` encodes nothing until it has every frame, and then cannot be followed or cancelled,
@@ -78,14 +77,13 @@ def _write_gif(frames: Iterable[Frame], path: Path, tick: Tick, progress: Progre
     with path.open("wb") as file:
         file.writelines(GifImagePlugin.getheader(screen, info={"loop": 0})[0])
         for index, (part, corner) in enumerate(_changes(streaks.indexed(palette) for streaks in kept)):
-            tick()
             options = {"duration": durations[index], "transparency": _UNCHANGED, "disposal": _KEEP}
             file.writelines(GifImagePlugin.getdata(part, corner, **options))
             progress(_DRAWING + (1 - _DRAWING) * index / len(kept))
         file.write(b";")  # the end of a GIF
 
 
-def _write_mp4(frames: Iterable[Frame], path: Path, progress: Progress) -> None:
+def _write_mp4(frames: Iterable[VideoFrame], path: Path, progress: ProgressCallback) -> None:
     import av
 
     try:
@@ -107,11 +105,11 @@ def _write_mp4(frames: Iterable[Frame], path: Path, progress: Progress) -> None:
         raise OSError(error.errno, error.strerror) from None
 
 
-def write_video(frames: Iterable[Frame], path: Path, tick: Tick, progress: Progress | None) -> None:
-    suffix, report = check_export(path, "video"), progress or (lambda share: None)
+def write_video(frames: Iterable[VideoFrame], path: Path, progress: ProgressCallback) -> None:
+    suffix = check_export(path, "video")
     with replacing(path) as draft:
         if suffix == ".gif":
-            _write_gif(frames, draft, tick, report)
+            _write_gif(frames, draft, progress)
         else:
-            _write_mp4(frames, draft, report)
+            _write_mp4(frames, draft, progress)
     report(1.0)

@@ -11,17 +11,17 @@ import numpy as np
 
 import assets
 from agents.registry import ALGORITHMS
-from engine.tick import Tick, no_tick
+from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.registry import entry_for
-from experiments.branch import Branch
-from experiments.evaluation import Judge
-from experiments.exports import experiment_text, kept_in_place
-from experiments.files import check_export, replacing
-from experiments.moment import camera_for
-from experiments.run import Run
-from experiments.settings import Schedule, Section
-from experiments.summary import summarise, summary_rows
+from experiments.analysis.evaluation import Evaluator
+from experiments.analysis.summary import summarise, summary_rows
+from experiments.config.settings import Schedule, Section
+from experiments.files.access import check_export, replacing
+from experiments.runs.branch import Branch
+from experiments.runs.run import Run
+from experiments.runs.snapshot import recorder_for
 from experiments.wording import plural
+from gui.exports.data import experiment_text, kept_in_place
 from gui.exports.picture import scene_image
 from gui.scenes.view import View
 
@@ -43,8 +43,8 @@ def _image(data: bytes, kind: str, alternative: str) -> str:
 
 
 def _policy(run: Run) -> str:
-    file, view = io.BytesIO(), View(camera_for(run).take(ahead=True), show_agent=False)
-    scene_image(run.description, view).save(file, "PNG")
+    file, view = io.BytesIO(), View(recorder_for(run).take(ahead=True), show_agent=False)
+    scene_image(run.spec, view).save(file, "PNG")
     return _image(file.getvalue(), "png", "The final values and greedy policy")
 
 
@@ -59,11 +59,11 @@ def _settings(run: Run) -> list[tuple[str, str]]:
     """Those that had an effect."""
     experiment, agent, exploration = run.experiment, run.experiment.agent, run.experiment.exploration
     rule = ["file"] if agent.file else ["algorithm", *ALGORITHMS[agent.algorithm].settings]
-    dial = exploration.dial or ("confidence" if exploration.strategy == "ucb" else None)
+    parameter = exploration.parameter or ("confidence" if exploration.strategy == "ucb" else None)
     sections: list[tuple[Section, list[str | None]]] = [
         (run.resolved.env, ["id", "max_steps"]),
         (agent, [*rule, "alpha", "gamma", "initial_value"]),
-        (exploration, ["strategy", dial]),
+        (exploration, ["strategy", parameter]),
         (experiment, ["episodes", "seed"]),
     ]
     return [
@@ -85,7 +85,7 @@ def _events(run: Run, branch: Branch) -> str:
         told.append(f"{len(changes) - LISTED_CHANGES:,} more changes")
     if driven := len(branch.events) - len(changes):
         told.append(f"{plural(driven, 'step')} driven by hand")
-    return "; ".join([plural(branch.episodes, run.description.episode_word), *told])
+    return "; ".join([plural(branch.episodes, run.spec.episode_word), *told])
 
 
 def _history(run: Run) -> str:
@@ -106,12 +106,14 @@ def _caveats(run: Run) -> list[str]:
     return [text for text, applies in caveats.items() if applies]
 
 
-def export_report(run: Run, judge: Judge, path: Path, plots_svg: str, tick: Tick = no_tick) -> None:
+def export_report(
+    run: Run, evaluator: Evaluator, path: Path, plots_svg: str, progress: ProgressCallback = ignore_progress
+) -> None:
     """Of the end of the run's branch, wherever the run stands."""
     check_export(path, "report")
     with kept_in_place(run):
         run.seek(run.branch.steps)
-        summary = summarise(run, judge, tick)
+        summary = summarise(run, evaluator, progress)
         files = [experiment_text(run.experiment), *([] if run.source is None else [run.source])]
         page = Template((assets.FOLDER / "report.html").read_text(encoding="utf-8")).substitute(
             title=escape(run.experiment.title or entry_for(run.experiment.env.id).title),

@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.protocols import TIMED_OUT
-from engine.tick import Tick
-from experiments.moment import Moment, camera_for
-from experiments.run import Run
+from engine.tasks.progress import ProgressCallback
+from experiments.runs.run import Run
+from experiments.runs.snapshot import Snapshot, recorder_for
 from experiments.wording import number, plural
 from gui.scenes.view import Phase
 
@@ -23,7 +23,7 @@ LAST_BEATS = 40
 
 
 class Shot(NamedTuple):
-    moment: Moment
+    snapshot: Snapshot
     caption: str
     remark: str  # at the caption's right
     share: float  # of the whole video
@@ -59,28 +59,29 @@ def _outcome(run: Run, episode: int) -> str:
     if episode > run.branch.episodes:
         return "not finished"
     ending, reward = run.branch.log.ending[episode - 1], run.branch.log.reward[episode - 1]
-    told = "Timed out." if ending == TIMED_OUT else run.description.ending_remark(ending)
+    told = "Timed out." if ending == TIMED_OUT else run.spec.ending_remark(ending)
     return f"{told} Reward {number(reward)}"
 
 
-def episode_shots(run: Run, episode: int, tick: Tick) -> Iterator[Shot]:
+def episode_shots(run: Run, episode: int, progress: ProgressCallback) -> Iterator[Shot]:
     """This moves the run. A long episode is shown in strides."""
     first, last = episode_span(run, episode)
-    steps, camera = last - first, camera_for(run)
-    title = f"{run.description.episode_word.capitalize()} {episode:,}"
-    timing, stride = _timing(steps, run.description.binned), math.ceil(steps / MOST_FRAMES)
-    run.seek(first, tick)
-    yield Shot(camera.take(ahead=True), title, "", 0.0, 12)
+    steps, recorder = last - first, recorder_for(run)
+    title = f"{run.spec.episode_word.capitalize()} {episode:,}"
+    timing, stride = _timing(steps, run.spec.binned), math.ceil(steps / MOST_FRAMES)
+    run.seek(first, progress)
+    caption, snapshot = title, recorder.take(ahead=True)
+    yield Shot(snapshot, caption, "", 0.0, 12)
     while run.steps < last:
         goal = min(run.steps + stride, last)
-        run.advance(steps=max(0, goal - WALKED - run.steps), tick=tick)
+        run.advance(steps=max(0, goal - WALKED - run.steps), progress=progress)
         while run.steps < goal:
-            run.advance(steps=1, tick=tick)
-            camera.follow()
-        caption, moment = f"{title}, step {goal - first:,} of {steps:,}", camera.take()
-        for phase, progress, beats in timing:
-            yield Shot(moment, caption, "", (goal - first) / steps, beats, phase, progress)
-    yield Shot(moment, caption, _outcome(run, episode), 1.0, LAST_BEATS, "learn")
+            run.advance(steps=1, progress=progress)
+            recorder.follow()
+        caption, snapshot = f"{title}, step {goal - first:,} of {steps:,}", recorder.take()
+        for phase, through, beats in timing:
+            yield Shot(snapshot, caption, "", (goal - first) / steps, beats, phase, through)
+    yield Shot(snapshot, caption, _outcome(run, episode), 1.0, LAST_BEATS, "learn")
 
 
 def time_lapse_shots(run: Run) -> Iterator[Shot]:
@@ -89,14 +90,14 @@ def time_lapse_shots(run: Run) -> Iterator[Shot]:
     if not branch.episodes:
         raise InputError("no episode has ended yet, so there is no training to show.")
     run.seek(branch.steps)
-    latest = camera_for(run).take(ahead=True)
+    latest = recorder_for(run).take(ahead=True)
     kept = np.flatnonzero(history.after < branch.episodes)
     kept = kept[:: math.ceil(len(kept) / MOST_FRAMES)]
     tables = [(int(history.after[i]), history.values[i], history.visits[i]) for i in kept]
     for episodes, q, visits in [*tables, (branch.episodes, latest.q, latest.visits)]:
-        moment = Moment(q, visits, latest.state, latest.observation, picture=latest.picture)
-        caption = f"After {episodes:,} of {plural(branch.episodes, run.description.episode_word)}"
+        snapshot = Snapshot(q, visits, latest.state, latest.observation, picture=latest.picture)
+        caption = f"After {episodes:,} of {plural(branch.episodes, run.spec.episode_word)}"
         recent = branch.log.reward[max(0, episodes - max(1, branch.episodes // 25)) : episodes]
         remark = f"mean reward {number(recent.mean())}" if episodes else ""
         beats = LAST_BEATS if episodes == branch.episodes else max(2, min(12, MOST_FRAMES // len(kept)))
-        yield Shot(moment, caption, remark, episodes / branch.episodes, beats, show_agent=False)
+        yield Shot(snapshot, caption, remark, episodes / branch.episodes, beats, show_agent=False)

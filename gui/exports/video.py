@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.tick import Tick, no_tick
-from experiments.exports import Progress, kept_in_place
-from experiments.run import Run
-from gui.exports.encoders import Frame, write_video
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.runs.run import Run
+from gui.exports.data import kept_in_place
+from gui.exports.encoders import VideoFrame, write_video
 from gui.exports.picture import new_surface, optimum_for
 from gui.exports.shots import Shot, episode_shots, time_lapse_shots
-from gui.scenes.palette import Palette
+from gui.scenes.drawing.palette import Palette
+from gui.scenes.drawing.text import fitted
 from gui.scenes.registry import scene_for
-from gui.scenes.text import fitted
 from gui.scenes.view import View
 
 WIDTH, HEIGHT = 960, 640
@@ -21,15 +21,15 @@ STRIP, BAR, MARGIN, TEXT = 44, 4, 16, 20  # pixels of the caption below the scen
 
 
 def _frames(
-    run: Run, shots: Iterator[Shot], overlays: frozenset[str], palette: Palette, tick: Tick
-) -> Iterator[Frame]:
-    scene, solution = scene_for(run.description), optimum_for(run, overlays, tick)
+    run: Run, shots: Iterator[Shot], overlays: frozenset[str], palette: Palette, progress: ProgressCallback
+) -> Iterator[VideoFrame]:
+    scene, solution = scene_for(run.spec), optimum_for(run, overlays, progress)
     surface = new_surface(WIDTH, HEIGHT)
     above, middle = surface.subsurface(0, 0, WIDTH, HEIGHT - STRIP), HEIGHT - (STRIP + BAR) // 2
     for shot in shots:
-        tick()
+        progress()
         view = View(
-            shot.moment, shot.phase, shot.progress, overlays, palette, solution, show_agent=shot.show_agent
+            shot.snapshot, shot.phase, shot.progress, overlays, palette, solution, show_agent=shot.show_agent
         )
         scene.draw(above, view)
         surface.fill(palette.window, (0, HEIGHT - STRIP, WIDTH, STRIP))
@@ -39,7 +39,7 @@ def _frames(
         surface.blit(caption, caption.get_rect(midleft=(MARGIN, middle)))
         surface.blit(remark, remark.get_rect(midright=(WIDTH - MARGIN, middle)))
         pixels = np.asarray(surface.get_view("2")).T & 0xFFFFFF
-        yield Frame(pixels, shot.beats, shot.share)
+        yield VideoFrame(pixels, shot.beats, shot.share)
 
 
 def export_episode(
@@ -48,13 +48,12 @@ def export_episode(
     episode: int,
     overlays: frozenset[str],
     palette: Palette,
-    tick: Tick = no_tick,
-    progress: Progress | None = None,
+    progress: ProgressCallback = ignore_progress,
 ) -> None:
     """`episode` counts from 1, on the run's branch."""
     with kept_in_place(run):
-        shots = episode_shots(run, episode, tick)
-        write_video(_frames(run, shots, overlays, palette, tick), path, tick, progress)
+        shots = episode_shots(run, episode, progress)
+        write_video(_frames(run, shots, overlays, palette, progress), path, progress)
 
 
 def export_time_lapse(
@@ -62,8 +61,7 @@ def export_time_lapse(
     path: Path,
     overlays: frozenset[str],
     palette: Palette,
-    tick: Tick = no_tick,
-    progress: Progress | None = None,
+    progress: ProgressCallback = ignore_progress,
 ) -> None:
     with kept_in_place(run):
-        write_video(_frames(run, time_lapse_shots(run), overlays, palette, tick), path, tick, progress)
+        write_video(_frames(run, time_lapse_shots(run), overlays, palette, progress), path, progress)

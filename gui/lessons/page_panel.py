@@ -4,11 +4,11 @@ from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QFrame
 
 from experiments.lessons.lesson import Figures, Lesson, Page
-from experiments.lessons.marking import Mark
+from experiments.lessons.marking import Feedback
 from gui.lessons.prose import TEXT_SIZE, prose, set_size, write
 from gui.lessons.question import QuestionBox
-from gui.theme import theme
-from gui.widgets import button, column, holding, label, row, say, scrolling
+from gui.widgets.basic import button, column, holding, label, row, say, scrolling
+from gui.widgets.theme import theme
 
 
 class PagePanel(QFrame):
@@ -79,7 +79,7 @@ class PagePanel(QFrame):
         write(self.text, page.settings.text, figures)
         write(self.box.question, page.settings.question or "", figures)
 
-    def show_answer(self, page: Page, result: Mark, figures: Figures) -> None:
+    def show_answer(self, page: Page, result: Feedback, figures: Figures) -> None:
         self.box.show_mark(result)
         write(self.explanation, page.settings.explanation or "", figures)
         self.hand_over.setVisible(self._is_last)

@@ -5,8 +5,8 @@ from PyQt6.QtWidgets import QLabel
 
 from experiments.lessons.lesson import Figures
 from experiments.lessons.text import as_html, fill
-from gui.theme import theme
-from gui.widgets import label
+from gui.widgets.basic import label
+from gui.widgets.theme import theme
 
 TEXT_SIZE = 15
 

@@ -7,11 +7,11 @@ from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QFrame, QLineEdit, QRadioButton, QSizePolicy, QWidget
 
 from engine.errors import InputError
-from experiments.lessons.marking import Mark, read_number
+from experiments.lessons.marking import Feedback, read_number
 from gui.lessons.prose import TEXT_SIZE, prose, set_size
-from gui.scenes.palette import mix
-from gui.theme import theme
-from gui.widgets import button, column, label, named, restyle, row, say
+from gui.scenes.drawing.palette import mix
+from gui.widgets.basic import button, column, label, named, restyle, row, say
+from gui.widgets.theme import theme
 
 SIGNS = {"right": "✓ ", "close": "≈ ", "wrong": "✗ ", "skipped": ""}
 
@@ -79,7 +79,7 @@ class QuestionBox(QFrame):
         say(self.verdict, sentence)
         self._dress()
 
-    def show_mark(self, result: Mark) -> None:
+    def show_mark(self, result: Feedback) -> None:
         self.tell(SIGNS[result.grade] + result.sentence, result.grade)
 
     def _complain(self, text: str) -> None:

@@ -12,12 +12,12 @@ from experiments.lessons.marking import mark
 from experiments.lessons.reading import read_lesson
 from experiments.lessons.study_facts import contenders
 from experiments.studies.results import Results
+from gui.lessons.lesson_list import LessonList
+from gui.lessons.page_command import PageResult, go_to_page
 from gui.lessons.page_panel import PagePanel
-from gui.lessons.shelf import Shelf
-from gui.lessons.study_stage import StudyStage
-from gui.lessons.visit import Visit, visit
-from gui.theme import theme
+from gui.lessons.study_panel import StudyPanel
 from gui.watch.tab import WatchTab
+from gui.widgets.theme import theme
 
 NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
@@ -38,18 +38,18 @@ class LessonsTab(QWidget):
         self._predictions: dict[int, str | None] = {}  # by page number
         self._ticket = 0  # of the newest visit
         self._wants_plots = self._visiting = False
-        self.shelf, self.panel, self.study = Shelf(), PagePanel(), StudyStage()
+        self.lesson_list, self.panel, self.study = LessonList(), PagePanel(), StudyPanel()
         self.watch = WatchTab(side=self.panel)
-        self.watch.desk.keeps_runs = False  # a page can always be set up again
+        self.watch.runs.keeps_runs = False  # a page can always be set up again
         self.watch.announcer.explains_planning = False
         self._study_side = QSplitter(Qt.Orientation.Horizontal)
         self._study_side.setHandleWidth(6)
         self._study_side.setContentsMargins(8, 2, 8, 6)
         self._study_side.addWidget(self.study)
         self._stages = QStackedLayout(self)
-        for stage in self.shelf, self.watch, self._study_side:
+        for stage in self.lesson_list, self.watch, self._study_side:
             self._stages.addWidget(stage)
-        self.shelf.chosen.connect(self.open)
+        self.lesson_list.chosen.connect(self.open)
         self.panel.turned.connect(self.turn)
         self.panel.left.connect(self.show_list)
         self.panel.handed_over.connect(self._hand_over)
@@ -57,7 +57,7 @@ class LessonsTab(QWidget):
         self.study.finished.connect(self._study_finished)
         self.study.stopped.connect(self._study_stopped)
         self.study.again_asked.connect(self._compute)
-        self.watch.desk.failed.connect(self._run_failed)
+        self.watch.runs.failed.connect(self._run_failed)
         self.watch.changed.connect(self._notice_cancel)
         theme.changed.connect(self._share_width)
 
@@ -80,7 +80,7 @@ class LessonsTab(QWidget):
             return
         number = self.page.number + pages
         if number > len(self.lesson.pages):
-            self.shelf.tick_off(self.lesson.name)
+            self.lesson_list.tick_off(self.lesson.name)
             self.show_list()
         elif number > 0:
             self._show_page(self.lesson.pages[number - 1])
@@ -88,8 +88,8 @@ class LessonsTab(QWidget):
     def show_list(self) -> None:
         self._leave_page()
         self.lesson = self.page = None
-        self._show_stage(self.shelf)
-        self.shelf.focus_next()
+        self._show_stage(self.lesson_list)
+        self.lesson_list.focus_next()
 
     def shutdown(self) -> None:
         self.study.shutdown()
@@ -116,7 +116,7 @@ class LessonsTab(QWidget):
     def _show_stage(self, stage: QWidget) -> None:
         showed_run = self.shows_run
         splitter = self.watch.splitter if stage is self.watch else self._study_side
-        if stage is not self.shelf and self.panel.parent() is not splitter:
+        if stage is not self.lesson_list and self.panel.parent() is not splitter:
             splitter.insertWidget(PAGE_PANEL, self.panel)
             splitter.setCollapsible(PAGE_PANEL, False)
         self._stages.setCurrentWidget(stage)
@@ -142,7 +142,7 @@ class LessonsTab(QWidget):
 
     def _focus(self) -> None:
         if self.page is None:
-            self.shelf.focus_next()
+            self.lesson_list.focus_next()
         elif self.is_asking and self.panel.box.inputs.isVisible():
             self.panel.box.focus()
         elif self.shows_run and not self.watch.locked:
@@ -156,8 +156,8 @@ class LessonsTab(QWidget):
         self._ticket += 1
         self._visiting = False
         self.study.leave()
-        if self.shows_run and not self.watch.desk.is_idle:
-            self.watch.desk.cancel()
+        if self.shows_run and not self.watch.runs.is_idle:
+            self.watch.runs.cancel()
 
     def _show_page(self, page: Page) -> None:
         assert self.lesson is not None
@@ -192,14 +192,14 @@ class LessonsTab(QWidget):
         if page.study:
             self.study.run()
             return
-        spot = page.spot(revealed)
+        position = page.position(revealed)
         self._ticket += 1
-        self._wants_plots = spot.plots
+        self._wants_plots = position.plots
         self._share_width()
         self.watch.lock(bool(page.answer))
         self.watch.select(None)
-        self.watch.stage.set_overlays(frozenset(spot.overlays))
-        self.watch.desk.send(visit, page, revealed, then=partial(self._visited, self._ticket, page))
+        self.watch.stage.set_overlays(frozenset(position.overlays))
+        self.watch.runs.send(go_to_page, page, revealed, then=partial(self._visited, self._ticket, page))
         self._visiting = True
 
     def _run_failed(self, error: InputError) -> None:
@@ -208,18 +208,18 @@ class LessonsTab(QWidget):
 
     def _notice_cancel(self) -> None:
         """A cancelled command is never answered."""
-        if self._visiting and self.watch.desk.is_idle:
+        if self._visiting and self.watch.runs.is_idle:
             self._visiting = False
             self.panel.complain("This page was not set up. Press Restore to try again.")
 
-    def _visited(self, ticket: int, page: Page, found: Visit | InputError) -> None:
+    def _visited(self, ticket: int, page: Page, found: PageResult | InputError) -> None:
         if ticket != self._ticket:
             return
         self._visiting = False
         if isinstance(found, InputError):
             self._complain(found)
             return
-        self.watch.select(page.spot(found.after is not None).select)
+        self.watch.select(page.position(found.after is not None).select)
         self.watch.lock(self.is_asking)
         self.panel.show_words(page, found.before)
         if found.after is not None:
@@ -252,7 +252,7 @@ class LessonsTab(QWidget):
 
     def _hand_over(self) -> None:
         assert self.lesson is not None and self.page is not None
-        self.shelf.tick_off(self.lesson.name)
+        self.lesson_list.tick_off(self.lesson.name)
         if self.page.study:
             self.open_in_compare.emit(self.page.draft, self.lesson.title)
         else:

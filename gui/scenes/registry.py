@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from envs.description import Description
-from gui.scenes.bandit import BanditScene
-from gui.scenes.blackjack import BlackjackScene
-from gui.scenes.cart_pole import CartPoleScene
-from gui.scenes.frame import FrameScene
-from gui.scenes.grid import GridScene
-from gui.scenes.maximisation_bias import MaximisationBiasScene
-from gui.scenes.mountain_car import MountainCarScene
-from gui.scenes.random_walk import RandomWalkScene
+from envs.spec import EnvSpec
+from gui.scenes.envs.bandit import BanditScene
+from gui.scenes.envs.blackjack import BlackjackScene
+from gui.scenes.envs.cart_pole import CartPoleScene
+from gui.scenes.envs.generic import GenericScene
+from gui.scenes.envs.grid import GridScene
+from gui.scenes.envs.maximisation_bias import MaximisationBiasScene
+from gui.scenes.envs.mountain_car import MountainCarScene
+from gui.scenes.envs.random_walk import RandomWalkScene
+from gui.scenes.envs.taxi import TaxiScene
 from gui.scenes.scene import Scene
-from gui.scenes.taxi import TaxiScene
 
 SCENES: dict[str, Callable[[Any], Scene]] = {
     "grid": GridScene,
@@ -27,6 +27,6 @@ SCENES: dict[str, Callable[[Any], Scene]] = {
 }
 
 
-def scene_for(description: Description) -> Scene:
+def scene_for(spec: EnvSpec) -> Scene:
     """A new scene. Give it the description that was drawn for the run's seed."""
-    return SCENES.get(description.scene, FrameScene)(description)
+    return SCENES.get(spec.scene, GenericScene)(spec)

@@ -6,8 +6,8 @@ from typing import ClassVar
 import numpy as np
 import pygame
 
-from envs.description import Description
-from gui.scenes.painter import Memory
+from envs.spec import EnvSpec
+from gui.scenes.drawing.painter import Memory
 from gui.scenes.stage import Finder, Stage
 from gui.scenes.view import OVERLAYS, View
 
@@ -17,8 +17,8 @@ class Scene(ABC):
 
     overlays: ClassVar[frozenset[str]] = frozenset(OVERLAYS)  # those that it can show
 
-    def __init__(self, description: Description) -> None:
-        self.description, self.choices = description, description.choices
+    def __init__(self, spec: EnvSpec) -> None:
+        self.spec, self.choices = spec, spec.choices
         self._memory: Memory = {}
         self._targets: list[tuple[pygame.Rect, Finder]] = []
 

@@ -6,8 +6,8 @@ import pygame
 
 from engine.arrays import Floats
 from engine.step import Step
-from gui.scenes.painter import Memory, Painter
-from gui.scenes.palette import mix
+from gui.scenes.drawing.painter import Memory, Painter
+from gui.scenes.drawing.palette import mix
 from gui.scenes.view import View
 
 Finder = Callable[[float, float], int | None]
@@ -16,8 +16,8 @@ Finder = Callable[[float, float], int | None]
 class Stage(Painter):
     def __init__(self, surface: pygame.Surface, view: View, memory: Memory) -> None:
         super().__init__(surface, view.palette, view.scale, memory)
-        self.view, self.moment = view, view.moment
-        self.step: Step | None = view.moment.step if view.phase and view.show_agent else None
+        self.view, self.snapshot = view, view.snapshot
+        self.step: Step | None = view.snapshot.step if view.phase and view.show_agent else None
         self.phase = view.phase if self.step else None
         self.progress = min(max(view.progress, 0.0), 1.0)
         self.targets: list[tuple[pygame.Rect, Finder]] = []
@@ -49,12 +49,12 @@ class Stage(Painter):
     @property
     def state(self) -> int:
         """The one that the agent is nearest to."""
-        return self.step.state if self.step and self.travelled < 0.5 else self.moment.state
+        return self.step.state if self.step and self.travelled < 0.5 else self.snapshot.state
 
     @property
     def observation(self) -> Floats:
         if self.step is None:
-            return self.moment.observation
+            return self.snapshot.observation
         return self.step.before + (self.step.after - self.step.before) * self.travelled
 
     @property
@@ -65,5 +65,5 @@ class Stage(Painter):
     @property
     def ended(self) -> bool:
         """Whether the picture is of a true ending."""
-        step = self.moment.step
+        step = self.snapshot.step
         return step is not None and step.terminated and self.travelled == 1 and self.view.show_agent

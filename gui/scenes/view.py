@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.planning import Solution
+from agents.planning.optimum import Solution
 from engine.arrays import Floats
-from experiments.moment import Moment
-from gui.scenes.palette import LIGHT, Palette
+from experiments.runs.snapshot import Snapshot
+from gui.scenes.drawing.palette import LIGHT, Palette
 
 Phase = Literal["choose", "move", "learn"]
 OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
@@ -15,7 +15,7 @@ DEFAULT_OVERLAYS = frozenset({"values", "policy"})
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The phases reveal one finished step, `moment.step`.
+    """The phases reveal one finished step, `snapshot.step`.
 
     choose  the agent is still in `step.state`, and its action is marked
     move    it goes to `step.next_state`; a slip shows both directions, and the reward appears
@@ -23,7 +23,7 @@ class View:
     None    no step is being told: time is flying by, or nothing has happened yet
     """
 
-    moment: Moment
+    snapshot: Snapshot
     phase: Phase | None = None
     progress: float = 1.0  # through the phase's animation
     overlays: frozenset[str] = DEFAULT_OVERLAYS
@@ -36,4 +36,4 @@ class View:
     @property
     def q(self) -> Floats:
         """The table to show, which changes only when the agent learns."""
-        return self.moment.q_before if self.phase in ("choose", "move") else self.moment.q
+        return self.snapshot.q_before if self.phase in ("choose", "move") else self.snapshot.q

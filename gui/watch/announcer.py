@@ -4,24 +4,24 @@ from functools import partial
 
 from PyQt6.QtCore import QObject
 
-from gui.notice import Notice, Tone
-from gui.playback.messages import Frame, Subject
-from gui.playback.player import Player
-from gui.watch.desk import Desk
+from gui.watch.open_runs import OpenRuns
+from gui.widgets.notice import Notice, Tone
+from playback.messages import Frame, Subject
+from playback.player import Player
 
 LIVE_KEYS = ("agent.alpha", "agent.gamma", "exploration.epsilon", "exploration.temperature")
 TONES: dict[bool | None, Tone] = {True: "good", False: "bad", None: "info"}
 
 
 class Announcer(QObject):
-    def __init__(self, desk: Desk, notice: Notice, diagnosis: Notice) -> None:
+    def __init__(self, runs: OpenRuns, notice: Notice, diagnosis: Notice) -> None:
         super().__init__()
-        self.desk, self.notice, self.diagnosis = desk, notice, diagnosis
+        self.runs, self.notice, self.diagnosis = runs, notice, diagnosis
         self.edited = ""  # the setting whose change has started the newest run
         self.explains_planning = True  # a lesson does so itself
         self._aside: object = None
-        desk.switched.connect(lambda _: notice.withdraw("new"))
-        desk.set_aside.connect(self._offer_way_back)
+        runs.switched.connect(lambda _: notice.withdraw("new"))
+        runs.set_aside.connect(self._offer_way_back)
 
     def _offer_way_back(self) -> None:
         text = "This is a new run."
@@ -30,20 +30,20 @@ class Announcer(QObject):
         self.edited = ""
         if not self.notice.text or self.notice.topic in ("new", "done"):
             self.notice.say(
-                text, buttons={"Bring back the last run": self.desk.bring_back}, topic="new", passing=True
+                text, buttons={"Bring back the last run": self.runs.bring_back}, topic="new", passing=True
             )
 
     def show_frame(self, frame: Frame) -> None:
-        findings = "\n".join(finding.text for finding in frame.assessment.findings)
+        findings = "\n".join(finding.text for finding in frame.evaluation.findings)
         if not findings:
             self.diagnosis.hide()
         elif findings != self.diagnosis.text:
             self.diagnosis.say(findings)
-        verdict = frame.assessment.verdict
+        verdict = frame.evaluation.verdict
         if self._aside == (frame.subject, verdict):
             return
         self._aside = frame.subject, verdict
-        back = {"Back to training": partial(self.desk.send, Player.resume_training)}
+        back = {"Back to training": partial(self.runs.send, Player.resume_training)}
         if frame.subject is Subject.TRAINING or (
             frame.subject is Subject.PLAN and not self.explains_planning
         ):

@@ -6,10 +6,10 @@ from PyQt6.QtCore import QPointF, QSize, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
-from experiments.explanation import Line, Term, plain_text
+from experiments.runs.explanation import Line, Term, plain_text
 from experiments.wording import number
-from gui.playback.messages import Frame, Mode, Subject
-from gui.theme import theme
+from gui.widgets.theme import theme
+from playback.messages import Frame, Mode, Subject
 
 MARGIN = 8
 SMALLEST = 0.72  # a line shrinks to this share of its size before it is cut short
@@ -31,7 +31,7 @@ def _text(text: str) -> Line:
 
 
 def _of_step(frame: Frame) -> list[Row]:
-    told = frame.moment.explanation
+    told = frame.snapshot.explanation
     assert told is not None
     moved, learned = frame.told != "choose", frame.told == "learn"
     rule, numbers, remark = told.rule, told.numbers, _text(told.remark)
@@ -39,7 +39,7 @@ def _of_step(frame: Frame) -> list[Row]:
         rule, numbers, remark = _text("Nothing: a test plays the table as it is."), (), ()
     return [
         Row("1 Choose", told.choose, now=frame.phase == "choose"),
-        Row("", told.chances, 12, muted=True),
+        Row("", told.probabilities, 12, muted=True),
         Row("2 Move", told.move if moved else (), now=frame.phase == "move"),
         Row("3 Learn", rule if learned else (), now=frame.phase == "learn"),
         Row("", numbers if learned else (), 18),

@@ -9,8 +9,8 @@ from PyQt6.QtGui import QWheelEvent
 from PyQt6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from engine.errors import InputError
-from experiments.reading import parse_value
-from gui.widgets import restyle
+from experiments.config.reading import parse_value
+from gui.widgets.basic import restyle
 
 UNSET = None  # what an emptied field gives: the default applies again
 
@@ -28,7 +28,7 @@ def typed(value: Any) -> str:
     return "" if value is None else tomli_w.dumps({"v": value})[4:].strip()
 
 
-class Entry(QLineEdit):
+class LineEdit(QLineEdit):
     """Says `entered` when the user has changed the text and leaves, or presses Enter."""
 
     entered = pyqtSignal()
@@ -129,7 +129,7 @@ class Field(QWidget):
     def mark(self, error: InputError | None) -> None:
         self.problem.setText(error.message[0].upper() + error.message[1:] if error else "")
         self.problem.setVisible(error is not None)
-        for entry in self.findChildren(Entry):
+        for entry in self.findChildren(LineEdit):
             entry.mark(error is not None)
 
 
@@ -138,7 +138,7 @@ class TextField(Field):
         super().__init__(key, info)
         kinds = get_args(info.annotation) or (info.annotation,)
         self._whole, self._text = int in kinds, info.annotation is str
-        self.entry = Entry(self.name, self.tip)
+        self.entry = LineEdit(self.name, self.tip)
         self.entry.entered.connect(self.changed)
         self.labelled(self.entry)
 

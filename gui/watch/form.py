@@ -11,15 +11,15 @@ from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButto
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
-from envs.description import Description
 from envs.registry import ENVIRONMENTS, entry_for
-from experiments.applicability import SWITCHES, why_unread
-from experiments.files import read_toml
-from experiments.reading import Draft, check, override, preset_titles, read_draft, shipped
-from experiments.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
-from experiments.validation import fields_of
-from gui.watch.dial_field import DialField
+from envs.spec import EnvSpec
+from experiments.config.applicability import SWITCHES, why_unread
+from experiments.config.reading import Draft, check, override, preset_titles, read_draft, shipped
+from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
+from experiments.config.validation import fields_of
+from experiments.files.access import read_toml
 from gui.watch.fields import UNSET, Choice, ChoiceField, Field, TextField, field_for
+from gui.watch.schedule_field import ScheduleField
 
 SECTIONS: dict[str, Any] = {
     "": Experiment,
@@ -137,13 +137,13 @@ class Form(QScrollArea):
         self._add(self._algorithms)
         own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.settings)
         self._add_plain(*(f"agent.{name}" for name in own_settings))
-        self._add(DialField("agent.alpha", declaration("agent.alpha")))
+        self._add(ScheduleField("agent.alpha", declaration("agent.alpha")))
         self._add_plain("agent.gamma")
 
         self._heading("Exploration")
         self._add(ChoiceField("exploration.strategy", declaration("exploration.strategy"), STRATEGIES))
         for key in "exploration.epsilon", "exploration.temperature":
-            self._add(DialField(key, declaration(key)))
+            self._add(ScheduleField(key, declaration(key)))
         self._add_plain("exploration.confidence")
 
         self._heading("Run")
@@ -218,14 +218,12 @@ class Form(QScrollArea):
         )
         self.shown.emit()
 
-    def show_description(self, description: Description) -> None:
+    def show_spec(self, spec: EnvSpec) -> None:
         limit = self.fields["env.max_steps"]
         assert isinstance(limit, TextField)
-        limit.entry.setPlaceholderText(str(description.max_steps))
-        if description.binned:
-            self.editor_button.setVisible(
-                any(variable.edges is not None for variable in description.variables)
-            )
+        limit.entry.setPlaceholderText(str(spec.max_steps))
+        if spec.binned:
+            self.editor_button.setVisible(any(variable.edges is not None for variable in spec.variables))
 
     def _edit(self, field: Field) -> None:
         try:

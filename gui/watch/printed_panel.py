@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QFontDatabase, QTextCursor
 from PyQt6.QtWidgets import QPlainTextEdit
 
-from gui.theme import theme
+from gui.widgets.theme import theme
 
 REFRESH_MS = 100  # at least, since code may print at every step
 

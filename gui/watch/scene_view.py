@@ -3,19 +3,19 @@
 import time
 from dataclasses import replace
 
-from gui.canvas import Canvas
+from gui.widgets.canvas import Canvas
 
 # isort: split
 import pygame
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QMouseEvent
 
-from envs.description import Description
-from gui.playback.messages import Frame, Subject
+from envs.spec import EnvSpec
 from gui.scenes.registry import scene_for
 from gui.scenes.scene import Scene
 from gui.scenes.view import DEFAULT_OVERLAYS, View
-from gui.theme import theme
+from gui.widgets.theme import theme
+from playback.messages import Frame, Subject
 
 ANIMATION_MS = 16
 
@@ -38,9 +38,9 @@ class SceneView(Canvas):
         self.setAccessibleName("Scene")
         self.setAccessibleDescription("Click a state, or pick one with the arrow keys, to see its values.")
 
-    def set_description(self, description: Description) -> None:
-        if self.scene is None or self.scene.description is not description:
-            self.scene = scene_for(description)
+    def set_spec(self, spec: EnvSpec) -> None:
+        if self.scene is None or self.scene.spec is not spec:
+            self.scene = scene_for(spec)
         self._frame = None
 
     def show_frame(self, frame: Frame) -> None:
@@ -55,12 +55,12 @@ class SceneView(Canvas):
             return None
         passed = time.perf_counter() - self._began
         return View(
-            frame.moment,
+            frame.snapshot,
             frame.phase,
             passed / frame.duration if passed < frame.duration else 1.0,
             self.overlays,
             theme.palette,
-            frame.assessment.solution,
+            frame.evaluation.solution,
             self.selected,
             frame.subject is not Subject.PLAN,
             self.scale,
@@ -88,14 +88,14 @@ class SceneView(Canvas):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event is None or self.scene is None or self._frame is None:
             return
-        description = self.scene.description
-        states = description.table_shape[0]
-        row = states // description.shape[0]  # states between one value of the first variable and the next
+        spec = self.scene.spec
+        states = spec.table_shape[0]
+        row = states // spec.shape[0]  # states between one value of the first variable and the next
         moves = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -row, Qt.Key.Key_Down: row}
         move = next((size for key, size in moves.items() if key == event.key()), None)
         if move is None:
             super().keyPressEvent(event)
         else:
             self.state_clicked.emit(
-                self._frame.moment.state if self.selected is None else (self.selected + move) % states
+                self._frame.snapshot.state if self.selected is None else (self.selected + move) % states
             )

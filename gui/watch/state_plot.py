@@ -4,12 +4,12 @@ import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QSizePolicy
 
-from envs.description import Description
-from experiments.state_history import StateHistory
+from envs.spec import EnvSpec
+from experiments.runs.state_history import StateHistory
 from experiments.wording import number
-from gui.plot import DASHED, DOTTED, SOLID, pen
-from gui.run_plots import EpisodePlot
-from gui.theme import theme
+from gui.widgets.plot import DASHED, DOTTED, SOLID, pen
+from gui.widgets.run_plots import EpisodePlot
+from gui.widgets.theme import theme
 
 MOST_ACTIONS = 6  # of many, those with the highest values are drawn
 STYLES = (SOLID, DASHED, DOTTED)
@@ -25,22 +25,22 @@ class StatePlot(EpisodePlot):
         self.measure.setToolTip("Plot each action's value, or how often it has been taken.")
         self.measure.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.add_beside_title(self.measure)
-        self._shown: tuple[StateHistory, Description, int, int] | None = None
+        self._shown: tuple[StateHistory, EnvSpec, int, int] | None = None
         self.measure.currentIndexChanged.connect(self._redraw)
         theme.changed.connect(self._redraw)
 
-    def show_history(self, history: StateHistory, description: Description, episodes: int, now: int) -> None:
-        self._shown = history, description, episodes, now
+    def show_history(self, history: StateHistory, spec: EnvSpec, episodes: int, now: int) -> None:
+        self._shown = history, spec, episodes, now
         self._redraw()
 
     def _redraw(self) -> None:
         if self._shown is None:
             return
-        history, description, episodes, now = self._shown
+        history, spec, episodes, now = self._shown
         at = int(np.searchsorted(history.episodes, now, "right")) - 1
         values, visits = history.values[at], history.visits[at]
         series = history.visits if self.measure.currentIndex() else history.values
-        name = description.state_name(history.state)
+        name = spec.state_name(history.state)
         self.title.setText(name[0].upper() + name[1:])
         self.title.setToolTip(name)
         lines, key = [], []
@@ -50,7 +50,7 @@ class StatePlot(EpisodePlot):
                 (history.episodes, series[:, action].astype(float), pen(colour, 1.6, style), "finite")
             )
             facts = f"{number(values[action])} ({visits[action]:,}×)"
-            key.append((f"{description.action_name(history.state, action)} {facts}", colour, style))
+            key.append((f"{spec.action_name(history.state, action)} {facts}", colour, style))
         self.set_lines(lines)
         self.set_key(key)
         self.set_range(episodes, float(series.min()), float(series.max()))

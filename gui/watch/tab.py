@@ -9,25 +9,25 @@ from PyQt6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
-from envs.description import Description
-from experiments.backups import stamp_of
-from experiments.kept_work import Origin
-from experiments.reading import Draft, check
-from experiments.run import Run
-from experiments.run_file import open_run, saved_experiment
-from gui.notice import Notice
-from gui.playback.messages import Frame, Mode, Opened, Subject
-from gui.playback.player import Player
-from gui.recovery import Recovery
-from gui.run_plots import RunPlots, episodes_shown
+from envs.spec import EnvSpec
+from experiments.config.reading import Draft, check
+from experiments.files.backups import stamp_of
+from experiments.runs.run import Run
+from experiments.storage.kept_work import Origin
+from experiments.storage.run_file import open_run, saved_experiment
+from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
-from gui.watch.desk import Desk, Session
-from gui.watch.fields import Entry
+from gui.watch.fields import LineEdit
 from gui.watch.form import Form
-from gui.watch.stage import Stage
+from gui.watch.open_runs import OpenRun, OpenRuns
+from gui.watch.scene_panel import ScenePanel
 from gui.watch.state_plot import StatePlot
 from gui.watch.timeline import Timeline
-from gui.widgets import column, panel
+from gui.widgets.basic import column, panel
+from gui.widgets.notice import Notice
+from gui.widgets.run_plots import RunPlots, episodes_shown
+from playback.messages import Frame, Mode, Opened, Subject
+from playback.player import Player
 
 WATCHABLE = {False: 4.0, True: 50.0}  # steps a second at first: for cells, and for things that move smoothly
 PLOT_MS = 80  # between redrawings of the plots while they keep changing
@@ -40,12 +40,12 @@ class WatchTab(QWidget):
     def __init__(self, recovery: Recovery | None = None, side: QWidget | None = None) -> None:
         """`side` stands in the form's place."""
         super().__init__()
-        self.desk = Desk(recovery)
+        self.runs = OpenRuns(recovery)
         self.speed, self.time_lapse, self.driving = WATCHABLE[False], True, False
-        self.form, self.stage, self.timeline = Form(), Stage(), Timeline()
+        self.form, self.stage, self.timeline = Form(), ScenePanel(), Timeline()
         self.plots, self.state_plot = RunPlots(), StatePlot()
         self.notice, self.diagnosis = Notice(), Notice(closable=False)
-        self.announcer = Announcer(self.desk, self.notice, self.diagnosis)
+        self.announcer = Announcer(self.runs, self.notice, self.diagnosis)
         self._wanted_place: tuple[int, int] | None = None
         self._smooth = self.locked = False
         self._plot_timer = QTimer(self)
@@ -73,15 +73,15 @@ class WatchTab(QWidget):
         layout.addWidget(self.splitter, 1)
         layout.addWidget(self.notice)
         layout.addWidget(self.timeline)
-        for entry in self.findChildren(Entry):  # so that Space plays, straight after typing a value
+        for entry in self.findChildren(LineEdit):  # so that Space plays, straight after typing a value
             entry.returnPressed.connect(self.stage.scene_view.setFocus, Qt.ConnectionType.QueuedConnection)
 
     def _connect(self) -> None:
-        send = self.desk.send
-        self.desk.switched.connect(self._switched)
-        self.desk.framed.connect(self._show_frame)
-        self.desk.failed.connect(self.complain)
-        self.desk.died.connect(self._revive)
+        send = self.runs.send
+        self.runs.switched.connect(self._switched)
+        self.runs.framed.connect(self._show_frame)
+        self.runs.failed.connect(self.complain)
+        self.runs.died.connect(self._revive)
         self.form.edited.connect(self._edited)
         self.stage.scene_view.state_clicked.connect(self.select)
         self.stage.overlays_changed.connect(self._overlays_changed)
@@ -90,16 +90,16 @@ class WatchTab(QWidget):
             plot.episode_clicked.connect(self.go_to)
         self.timeline.place_wanted.connect(self.go_to)
         self.timeline.branch_wanted.connect(partial(send, Player.switch))
-        self.timeline.dial_changed.connect(self._change)
+        self.timeline.parameter_changed.connect(self._change)
         self.timeline.refused.connect(self.complain)
 
     @property
     def opened(self) -> Opened | None:
-        return self.desk.current.opened if self.desk.current else None
+        return self.runs.current.opened if self.runs.current else None
 
     @property
-    def description(self) -> Description | None:
-        return self.opened.description if self.opened else None
+    def spec(self) -> EnvSpec | None:
+        return self.opened.spec if self.opened else None
 
     # Making runs
 
@@ -109,9 +109,9 @@ class WatchTab(QWidget):
         """`table` holds values to start from, and `source` a student's agent if not its file's text."""
         experiment = check(draft)
         self.form.show_draft(draft)
-        self.desk.start(
+        self.runs.start(
             draft,
-            partial(Run, experiment, patient=False, table=table, source=source),
+            partial(Run, experiment, wait_for_compile=False, table=table, source=source),
             table=table,
             by_hand=by_hand or table is not None,
         )
@@ -119,9 +119,9 @@ class WatchTab(QWidget):
 
     def open_run(self, path: Path, trust: bool = False, is_copy: bool = False) -> None:
         draft = saved_experiment(path, trust).to_dict()
-        self.desk.start(
+        self.runs.start(
             draft,
-            partial(open_run, path, trust, patient=False),
+            partial(open_run, path, trust, wait_for_compile=False),
             path=None if is_copy else path,
             stamp=stamp_of(path),
             from_file=True,
@@ -130,7 +130,7 @@ class WatchTab(QWidget):
 
     def restart(self, draft: Draft | None = None) -> None:
         """A new run like this one. An imported table and a saved agent's text stay, where they still fit."""
-        session, draft = self.desk.current, draft or self.form.draft
+        session, draft = self.runs.current, draft or self.form.draft
         if session is None or session.opened is None:
             self.start(draft)
             return
@@ -141,20 +141,20 @@ class WatchTab(QWidget):
     def _brief(self) -> None:
         """Tell a worker what the window's controls say."""
         self.notice.withdraw("error", "aside")
-        self.desk.send(Player.set_pace, self.speed, self.time_lapse)
-        self.desk.send(Player.set_driving, self.driving)
-        self.desk.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+        self.runs.send(Player.set_pace, self.speed, self.time_lapse)
+        self.runs.send(Player.set_driving, self.driving)
+        self.runs.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
 
     def _edited(self, draft: Draft, key: str) -> None:
-        session, experiment = self.desk.current, check(draft)
+        session, experiment = self.runs.current, check(draft)
         if key:
             self._keep_settings(draft)
-        if session and session.opened and not self.desk.pending:
+        if session and session.opened and not self.runs.pending:
             old = session.opened.experiment
             longer = session.has_work and experiment.episodes > old.episodes
             if key == "title" or (key == "episodes" and longer):
                 session.draft = draft
-                self.desk.send(
+                self.runs.send(
                     Player.amend,
                     experiment.title if key == "title" else old.title,
                     max(old.episodes, experiment.episodes),
@@ -165,8 +165,8 @@ class WatchTab(QWidget):
 
     def _keep_settings(self, draft: Draft) -> None:
         """Changes in a row share one file."""
-        if recovery := self.desk.recovery:
-            before = self.desk.pending or self.desk.current
+        if recovery := self.runs.recovery:
+            before = self.runs.pending or self.runs.current
             if self._typed and before and before.draft == self._typed[0]:
                 self._typed = draft, self._typed[1]
             else:
@@ -174,13 +174,13 @@ class WatchTab(QWidget):
             recovery.keep_draft(*self._typed)
 
     def train_longer(self) -> None:
-        if (session := self.desk.current) and session.opened:
+        if (session := self.runs.current) and session.opened:
             old = session.opened.experiment
             session.draft = session.draft | {"episodes": min(2 * old.episodes, limits.EPISODES)}
             self.form.show_draft(session.draft)
-            self.desk.send(Player.amend, old.title, session.draft["episodes"])
+            self.runs.send(Player.amend, old.title, session.draft["episodes"])
 
-    def _revive(self, session: Session, error: InputError) -> None:
+    def _revive(self, session: OpenRun, error: InputError) -> None:
         """The student's code has taken its process down, so go on from the copy that was kept."""
         if session.copy and session.copy.exists():
             self.open_run(session.copy, trust=True, is_copy=True)
@@ -189,22 +189,22 @@ class WatchTab(QWidget):
             self.notice.say(f"{error} Mend the file and save it, or press Reset.", "bad", topic="error")
         self.changed.emit()
 
-    def _switched(self, session: Session) -> None:
+    def _switched(self, session: OpenRun) -> None:
         assert session.opened is not None
-        description, view = session.opened.description, self.stage.scene_view
+        spec, view = session.opened.spec, self.stage.scene_view
         if session.from_file:
             session.draft, session.from_file = session.opened.experiment.to_dict(), False
         self.form.show_draft(session.draft)
-        self.form.show_description(description)
-        if view.scene is None or view.scene.description.shape != description.shape:
+        self.form.show_spec(spec)
+        if view.scene is None or view.scene.spec.shape != spec.shape:
             view.selected = None
-        self.stage.set_description(description)
-        if description.binned != self._smooth:
-            self._smooth = description.binned
+        self.stage.set_spec(spec)
+        if spec.binned != self._smooth:
+            self._smooth = spec.binned
             self.speed = WATCHABLE[self._smooth] if self.speed == WATCHABLE[not self._smooth] else self.speed
         self._wanted_place = None
-        self.desk.send(Player.set_pace, self.speed, self.time_lapse)
-        self.desk.send(Player.want_solution, "optimum" in view.overlays)
+        self.runs.send(Player.set_pace, self.speed, self.time_lapse)
+        self.runs.send(Player.want_solution, "optimum" in view.overlays)
         self.select(view.selected)
         if session.frame:
             self._show_frame(session.frame)
@@ -212,20 +212,20 @@ class WatchTab(QWidget):
     # Controls
 
     def complain(self, error: InputError) -> None:
-        of_the_form = self.desk.current is None or self.form.draft != self.desk.current.draft
+        of_the_form = self.runs.current is None or self.form.draft != self.runs.current.draft
         if not (of_the_form and self.form.mark(error)):
             self.notice.complain(error)
 
     def set_pace(self, speed: float, time_lapse: bool) -> None:
         self.speed, self.time_lapse = speed, time_lapse
-        self.desk.send(Player.set_pace, speed, time_lapse)
+        self.runs.send(Player.set_pace, speed, time_lapse)
         self.changed.emit()
 
     def set_driving(self, driving: bool) -> None:
         self.driving = driving
         self.stage.drive_row.setVisible(driving)
         self.stage.scene_view.setFocus()
-        self.desk.send(Player.set_driving, driving)
+        self.runs.send(Player.set_driving, driving)
         self.changed.emit()
 
     def lock(self, locked: bool) -> None:
@@ -237,21 +237,21 @@ class WatchTab(QWidget):
 
     def select(self, state: int | None) -> None:
         self.stage.scene_view.selected = state
-        self.desk.send(Player.select, state)
+        self.runs.send(Player.select, state)
 
     def _overlays_changed(self) -> None:
-        self.desk.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+        self.runs.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
         self.changed.emit()
 
-    def _change(self, dial: str, value: object) -> None:
+    def _change(self, parameter: str, value: object) -> None:
         self.notice.withdraw("error")
-        self.desk.send(Player.change, dial, value)
+        self.runs.send(Player.change, parameter, value)
 
-    def go_to(self, episode: int, age: int = 1) -> None:
+    def go_to(self, episode: int, episode_step: int = 1) -> None:
         """While the worker is still on its way somewhere, only the newest wish is kept."""
-        self._wanted_place = episode, age
-        if self.desk.is_idle or self.desk.pending:
-            self.desk.send(Player.go_to, *self._wanted_place)
+        self._wanted_place = episode, episode_step
+        if self.runs.is_idle or self.runs.pending:
+            self.runs.send(Player.go_to, *self._wanted_place)
             self._wanted_place = None
 
     # Showing
@@ -261,15 +261,15 @@ class WatchTab(QWidget):
             self.go_to(*self._wanted_place)
         assert self.opened is not None
         self.stage.show_frame(frame)
-        self.timeline.show_frame(frame, self.desk.is_idle, self.opened.experiment.exploration.dial)
+        self.timeline.show_frame(frame, self.runs.is_idle, self.opened.experiment.exploration.parameter)
         if not self._plot_timer.isActive():
             self._plots_due()
         self.announcer.show_frame(frame)
         self.changed.emit()
 
     def _plots_due(self) -> None:
-        frame, description = self.desk.frame, self.description
-        if frame is None or description is None or frame is self._plotted:
+        frame, spec = self.runs.frame, self.spec
+        if frame is None or spec is None or frame is self._plotted:
             return
         self._plotted, place = frame, frame.place
         self.plots.show_curves(frame.curves)
@@ -278,11 +278,9 @@ class WatchTab(QWidget):
         for plot in self.plots, self.state_plot:
             plot.set_position(place.episode if in_past else None)
         if frame.history is not None:
-            self.state_plot.show_history(
-                frame.history, description, episodes_shown(frame.curves), place.finished
-            )
+            self.state_plot.show_history(frame.history, spec, episodes_shown(frame.curves), place.finished)
         self._plot_timer.start(PLOT_MS if frame.mode is not Mode.PAUSED else 20)
 
     def shutdown(self) -> Path | None:
         self._plot_timer.stop()
-        return self.desk.shutdown()
+        return self.runs.shutdown()

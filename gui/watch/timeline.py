@@ -6,13 +6,13 @@ from PyQt6.QtCore import QPointF, QRectF, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QAbstractSlider, QHBoxLayout, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
-from engine.dials import DIALS, ONE_OVER_N
 from engine.errors import InputError
-from experiments.run import SYMBOLS
-from gui.playback.messages import Frame
-from gui.scenes.palette import mix
-from gui.theme import theme
-from gui.watch.fields import Choice, Entry
+from engine.schedules import ONE_OVER_N, PARAMETERS
+from experiments.runs.run import SYMBOLS
+from gui.scenes.drawing.palette import mix
+from gui.watch.fields import Choice, LineEdit
+from gui.widgets.theme import theme
+from playback.messages import Frame
 
 INSET = 9
 
@@ -84,14 +84,14 @@ class Track(QAbstractSlider):
 class Timeline(QWidget):
     place_wanted = pyqtSignal(int, int)  # episode, step
     branch_wanted = pyqtSignal(int, str)  # its place and name
-    dial_changed = pyqtSignal(str, object)
+    parameter_changed = pyqtSignal(str, object)
     refused = pyqtSignal(object)  # an InputError
 
     def __init__(self) -> None:
         super().__init__()
         self.track = Track()
-        self.episode = Entry("Episode", "Type an episode's number to go there.")
-        self.age = Entry("Step", "Type a step of this episode to go there.")
+        self.episode = LineEdit("Episode", "Type an episode's number to go there.")
+        self.episode_step = LineEdit("Step", "Type a step of this episode to go there.")
         self.go_to = QPushButton("Go to")
         self.go_to.setToolTip("Go to a bookmark, such as the first reward.")
         self.go_to.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -102,8 +102,8 @@ class Timeline(QWidget):
         tip = (
             "Type a value to use from this step on. In the past, that starts a branch and keeps the original."
         )
-        self.dials = {name: Entry(f"{SYMBOLS[name]} now", tip) for name in DIALS}
-        self._symbols = {name: QLabel(SYMBOLS[name]) for name in DIALS}
+        self.schedules = {name: LineEdit(f"{SYMBOLS[name]} now", tip) for name in PARAMETERS}
+        self._symbols = {name: QLabel(SYMBOLS[name]) for name in PARAMETERS}
         self._word, now = QLabel("Episode"), QLabel("Now")
         now.setProperty("tone", "heading")
         row = QHBoxLayout(self)
@@ -113,7 +113,7 @@ class Timeline(QWidget):
             self._word,
             self.episode,
             QLabel("step"),
-            self.age,
+            self.episode_step,
             self.track,
             self.go_to,
             self.branches,
@@ -121,13 +121,13 @@ class Timeline(QWidget):
             row.addWidget(widget)
         row.addSpacing(8)
         row.addWidget(now)
-        for name, entry in self.dials.items():
+        for name, entry in self.schedules.items():
             row.addWidget(self._symbols[name])
             row.addWidget(entry)
             entry.entered.connect(partial(self._turn, name))
         self.track.valueChanged.connect(lambda episode: self.place_wanted.emit(episode, 1))
         self.episode.entered.connect(lambda: self._go(first_step=True))
-        self.age.entered.connect(self._go)
+        self.episode_step.entered.connect(self._go)
         self.branches.activated.connect(lambda i: self.branch_wanted.emit(i, self.branches.itemText(i)))
         self._size()
         theme.changed.connect(self._size)
@@ -135,9 +135,9 @@ class Timeline(QWidget):
     def _size(self) -> None:
         widths: dict[QWidget, int] = {
             self.episode: 84,
-            self.age: 50,
+            self.episode_step: 50,
             self.branches: 200,
-            **dict.fromkeys(self.dials.values(), 64),
+            **dict.fromkeys(self.schedules.values(), 64),
         }
         for widget, width in widths.items():
             widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -146,33 +146,38 @@ class Timeline(QWidget):
 
     def _go(self, first_step: bool = False) -> None:
         try:
-            episode, age = self.episode.value(whole=True), 1 if first_step else self.age.value(whole=True)
+            episode, episode_step = (
+                self.episode.value(whole=True),
+                1 if first_step else self.episode_step.value(whole=True),
+            )
         except InputError:
-            episode = age = None
-        if type(episode) is int and type(age) is int:
-            self.place_wanted.emit(min(max(1, episode), self.track.maximum()), min(max(1, age), 10**7))
+            episode = episode_step = None
+        if type(episode) is int and type(episode_step) is int:
+            self.place_wanted.emit(
+                min(max(1, episode), self.track.maximum()), min(max(1, episode_step), 10**7)
+            )
         else:
             self.refused.emit(InputError("An episode and a step are whole numbers."))
 
     def _turn(self, name: str) -> None:
         try:
-            self.dial_changed.emit(name, self.dials[name].value())
+            self.parameter_changed.emit(name, self.schedules[name].value())
         except InputError as error:
             self.refused.emit(error)
 
-    def show_frame(self, frame: Frame, follow: bool, dial: str | None) -> None:
-        """`dial` is the exploration setting that can be changed, if any."""
+    def show_frame(self, frame: Frame, follow: bool, parameter: str | None) -> None:
+        """`parameter` is the exploration setting that can be changed, if any."""
         place, curves = frame.place, frame.curves
         self.track.show_frame(frame, follow)
         self._word.setText(curves.word.capitalize())
         self.episode.show_text(f"{place.episode:,}")
-        self.age.show_text(f"{place.age:,}")
-        for entry, value in zip(self.dials.values(), place.dials, strict=True):
+        self.episode_step.show_text(f"{place.episode_step:,}")
+        for entry, value in zip(self.schedules.values(), place.schedules, strict=True):
             entry.show_text(
                 "1/n" if value == ONE_OVER_N else f"{value:.3g}" if value < 0.99 else f"{value:.5g}"
             )
-        self.dials["epsilon"].setEnabled(dial is not None)
-        self._symbols["epsilon"].setText(curves.dial or "ε")
+        self.schedules["epsilon"].setEnabled(parameter is not None)
+        self._symbols["epsilon"].setText(curves.parameter or "ε")
         names = [branch.name for branch in curves.branches]
         if names != [self.branches.itemText(i) for i in range(self.branches.count())]:
             self.branches.clear()

@@ -10,9 +10,14 @@ def corridor(request, make_run):
         # Columns are left, down, right, up. The goal's row must never be used.
         values = [[1, 2, 4, 3], [2, 0, 8, 6], [0, 4, 6, 2], [100] * 4] if table is None else table
         world = 'env.map=["SFFG"]', "env.options={step_reward=-1, goal_reward=10}"
-        dials = "agent.alpha=0.5", "agent.gamma=0.5", "exploration.epsilon=0", "episodes=1000"
+        schedules = "agent.alpha=0.5", "agent.gamma=0.5", "exploration.epsilon=0", "episodes=1000"
         return make_run(
-            "tdlab/Grid-v0", *world, *dials, *settings, engine=request.param, table=np.array(values, float)
+            "tdlab/Grid-v0",
+            *world,
+            *schedules,
+            *settings,
+            engine=request.param,
+            table=np.array(values, float),
         )
 
     return make

@@ -19,11 +19,11 @@ WEIGHTS = np.exp(np.array([1, 2, 4, 3]) / 2)
         (["exploration={strategy='softmax', temperature=1e-9}"], [1e6, 2, 1e6, 3], [0.5, 0, 0.5, 0]),
     ],
 )
-def test_actions_are_taken_as_often_as_their_stated_chances(corridor, settings, values, chances):
+def test_actions_are_taken_as_often_as_their_stated_chances(corridor, settings, values, probabilities):
     run = corridor(*settings, "agent.alpha=0", "env.max_steps=1", "episodes=4000", table=[values] * 4)
     run.advance()
-    assert run.machine.last_step().chances == pytest.approx(chances)
-    assert run.machine.q.visits[0] / 4000 == pytest.approx(chances, abs=0.025)
+    assert run.trainer.last_step().probabilities == pytest.approx(probabilities)
+    assert run.trainer.q.visits[0] / 4000 == pytest.approx(probabilities, abs=0.025)
 
 
 def test_a_choice_says_whether_it_explored_exploited_or_broke_a_tie(corridor):
@@ -32,7 +32,7 @@ def test_a_choice_says_whether_it_explored_exploited_or_broke_a_tie(corridor):
         whys = []
         for _ in range(300):
             run.advance(steps=1)
-            step = run.machine.last_step()
+            step = run.trainer.last_step()
             assert step.why == record.EXPLORED or (step.why, values[step.action]) == (greedy, 4)
             whys.append(step.why)
         assert whys.count(record.EXPLORED) / 300 == pytest.approx(0.3, abs=0.08)
@@ -46,7 +46,7 @@ def test_ucb_tries_each_action_once_and_then_takes_the_highest_bound(corridor):
             q + 3 * math.sqrt(math.log(t) / n) if n else math.inf for q, n in zip(values, tries, strict=True)
         ]
         run.advance(steps=1)
-        action = run.machine.last_step().action
+        action = run.trainer.last_step().action
         assert bounds[action] == max(bounds)
         tries[action] += 1
     assert tries[2] > tries[3] > tries[0] > 1
@@ -57,7 +57,7 @@ def test_optimistic_values_make_a_greedy_agent_try_every_arm(make_run):
         arms = "env.options={means=[1, 2, 3, 4], noise=0}", "exploration.epsilon=0", "episodes=20"
         run = make_run("tdlab/Bandit-v0", *arms, f"agent.initial_value={initial}")
         run.advance()
-        return run.machine.q.visits[0].tolist()
+        return run.trainer.q.visits[0].tolist()
 
     assert pulls(5) == [1, 1, 1, 17]
     assert sorted(pulls(0)) == [0, 0, 0, 20]
@@ -69,6 +69,6 @@ def test_an_action_that_a_state_lacks_is_never_taken_or_updated(make_run, strate
     settings = f"exploration.strategy={strategy}", f"agent.algorithm={algorithm}", "agent.bonus=0.1"
     run = make_run("tdlab/MaximisationBias-v0", *settings, "agent.initial_value=5")
     run.advance()
-    assert run.machine.q.visits[0, :2].all()
-    assert not run.machine.q.visits[0, 2:].any()
+    assert run.trainer.q.visits[0, :2].all()
+    assert not run.trainer.q.visits[0, 2:].any()
     assert set(run.q[0, 2:]) == {5}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from agents.registry import ALGORITHMS
-from experiments.evaluation import Judge
+from experiments.analysis.evaluation import Evaluator
 
 TD_ALGORITHMS = [name for name in ALGORITHMS if name != "monte-carlo"]
 
@@ -60,7 +60,7 @@ def test_a_step_touches_only_the_traces_that_have_not_faded(make_run, algorithm)
     run, counts = make_run("tdlab/Grid-v0", *settings, "episodes=1", f"agent.algorithm={algorithm}"), []
     while not run.finished:
         run.advance(steps=1)
-        counts.append(len(run.machine.last_step().updates))
+        counts.append(len(run.trainer.last_step().updates))
     assert 35 < max(counts) <= 42  # 0.8⁴² is the first power under 1/10,000
 
 
@@ -81,4 +81,4 @@ def test_dyna_q_learns_the_maze_in_far_fewer_steps_with_planning(make_run):
 def test_the_defaults_suit_every_td_algorithm(make_run, env_id, mark, algorithm):
     run = make_run(env_id, f"agent.algorithm={algorithm}")
     run.advance()
-    assert Judge(run.experiment).outlook(run.q).reward >= mark
+    assert Evaluator(run.experiment).performance(run.q).reward >= mark

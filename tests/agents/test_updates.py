@@ -29,7 +29,7 @@ WORKED = {  # after reaching the goal, and after a time limit of two steps
 def drive(run, *actions):
     for action in actions:
         run.drive(action)
-    return run.machine.last_step()
+    return run.trainer.last_step()
 
 
 @pytest.mark.parametrize(("limit", "case"), [(100, 0), (3, 0), (2, 1)], ids=["ending", "both", "time limit"])
@@ -41,7 +41,7 @@ def test_an_episode_gives_the_values_worked_by_hand(corridor, algorithm, limit, 
     expected[:3, RIGHT] = WORKED[algorithm][case]
     run.advance(episodes=1)
     assert run.q.tolist() == expected.tolist()
-    assert run.machine.last_step().terminated == (case == 0)
+    assert run.trainer.last_step().terminated == (case == 0)
 
 
 @pytest.mark.parametrize("algorithm", ["sarsa", "n-step-sarsa", "sarsa-lambda"])
@@ -52,7 +52,7 @@ def test_sarsa_learns_from_the_action_that_it_then_takes(corridor, algorithm):
         drive(run, RIGHT)
         learned = run.q[0, RIGHT]
         run.advance(steps=1)
-        step = run.machine.last_step()
+        step = run.trainer.last_step()
         assert step.committed
         assert learned == {LEFT: 2, DOWN: 1.5, RIGHT: 3.5, UP: 3}[step.action]
         taken.add(step.action)
@@ -72,7 +72,7 @@ def test_q_learning_chooses_after_its_update_and_sarsa_before(corridor):
     for algorithm in "q-learning", "sarsa":
         run = corridor(f"agent.algorithm={algorithm}", table=table)
         run.advance(steps=2)
-        actions[algorithm] = run.machine.last_step().action
+        actions[algorithm] = run.trainer.last_step().action
     assert actions == {"q-learning": RIGHT, "sarsa": LEFT}
 
 
@@ -86,9 +86,9 @@ def test_double_q_picks_with_one_table_and_values_with_the_other(corridor):
     learned = set()
     for seed in range(8):
         run = corridor("agent.algorithm=double-q", f"seed={seed}")
-        run.machine.agent.second.values[1] = [20, 0, -4, 0]
+        run.trainer.agent.second.values[1] = [20, 0, -4, 0]
         drive(run, RIGHT)
-        learned.add((run.machine.agent.first.values[0, RIGHT], run.machine.agent.second.values[0, RIGHT]))
+        learned.add((run.trainer.agent.first.values[0, RIGHT], run.trainer.agent.second.values[0, RIGHT]))
     # The first picks right, worth −4 to the second. The second picks left, worth 2 to the first.
     assert learned == {(4 + 0.5 * (-1 - 2 - 4), 4), (4, 4 + 0.5 * (-1 + 1 - 4))}
 

@@ -1,6 +1,6 @@
 import json
 
-from experiments.reading import load
+from experiments.config.reading import load
 
 
 def test_everything_is_listed_by_the_name_that_settings_take(tdlab):

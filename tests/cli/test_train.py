@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments import run_file
-from experiments.evaluation import Judge
-from experiments.run import Run
-from experiments.run_file import open_run
+from experiments.analysis.evaluation import Evaluator
+from experiments.runs.run import Run
+from experiments.storage import run_file
+from experiments.storage.run_file import open_run
 
 SHORT = "frozen-lake", "--set", "episodes=300"
 
@@ -66,8 +66,8 @@ def test_going_on_from_a_saved_run_equals_training_straight_through(train, tmp_p
 def test_going_on_takes_new_dials(train, tmp_path):
     first, second = tmp_path / "first.tdlab", tmp_path / "second.tdlab"
     train("cliff", "--set", "episodes=50", "--save", first)
-    dials = "--set", "agent.alpha=0", "--set", "exploration.epsilon=0.5", "--set", "agent.gamma=0.5"
-    train(first, "--set", "episodes=60", *dials, "--save", second)
+    schedules = "--set", "agent.alpha=0", "--set", "exploration.epsilon=0.5", "--set", "agent.gamma=0.5"
+    train(first, "--set", "episodes=60", *schedules, "--save", second)
     assert np.array_equal(open_run(second).q, open_run(first).q)
     assert set(open_run(second).branch.log.epsilon[50:]) == {0.5}
 
@@ -128,7 +128,7 @@ def test_ctrl_c_saves_the_work_so_far_and_gives_130(tdlab, train, tmp_path, monk
     assert train(saved) | {"seconds": 0} == train(*SHORT) | {"seconds": 0}
 
 
-@pytest.mark.parametrize(("owner", "name"), [(Judge, "score"), (run_file, "write_archive")])
+@pytest.mark.parametrize(("owner", "name"), [(Evaluator, "score"), (run_file, "write_archive")])
 @pytest.mark.parametrize("presses", [1, 3])
 def test_ctrl_c_after_training_does_not_lose_the_run(tdlab, tmp_path, monkeypatch, owner, name, presses):
     work, saved = getattr(owner, name), tmp_path / "a.tdlab"

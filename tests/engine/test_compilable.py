@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from agents.q_learning import QLearning
+from agents.tabular.q_learning import QLearning
 from engine.compilable import CLASSES, compilable
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from experiments.reading import description_of
+from experiments.config.reading import spec_of
 
 
 @pytest.fixture
 def describe(make_experiment):
-    return lambda *settings: description_of(make_experiment(*settings).env)
+    return lambda *settings: spec_of(make_experiment(*settings).env)

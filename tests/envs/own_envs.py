@@ -35,15 +35,15 @@ class Line(gymnasium.Env):
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
-        self.at = self.age = 0
+        self.at = self.episode_step = 0
         return self.show(0), {}
 
     def step(self, action):
         assert self.action_space.contains(action)
         slipped = self.np_random.random() < self.slip
-        self.at, self.age = max(0, self.at + (0 if slipped else action)), self.age + 1
+        self.at, self.episode_step = max(0, self.at + (0 if slipped else action)), self.episode_step + 1
         reward = -self.own_chance.random() if self.own_chance else -1
-        return self.show(self.at), reward, self.at == 4, self.age == self.patience, {}
+        return self.show(self.at), reward, self.at == 4, self.episode_step == self.patience, {}
 
 
 gymnasium.register("Line-v0", Line, max_episode_steps=30, reward_threshold=-4)

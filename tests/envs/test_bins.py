@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.stream import streams
+from engine.rng import seeded_rngs
 from envs.variables import Variable, make_bins
 
 
@@ -16,7 +16,7 @@ from envs.variables import Variable, make_bins
 def test_cart_poles_boxes_count_with_the_last_variable_fastest(describe, observation, box):
     cart_pole = describe("CartPole-v1")
     assert cart_pole.table_shape == (162, 2)
-    assert cart_pole.own_env(streams(0).env).observe(*observation) == box
+    assert cart_pole.own_env(seeded_rngs(0).env).observe(*observation) == box
 
 
 numbers = st.floats(-50, 50, width=32)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.run_file import open_run
+from experiments.storage.run_file import open_run
 
 TESTS = Path(__file__).parent.parent
 

@@ -2,11 +2,11 @@ import pytest
 
 from engine.errors import InputError
 from experiments.lessons.facts import Value, compute, figure
-from experiments.lessons.format import Spot
+from experiments.lessons.format import Position
 from experiments.lessons.marking import mark, read_number
 from experiments.lessons.run_facts import RUN_FACTS, Standpoint
 from experiments.lessons.study_facts import STUDY_FACTS, TOO_CLOSE
-from experiments.run import Run
+from experiments.runs.run import Run
 from experiments.studies.runner import run_study
 from experiments.studies.study import make_study
 
@@ -17,8 +17,8 @@ def lake(make_experiment):
     return Run(make_experiment("FrozenLake-v1", *settings, "exploration.epsilon=1.0"))
 
 
-def fact(run, phrase, **spot):
-    return compute(phrase, RUN_FACTS, Standpoint(run, Spot(**spot)))
+def fact(run, phrase, **position):
+    return compute(phrase, RUN_FACTS, Standpoint(run, Position(**position)))
 
 
 def test_a_run_is_computed_no_further_than_its_spot(lake):
@@ -37,9 +37,9 @@ def test_every_tied_action_is_right(lake):
 
 
 def test_a_reveal_keeps_what_it_does_not_say_but_tells_the_whole_step():
-    show = Spot(at="goal", nth=3, phase="move", select=2)
-    assert show.changed_by(Spot()) == Spot(at="goal", nth=3, select=2)
-    assert show.changed_by(Spot(at="episode")).place[:2] == ("episode", 1)
+    show = Position(at="goal", nth=3, phase="move", select=2)
+    assert show.changed_by(Position()) == Position(at="goal", nth=3, select=2)
+    assert show.changed_by(Position(at="episode")).place[:2] == ("episode", 1)
 
 
 @pytest.mark.parametrize(
@@ -54,9 +54,9 @@ def test_a_reveal_keeps_what_it_does_not_say_but_tells_the_whole_step():
         ("states", {"at": "sweep", "nth": 8}, "the planning has 7 sweeps"),
     ],
 )
-def test_what_a_run_lacks_is_said_plainly(lake, phrase, spot, message):
+def test_what_a_run_lacks_is_said_plainly(lake, phrase, position, message):
     with pytest.raises(InputError, match=message):
-        fact(lake, phrase, **spot)
+        fact(lake, phrase, **position)
 
 
 def test_nobody_wins_by_a_lead_within_noise():

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from agents.experience import OUTCOMES
-from experiments.evaluation import Judge
+from agents.memory.learned_model import OUTCOMES
+from experiments.analysis.evaluation import Evaluator
+from experiments.config.reading import apply_settings, check, load
 from experiments.lessons.facts import compute
-from experiments.lessons.format import Spot
+from experiments.lessons.format import Position
 from experiments.lessons.reading import read_lesson
 from experiments.lessons.run_facts import RUN_FACTS, Standpoint
-from experiments.reading import apply_settings, check, load
-from experiments.run import Run
+from experiments.runs.run import Run
 from experiments.studies.ranking import rank
 from experiments.studies.runner import run_study
 from experiments.studies.study import make_study
@@ -27,8 +27,8 @@ def run_of(lesson, *settings):
     return Run(check(handed_over(lesson, *settings)))
 
 
-def fact(run, phrase, **spot):
-    return compute(phrase, RUN_FACTS, Standpoint(run, Spot(**spot)))
+def fact(run, phrase, **position):
+    return compute(phrase, RUN_FACTS, Standpoint(run, Position(**position)))
 
 
 def compared(lesson, **keys):
@@ -86,8 +86,8 @@ def test_exploring_for_only_fifty_episodes_leaves_a_poor_table():
 def test_the_arrows_settle_long_before_the_values():
     run = run_of("06-value-iteration")
 
-    def arrows(**spot):
-        at = Standpoint(run, Spot(**spot))
+    def arrows(**position):
+        at = Standpoint(run, Position(**position))
         return [compute(f"best {state}", RUN_FACTS, at).right for state in range(16)]
 
     last = int(fact(run, "sweep", at="last sweep").number)
@@ -134,8 +134,8 @@ def test_the_lesson_says_how_many_outcomes_dynas_model_keeps():
 def test_blind_to_its_position_the_cart_leaves_the_track():
     run = run_of("11-cart-pole", "env.bins.x=[]")
     run.advance()
-    endings = Judge(run.experiment).play(run.q, 100, 0).endings
-    assert [run.description.endings[ending] for ending in endings].count("Left the track") > 50
+    endings = Evaluator(run.experiment).play(run.q, 100, 0).endings
+    assert [run.spec.endings[ending] for ending in endings].count("Left the track") > 50
 
 
 @pytest.mark.parametrize(("initial", "arrives"), [(-50, True), (-90, True), (-100, False)])

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from engine.errors import InputError
-from experiments.lessons.format import PageSettings, Spot
+from experiments.config.reading import Untrusted, shipped
+from experiments.lessons.format import PageSettings, Position
 from experiments.lessons.reading import read_lesson
 from experiments.lessons.run_facts import RUN_FACTS
 from experiments.lessons.study_facts import STUDY_FACTS
 from experiments.lessons.text import as_html, fill
-from experiments.reading import Untrusted, shipped
 
 DOCS = (Path(__file__).parents[3] / "docs" / "lessons.md").read_text("utf-8")
 HEAD = 'title = "T"\nexperiment = "frozen-lake"\n'
@@ -36,7 +36,13 @@ def test_there_are_twelve_lessons_and_each_asks_and_ends_with_something_to_try()
 
 
 def test_the_docs_name_every_lesson_key_and_fact():
-    names = [*shipped("lessons"), *PageSettings.model_fields, *Spot.model_fields, *RUN_FACTS, *STUDY_FACTS]
+    names = [
+        *shipped("lessons"),
+        *PageSettings.model_fields,
+        *Position.model_fields,
+        *RUN_FACTS,
+        *STUDY_FACTS,
+    ]
     assert [name for name in names if not re.search(f"`{name}[` ]", DOCS)] == []
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from engine.errors import InputError
-from experiments.reading import Untrusted
+from experiments.config.reading import Untrusted
 from experiments.studies.batch import failed_batch
 from experiments.studies.measures import MEASURES
 from experiments.studies.ranking import rank
 from experiments.studies.results import Ledger, Results
 from experiments.studies.results_file import open_results, save_results
-from experiments.studies.spreadsheet import write_csv
 from experiments.studies.study import make_study
+from gui.exports.study_csv import write_csv
 
 STORED = Path(__file__).parents[2] / "stored" / "study-format-1.tdlab"
 

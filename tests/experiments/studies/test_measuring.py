@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from experiments.evaluation import Judge
-from experiments.reading import check
-from experiments.run import Run
-from experiments.studies.film import shoot
+from experiments.analysis.evaluation import Evaluator
+from experiments.analysis.summary import summarise
+from experiments.config.reading import check
+from experiments.runs.run import Run
+from experiments.studies.episode_replay import replay_episode
 from experiments.studies.measures import MEASURES
-from experiments.summary import summarise
 
 
 def finished_run(variant, seed):
@@ -31,12 +31,12 @@ def test_each_seed_is_exactly_the_run_that_its_draft_gives(results_of, env, algo
     outcome = results.outcomes[0]
     for row in 0, 1, 47:  # a batch's first seed gets a new machine, and the others a used one
         run = finished_run(results.study.variants[0], 7 + row)
-        summary = summarise(run, Judge(run.experiment))
+        summary = summarise(run, Evaluator(run.experiment))
         assert outcome.values("mean_length")[row] == run.steps / 40
         later = np.diff(run.branch.log.end_step[:40]).mean()
         assert outcome.values("later_length")[row] == pytest.approx(later)
         assert outcome.values("greedy_steps")[row] == pytest.approx(
-            Judge(run.experiment).outlook(run.q).steps
+            Evaluator(run.experiment).performance(run.q).steps
         )
         for score in "mean_reward", "final_reward", "greedy_reward":
             assert outcome.values(score)[row] == pytest.approx(getattr(summary, score), rel=1e-12)
@@ -62,8 +62,8 @@ def test_curves_are_the_means_of_the_runs_with_students_band(results_of):
             4.302653 * pairs.std(axis=0, ddof=1) / 3**0.5, abs=1e-9
         )
         assert curve.steps == pytest.approx(np.mean([log.end_step[1::2] for log in logs], axis=0))
-    judge = Judge(runs[0].experiment)
-    halfway = np.mean([judge.outlook(run.branch.history.values[50]).reward for run in runs])
+    evaluator = Evaluator(runs[0].experiment)
+    halfway = np.mean([evaluator.performance(run.branch.history.values[50]).reward for run in runs])
     assert results.outcomes[0].curve("greedy").mean[24] == pytest.approx(halfway)
 
 
@@ -76,7 +76,7 @@ def test_value_error_is_the_distance_from_the_walks_known_values(results_of):
 def test_the_optimal_share_counts_pulls_of_each_seeds_own_best_arm(results_of):
     results = results_of(env={"id": "tdlab/Bandit-v0"}, seeds=40, measures=["optimal"])
     runs = [finished_run(results.study.variants[0], seed) for seed in range(40)]
-    shares = [run.machine.q.visits[0, run.description.means.argmax()] / 40 for run in runs]
+    shares = [run.trainer.q.visits[0, run.spec.means.argmax()] / 40 for run in runs]
     assert results.outcomes[0].curve("optimal").mean.mean() == pytest.approx(np.mean(shares))
 
 
@@ -107,7 +107,7 @@ def test_a_film_is_that_episode_of_the_run_in_whatever_order_it_is_asked_for(stu
     variant = study(env={"id": "CliffWalking-v1"}).variants[0]
     log = finished_run(variant, 3).branch.log
     for episode in 30, 40, 35, 35:
-        film = shoot(variant, 3, episode)
-        assert len(film.moments) - 1 == log.end_step[episode - 1] - log.end_step[episode - 2]
-        assert film.earned[-1] == log.reward[episode - 1]
-    assert shoot(variant, 3, 99).episode == 40
+        replay = replay_episode(variant, 3, episode)
+        assert len(replay.moments) - 1 == log.end_step[episode - 1] - log.end_step[episode - 2]
+        assert replay.earned[-1] == log.reward[episode - 1]
+    assert replay_episode(variant, 3, 99).episode == 40

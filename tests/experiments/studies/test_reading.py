@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from experiments.reading import Untrusted
+from experiments.config.reading import Untrusted
 from experiments.studies.notation import parse_changes, parse_values, spell, spell_changes
 from experiments.studies.reading import is_study, load_study
 

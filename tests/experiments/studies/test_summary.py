@@ -2,8 +2,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-from experiments.reading import check
-from experiments.run import Run
+from experiments.config.reading import check
+from experiments.runs.run import Run
 from experiments.studies.measures import CIRCLING, COLUMN
 from experiments.studies.reading import load_study
 from experiments.studies.results import Outcome, Results

@@ -7,7 +7,7 @@ which is about 2.8 standard errors of the difference, plus half of the figure's 
 import numpy as np
 import pytest
 
-from experiments.reading import load, shipped
+from experiments.config.reading import load, shipped
 from experiments.studies.ranking import rank
 from experiments.studies.reading import load_study
 from experiments.studies.runner import run_study

@@ -2,8 +2,8 @@ import pytest
 from PyQt6.QtCore import Qt
 
 from gui.compare.tab import CompareTab
-from gui.scenes.palette import LIGHT
-from gui.theme import theme
+from gui.scenes.drawing.palette import LIGHT
+from gui.widgets.theme import theme
 
 CLIFF = {"env": {"id": "CliffWalking-v1"}, "episodes": 40}
 

@@ -7,12 +7,12 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QLabel, QScrollArea
 
 from engine.errors import InputError
-from experiments.reading import check
-from experiments.run import Run
+from experiments.config.reading import check
+from experiments.runs.run import Run
 from experiments.studies.measures import MEASURES
 from experiments.studies.results import Results
-from gui.scenes.palette import DARK, LIGHT
-from gui.theme import theme
+from gui.scenes.drawing.palette import DARK, LIGHT
+from gui.widgets.theme import theme
 
 LAKE = {"env": {"id": "FrozenLake-v1"}, "episodes": 200, "seeds": 3}
 
@@ -206,13 +206,13 @@ def test_two_variants_play_side_by_side(tab, run, qtbot, click):
     for pane, variant in zip(pair.panes, results.study.variants, strict=True):
         alone = Run(variant.on(1))
         alone.advance()
-        assert pane.film.earned[-1] == alone.branch.log.reward[-1]
+        assert pane.replay.earned[-1] == alone.branch.log.reward[-1]
     click(pair.step)
     show(40, 1)
     pair.panes[1].variant.setCurrentIndex(0)
     pair.seed.setValue(3)
     qtbot.waitUntil(
-        lambda: all(p.film.subject == (results.study.variants[0], 3) for p in pair.panes), timeout=120_000
+        lambda: all(p.replay.subject == (results.study.variants[0], 3) for p in pair.panes), timeout=120_000
     )
     show(40, 0)
     assert pair.panes[0].stage.grab().toImage() == pair.panes[1].stage.grab().toImage()

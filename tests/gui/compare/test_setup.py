@@ -5,7 +5,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSpinBox, QTableView
 
 from engine.errors import InputError
-from experiments.reading import Untrusted, shipped
+from experiments.config.reading import Untrusted, shipped
 from experiments.studies import runner
 from experiments.studies.reading import load_study
 

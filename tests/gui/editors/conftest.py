@@ -1,8 +1,8 @@
 import pytest
 from PyQt6.QtWidgets import QAbstractButton
 
-from gui.scenes.palette import LIGHT
-from gui.theme import theme
+from gui.scenes.drawing.palette import LIGHT
+from gui.widgets.theme import theme
 
 
 @pytest.fixture

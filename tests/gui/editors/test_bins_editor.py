@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, Qt
 
-from experiments.reading import check, description_of
+from experiments.config.reading import check, spec_of
 from gui.editors.bins_editor import BinsEditor
 
 LEFT, RIGHT, Key = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.Key
@@ -38,7 +38,7 @@ def test_untouched_bins_come_back_as_they_were_given(editor):
 def test_typed_edges_are_degrees_and_are_undone_in_one_go(editor, qtbot, press):
     retype(qtbot, editor.rows[ANGLE].field, "-3; 0 3.5")
     assert "108 states" in editor.news.text() and editor.env()["max_steps"] == 300
-    edges = description_of(check({"env": editor.env()}).env).variables[ANGLE].edges
+    edges = spec_of(check({"env": editor.env()}).env).variables[ANGLE].edges
     assert edges == pytest.approx(np.radians([-3, 0, 3.5]))
     press(editor, "Undo")
     assert editor.rows[ANGLE].field.text() == "-6, -1, 0, 1, 6" and not editor.undo.isEnabled()

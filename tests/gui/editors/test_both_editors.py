@@ -3,11 +3,11 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QAbstractSpinBox, QLabel, QLineEdit, QWidget
 
-from gui.canvas import Canvas
 from gui.editors.bins_editor import BinsEditor
 from gui.editors.grid_editor import GridEditor
-from gui.scenes.palette import DARK
-from gui.theme import theme
+from gui.scenes.drawing.palette import DARK
+from gui.widgets.canvas import Canvas
+from gui.widgets.theme import theme
 
 
 @pytest.fixture(params=["map", "bins"])

@@ -5,7 +5,7 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QGuiApplication
 from PyQt6.QtWidgets import QFileDialog, QMessageBox
 
-from experiments.reading import check
+from experiments.config.reading import check
 from gui.editors import grid_score
 from gui.editors.grid_editor import MAP_FILES, GridEditor
 
@@ -24,8 +24,8 @@ def drag(qtbot, editor):
     def over(*cells, button=LEFT):
         spots = [QPoint(*map(int, editor.canvas.board.centre(cell))) for cell in cells]
         qtbot.mousePress(editor.canvas, button, pos=spots[0])
-        for spot in spots[1:]:
-            qtbot.mouseMove(editor.canvas, spot)
+        for position in spots[1:]:
+            qtbot.mouseMove(editor.canvas, position)
         qtbot.mouseRelease(editor.canvas, button, pos=spots[-1])
 
     return over
@@ -208,14 +208,14 @@ def test_examples_are_offered_from_the_shipped_maps(editor, press, monkeypatch):
 def test_a_drag_paints_up_to_the_edge_and_nothing_while_it_is_off_the_map(editor, qtbot):
     canvas = editor.canvas
 
-    def spot(row, column):
+    def position(row, column):
         first, side = canvas.board.centre(0), canvas.board.cell
         return QPoint(int(first.x + column * side), int(first.y + row * side))
 
-    qtbot.mousePress(canvas, LEFT, pos=spot(2, 2))
+    qtbot.mousePress(canvas, LEFT, pos=position(2, 2))
     for row, column in (2, -0.55), (-0.55, -0.55), (-0.55, 3), (0, 3):
-        qtbot.mouseMove(canvas, spot(row, column))
-    qtbot.mouseRelease(canvas, LEFT, pos=spot(0, 3))
+        qtbot.mouseMove(canvas, position(row, column))
+    qtbot.mouseRelease(canvas, LEFT, pos=position(0, 3))
     assert editor.plan.rows == ("SFFH", "FHFH", "HHHH", "HFFG")
 
 

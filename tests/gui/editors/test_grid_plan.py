@@ -6,12 +6,12 @@ import pytest
 
 import assets
 from engine.errors import InputError
-from experiments.evaluation import Judge
-from experiments.reading import check, load
+from experiments.analysis.evaluation import Evaluator
+from experiments.config.reading import check, load
 from gui.editors import grid_files
 from gui.editors.grid_plan import GridPlan
 from gui.editors.grid_score import score
-from gui.editors.history import History
+from gui.editors.undo_stack import UndoStack
 
 LAKE = GridPlan.from_env({"id": "FrozenLake-v1"})
 GRIDS = [
@@ -30,7 +30,7 @@ GRIDS = [
 @pytest.mark.parametrize("env", GRIDS)
 def test_a_grid_is_the_same_problem_after_passing_through_the_editor(env):
     plan = GridPlan.from_env(env)
-    before, after = (Judge(check({"env": section})).best_reward() for section in (env, plan.to_env()))
+    before, after = (Evaluator(check({"env": section})).best_reward() for section in (env, plan.to_env()))
     assert after == pytest.approx(before)
     assert GridPlan.from_env(plan.to_env()).to_env() == plan.to_env()
 
@@ -87,7 +87,7 @@ def test_the_score_is_exact_and_says_why_a_goal_is_out_of_reach():
 
 
 def test_a_gesture_is_undone_whole_and_a_new_change_ends_the_redoing():
-    history = History(0)
+    history = UndoStack(0)
     for value, gesture in (1, "drag"), (2, "drag"), (3, None):
         history.change(value, gesture)
     history.undo()

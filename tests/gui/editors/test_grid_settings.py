@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.reading import check
+from experiments.config.reading import check
 from gui.editors.grid_plan import GridPlan
 from gui.editors.grid_settings import with_env, with_rows
 

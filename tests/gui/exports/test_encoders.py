@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from gui.exports.encoders import Frame, write_video
+from gui.exports.encoders import VideoFrame, write_video
 
 WHITE, RED, BLUE = 0xFFFFFF, 0xFF0000, 0x0000FF
 
@@ -12,7 +12,7 @@ def sliding_square(lefts, beats):
     for index, (left, held) in enumerate(zip(lefts, beats, strict=True)):
         pixels = np.full((96, 160), WHITE, np.uint32)
         pixels[64:], pixels[16:48, left : left + 32] = BLUE, RED
-        yield Frame(pixels, held, index / (len(lefts) - 1))
+        yield VideoFrame(pixels, held, index / (len(lefts) - 1))
 
 
 def test_a_gif_plays_each_frame_whole_and_for_its_beats(tmp_path):
@@ -49,10 +49,10 @@ def test_progress_rises_to_the_end_without_a_leap(name, tmp_path):
 def test_a_gif_cancelled_near_its_end_leaves_no_file(tmp_path):
     shares = [0.0]
 
-    def tick():
+    def progress():
         if shares[-1] > 0.9:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_video(sliding_square(range(21), [1] * 21), tmp_path / "a.gif", tick, shares.append)
+        write_video(sliding_square(range(21), [1] * 21), tmp_path / "a.gif", progress, shares.append)
     assert not list(tmp_path.iterdir())

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from experiments.reading import check
-from experiments.run import Run
+from experiments.config.reading import check
+from experiments.runs.run import Run
 from gui.exports.shots import episode_shots
 
 LEFT, DOWN, RIGHT = range(3)

@@ -10,10 +10,10 @@ import gui.scenes  # noqa: F401 - prepares pygame's environment
 # isort: split
 import pygame
 
-from experiments.evaluation import Judge
-from experiments.moment import camera_for
-from experiments.reading import check
-from experiments.run import Run
+from experiments.analysis.evaluation import Evaluator
+from experiments.config.reading import check
+from experiments.runs.run import Run
+from experiments.runs.snapshot import recorder_for
 from gui.scenes.registry import scene_for
 from gui.scenes.view import View
 
@@ -36,23 +36,23 @@ class Picture(NamedTuple):
         return (self.pixels != other.pixels).any(axis=2)
 
 
-class Film(NamedTuple):
-    description: object
-    moments: list
-    judge: Judge
+class EpisodeReplay(NamedTuple):
+    spec: object
+    snapshots: list
+    evaluator: Evaluator
 
     def first(self, wanted=lambda step: True):
-        return next(moment for moment in self.moments if moment.step and wanted(moment.step))
+        return next(snapshot for snapshot in self.snapshots if snapshot.step and wanted(snapshot.step))
 
     @property
     def solution(self):
-        return self.judge.solution(0.9)
+        return self.evaluator.solution(0.9)
 
-    def draw(self, moment=None, size=(600, 450), overlays="values policy", scene=None, **view):
-        pixels, scene = np.zeros((size[1], size[0], 4), np.uint8), scene or scene_for(self.description)
+    def draw(self, snapshot=None, size=(600, 450), overlays="values policy", scene=None, **view):
+        pixels, scene = np.zeros((size[1], size[0], 4), np.uint8), scene or scene_for(self.spec)
         shown = frozenset(overlays.split())
         solution = self.solution if "optimum" in shown else None
-        view = View(moment or self.moments[-1], overlays=shown, solution=solution, **view)
+        view = View(snapshot or self.snapshots[-1], overlays=shown, solution=solution, **view)
         scene.draw(pygame.image.frombuffer(pixels.data, size, "BGRA"), view)
         return Picture(pixels, scene)
 
@@ -61,17 +61,17 @@ class Film(NamedTuple):
 def _film(env, algorithm, trained, steps):
     experiment = check({"env": json.loads(env), "agent": {"algorithm": algorithm}})
     run = Run(experiment, "python")
-    camera = camera_for(run)
-    moments = [camera.take()]
+    recorder = recorder_for(run)
+    snapshots = [recorder.take()]
     run.advance(steps=trained)
     for _ in range(steps):
         run.advance(steps=1)
-        moments.append(camera.take())
-    return Film(run.description, moments, Judge(experiment))
+        snapshots.append(recorder.take())
+    return EpisodeReplay(run.spec, snapshots, Evaluator(experiment))
 
 
 @pytest.fixture
-def film():
+def replay():
     """A real run's moments: its start, and then each step after some training."""
 
     def make(env_id, algorithm="q-learning", trained=300, steps=40, **env):

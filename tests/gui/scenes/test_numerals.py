@@ -1,6 +1,6 @@
 import numpy as np
 
-from gui.scenes.numerals import difference, rough, short, signed
+from gui.scenes.drawing.numerals import difference, rough, short, signed
 
 
 def test_numbers_are_short_and_never_rounded_to_nothing():

@@ -8,9 +8,9 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QFileDialog
 
 from gui.launch import make_window
-from gui.playback.messages import Mode
-from gui.scenes.palette import LIGHT
-from gui.theme import theme
+from gui.scenes.drawing.palette import LIGHT
+from gui.widgets.theme import theme
+from playback.messages import Mode
 
 PATIENCE = 120_000  # ms; only a cold compile on a busy machine comes near it
 
@@ -22,14 +22,14 @@ class User:
         self.qtbot, self.monkeypatch, self.faults = qtbot, monkeypatch, []
         self.window = make_window(*arguments)
         self.watch = self.window.watch
-        self.watch.desk.crashed.connect(self.faults.append)
+        self.watch.runs.crashed.connect(self.faults.append)
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
         self.settle()
 
     @property
     def frame(self):
-        return self.watch.desk.frame
+        return self.watch.runs.frame
 
     @property
     def experiment(self):
@@ -45,11 +45,11 @@ class User:
 
     def settle(self):
         QApplication.processEvents()
-        desk = self.watch.desk
-        self.until(lambda: desk.is_idle or not (desk.current or desk.pending))
+        runs = self.watch.runs
+        self.until(lambda: runs.is_idle or not (runs.current or runs.pending))
 
     def until_paused(self):
-        self.until(lambda: self.watch.desk.is_idle and self.frame.mode is Mode.PAUSED)
+        self.until(lambda: self.watch.runs.is_idle and self.frame.mode is Mode.PAUSED)
 
     def press(self, *keys):
         for key in keys:

@@ -1,8 +1,8 @@
 import pytest
 from PyQt6.QtWidgets import QApplication
 
-from gui.scenes.palette import PALETTES
-from gui.theme import theme
+from gui.scenes.drawing.palette import PALETTES
+from gui.widgets.theme import theme
 
 
 def luminance(colour):
@@ -69,7 +69,7 @@ def test_an_unexpected_error_shows_details_to_copy_and_the_run_can_still_be_save
     from PyQt6.QtWidgets import QPushButton
 
     user.press(".")
-    user.watch.desk.send(lambda player: 1 / 0)
+    user.watch.runs.send(lambda player: 1 / 0)
     user.qtbot.waitUntil(lambda: bool(user.faults))
     user.faults.clear()
     buttons = {button.text(): button for button in user.window._fault.findChildren(QPushButton)}

@@ -5,10 +5,10 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
 
 from envs.registry import ENVIRONMENTS
-from experiments.reading import load
-from experiments.run import Run
-from gui.playback import pacing
-from gui.playback.messages import Mode, Subject
+from experiments.config.reading import load
+from experiments.runs.run import Run
+from playback import pacing
+from playback.messages import Mode, Subject
 
 
 def straight(source, *settings, **how_far):
@@ -51,7 +51,7 @@ def test_the_scene_shows_the_old_table_until_the_agent_learns(user):
 def test_the_first_step_does_not_wait_for_the_compiler(new_user, monkeypatch):
     from concurrent.futures import Future
 
-    monkeypatch.setattr("engine.caller.compiled_later", lambda *_: Future())
+    monkeypatch.setattr("engine.loop_runner.compiled_later", lambda *_: Future())
     user = new_user()
     user.press(".")
     assert (user.frame.place.steps, user.frame.engine) == (1, "compiling")
@@ -61,18 +61,18 @@ def test_the_first_step_does_not_wait_for_the_compiler(new_user, monkeypatch):
 def test_back_undoes_a_step(user):
     user.open("cliff")
     user.press(*"." * 6)
-    before = user.frame.moment.q, user.told
+    before = user.frame.snapshot.q, user.told
     user.press(*"." * 3)
     user.click(user.window.toolbar.buttons["back"])
     assert user.frame.place.steps == 2
-    assert np.array_equal(user.frame.moment.q, before[0]) and user.told == before[1]
+    assert np.array_equal(user.frame.snapshot.q, before[0]) and user.told == before[1]
 
 
 def test_episode_plays_to_its_end_and_a_second_press_skips_there(user):
     user.window.controls.speed.setValue(12)
     user.click(user.window.toolbar.buttons["episode"])
     user.until_paused()
-    assert user.frame.place.finished == 1 and user.frame.moment.step.ending
+    assert user.frame.place.finished == 1 and user.frame.snapshot.step.ending
     user.window.controls.speed.setValue(0)
     user.press("E", "E")
     assert (user.frame.place.finished, user.frame.mode) == (2, Mode.PAUSED)
@@ -80,9 +80,9 @@ def test_episode_plays_to_its_end_and_a_second_press_skips_there(user):
 
 def test_finish_gives_the_commands_result_and_counts_the_endings(user):
     user.click(user.window.toolbar.buttons["finish"])
-    user.until(lambda: user.frame.at_end and user.frame.assessment.greedy is not None)
+    user.until(lambda: user.frame.at_end and user.frame.evaluation.greedy is not None)
     run = straight("frozen-lake")
-    assert np.array_equal(user.frame.moment.q, run.q)
+    assert np.array_equal(user.frame.snapshot.q, run.q)
     assert f"Goals {int(run.branch.log.reward.sum()):,} · Holes" in user.window.status.counters.text()
     assert not user.window.controls.step.isEnabled() and not user.window.controls.finish.isEnabled()
 
@@ -96,10 +96,10 @@ def test_playing_to_the_end_changes_nothing_about_the_run(user, monkeypatch, tim
         user.click(user.window.toolbar.buttons["time_lapse"])
     user.window.controls.speed.setValue(14)
     captions = set()
-    user.watch.desk.framed.connect(lambda frame: captions.add(frame.caption.split(" ")[0]))
+    user.watch.runs.framed.connect(lambda frame: captions.add(frame.caption.split(" ")[0]))
     user.press("Ctrl+4", "Space")
     user.until(lambda: user.frame.at_end)
-    assert np.array_equal(user.frame.moment.q, straight("cliff", "episodes=60").q)
+    assert np.array_equal(user.frame.snapshot.q, straight("cliff", "episodes=60").q)
     assert ("Training" in captions) == time_lapse
 
 
@@ -125,7 +125,7 @@ def test_speed_runs_from_a_step_in_two_seconds_to_flat_out(user):
 def test_test_plays_a_greedy_episode_and_gives_a_verdict_without_learning(user, preset, words):
     user.open(preset)
     user.finish()
-    table, steps = user.frame.moment.q, user.frame.place.steps
+    table, steps = user.frame.snapshot.q, user.frame.place.steps
     user.window.controls.speed.setValue(15)
     user.click(user.window.toolbar.buttons["test"])
     user.until(lambda: user.frame.at_end and "Passed" in user.watch.notice.text)
@@ -134,7 +134,7 @@ def test_test_plays_a_greedy_episode_and_gives_a_verdict_without_learning(user, 
     assert not user.frame.at_end
     user.notice_button("Back to training")
     assert user.frame.subject is Subject.TRAINING and user.frame.place.steps == steps
-    assert np.array_equal(user.frame.moment.q, table)
+    assert np.array_equal(user.frame.snapshot.q, table)
 
 
 def test_reset_starts_again_and_the_last_run_can_be_brought_back(user):
@@ -148,11 +148,11 @@ def test_reset_starts_again_and_the_last_run_can_be_brought_back(user):
 def test_driving_takes_the_arrow_keys_and_buttons_and_learns(user):
     user.open("cliff", settings=["agent.alpha=0.5", "agent.algorithm=sarsa"])
     user.press("D", "Right")
-    assert "You chose right" in user.told and user.frame.moment.q[36, 1] == -50
+    assert "You chose right" in user.told and user.frame.snapshot.q[36, 1] == -50
     user.click(user.watch.stage.drive_buttons[0])
-    assert user.frame.moment.state == 24
+    assert user.frame.snapshot.state == 24
     user.press("3")
-    assert user.frame.moment.state == 36
+    assert user.frame.snapshot.state == 36
     user.press("D", "Up")
     assert user.frame.place.steps == 3
 
@@ -165,15 +165,15 @@ def test_planning_is_watched_sweep_by_sweep_and_ends_at_the_optimum(user, method
     user.window.controls.speed.setValue(15)
     user.press("Space")
     user.until(lambda: user.frame.at_end)
-    assert user.frame.moment.q[0] == pytest.approx([0.5420, 0.5278, 0.5278, 0.5223], abs=2e-4)
+    assert user.frame.snapshot.q[0] == pytest.approx([0.5420, 0.5278, 0.5278, 0.5223], abs=2e-4)
     user.press("Esc")
-    assert user.frame.subject is Subject.TRAINING and not user.frame.moment.q.any()
+    assert user.frame.subject is Subject.TRAINING and not user.frame.snapshot.q.any()
 
 
 def test_finish_ends_the_planning_and_leaves_the_run_untouched(user):
     user.menu("Run", "Watch Policy")
     user.finish()
-    user.until(lambda: user.frame.assessment.plan_text)
+    user.until(lambda: user.frame.evaluation.plan_text)
     assert (user.frame.subject, user.frame.place.steps) == (Subject.PLAN, 0)
     assert user.window.status.counters.text().endswith("Its policy 0.74 of a possible 0.744")
 
@@ -181,7 +181,7 @@ def test_finish_ends_the_planning_and_leaves_the_run_untouched(user):
 def test_where_reward_is_flat_the_status_and_a_plot_give_steps(user):
     assert not user.watch.plots.steps.isVisible()
     user.pick(user.field("env").choice, "tdlab/DynaMaze-v0")
-    user.until(lambda: user.frame.assessment.greedy_text and user.watch.plots.steps.isVisible())
+    user.until(lambda: user.frame.evaluation.greedy_text and user.watch.plots.steps.isVisible())
     assert user.window.status.counters.text().endswith(" steps, the optimal one 14")
     user.finish()
     own = user.frame.curves.branches[0]
@@ -193,7 +193,7 @@ def test_overlays_follow_their_switches_and_keys(user):
     for switch in switches.values():
         user.tick(switch)
     assert view.overlays == {"visits", "optimum", "trail"}
-    user.until(lambda: user.frame.assessment.solution is not None)
+    user.until(lambda: user.frame.evaluation.solution is not None)
     user.press("Ctrl+1")
     assert switches["values"].isChecked()
     user.open("cart-pole")
@@ -208,8 +208,8 @@ def test_a_click_on_a_state_shows_its_values_visits_and_history(user):
     user.click(view, next(point for point in points if view.scene.state_at(point.x(), point.y()) == 9))
     user.until(user.watch.state_plot.isVisible)
     history = user.frame.history
-    assert history.state == 9 and np.array_equal(history.values[-1], user.frame.moment.q[9])
-    assert f"{user.frame.moment.visits[9, 1]:,}×" in user.watch.state_plot.key.text()
+    assert history.state == 9 and np.array_equal(history.values[-1], user.frame.snapshot.q[9])
+    assert f"{user.frame.snapshot.visits[9, 1]:,}×" in user.watch.state_plot.key.text()
     user.watch.state_plot.measure.setCurrentIndex(1)
     assert user.watch.state_plot.item.viewRange()[1][1] > 1000
     user.press("Right")
@@ -224,7 +224,7 @@ def test_a_diagnosis_appears_only_when_it_applies(user):
     user.until(lambda: "ε is still 0.9" in user.watch.diagnosis.text)
     user.open("frozen-lake")
     user.finish()
-    user.until(lambda: user.frame.assessment.greedy and user.frame.assessment.greedy > 0.7)
+    user.until(lambda: user.frame.evaluation.greedy and user.frame.evaluation.greedy > 0.7)
     assert not user.watch.diagnosis.text
 
 
@@ -260,7 +260,7 @@ def test_closing_in_mid_run_ends_the_worker_and_keeps_the_run(user, new_user):
     user.open("frozen-lake", settings=["episodes=5000000"])
     user.press("F")
     user.until(lambda: user.frame.place.steps > 0)
-    worker = user.watch.desk.current.worker
+    worker = user.watch.runs.current.worker
     user.leave()
     assert worker.join(0)
     again = new_user()

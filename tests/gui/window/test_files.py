@@ -11,8 +11,8 @@ from PyQt6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PyQt6.QtGui import QDropEvent
 from PyQt6.QtWidgets import QApplication
 
-from experiments.run_file import open_run
-from gui.playback import player
+from experiments.storage.run_file import open_run
+from playback import player
 
 INPUTS = Path(__file__).parents[2] / "inputs"
 ROOT = Path(__file__).parents[3]
@@ -30,8 +30,8 @@ def drop(user, path):
 @pytest.mark.parametrize("name", ["plain.txt", "python_list.txt", "typed_loosely.txt"])
 def test_a_dropped_map_becomes_the_lake(user, name):
     drop(user, INPUTS / "maps" / name)
-    user.until(lambda: user.frame.assessment.best is not None)
-    assert user.frame.assessment.best == pytest.approx(0.958533, abs=1e-6)
+    user.until(lambda: user.frame.evaluation.best is not None)
+    assert user.frame.evaluation.best == pytest.approx(0.958533, abs=1e-6)
 
 
 def test_a_pasted_map_with_walls_becomes_a_painted_grid(user):
@@ -41,14 +41,14 @@ def test_a_pasted_map_with_walls_becomes_a_painted_grid(user):
 
 
 def test_a_dropped_table_is_shown_and_can_be_tested(user, monkeypatch):
-    from gui.import_dialog import ImportDialog
+    from gui.window.import_dialog import ImportDialog
 
     monkeypatch.setattr(ImportDialog, "exec", lambda dialog: True)
     drop(user, INPUTS / "tables/spreadsheet.csv")
-    user.until(lambda: user.frame.assessment.greedy is not None)
-    assert user.frame.assessment.greedy == pytest.approx(0.740165, abs=1e-6)
+    user.until(lambda: user.frame.evaluation.greedy is not None)
+    assert user.frame.evaluation.greedy == pytest.approx(0.740165, abs=1e-6)
     user.press("R")
-    assert user.frame.moment.q[0, 0] == 0.542026
+    assert user.frame.snapshot.q[0, 0] == 0.542026
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_each_export_writes_its_file_and_leaves_the_run_where_it_was(user, tmp_p
     before = user.frame.place
     user.answer_with(tmp_path / name)
     user.menu("File", "Export", entry)
-    user.until(lambda: "Wrote" in user.watch.notice.text and user.watch.desk.is_idle)
+    user.until(lambda: "Wrote" in user.watch.notice.text and user.watch.runs.is_idle)
     assert (tmp_path / name).read_bytes().removeprefix(b"\xef\xbb\xbf").startswith(begins)
     assert user.frame.place == before
 
@@ -106,7 +106,7 @@ def test_a_save_that_is_under_way_is_finished_whatever_comes_next(user, tmp_path
     monkeypatch.setattr(player, "save_run", lambda *arguments: asked.wait() and save(*arguments))
     user.answer_with(tmp_path / "run.tdlab")
     user.window.menus.save.trigger()
-    episodes, session = user.experiment.episodes, user.watch.desk.current
+    episodes, session = user.experiment.episodes, user.watch.runs.current
     if then == "quit":
         halt = session.halt
         monkeypatch.setattr(session, "halt", lambda: (halt(), asked.set()))
@@ -175,9 +175,9 @@ def test_an_agent_that_ends_its_process_leaves_the_copy_of_its_run(user, tmp_pat
     (tmp_path / "a.py").write_text(f"{RIGHT}    if step.reward:\n        import os; os._exit(3)\n")
     user.open(tmp_path / "a.py", trust=True)
     user.press(".", ".", ".")
-    user.until(user.watch.desk.current.copy.exists)
+    user.until(user.watch.runs.current.copy.exists)
     user.press("F")
-    user.until(lambda: "ended its process" in user.watch.notice.text and user.watch.desk.is_idle)
+    user.until(lambda: "ended its process" in user.watch.notice.text and user.watch.runs.is_idle)
     assert user.frame.place.steps >= 1
 
 
@@ -186,7 +186,7 @@ def test_after_a_crash_the_window_offers_the_run_back(new_user):
         import os
         from PyQt6.QtWidgets import QApplication
         from gui.launch import make_window
-        from gui.playback.player import Player
+        from playback.player import Player
         application = QApplication([])
         desk = (window := make_window()).watch.desk
         desk.send(Player.go_to, 40)
@@ -202,8 +202,8 @@ def test_after_a_crash_the_window_offers_the_run_back(new_user):
 
 def test_a_second_window_does_not_take_the_first_for_a_crash(user, new_user):
     user.press(".")
-    user.until(user.watch.desk.current.copy.exists)
-    assert not new_user().watch.notice.text and user.watch.desk.current.copy.exists()
+    user.until(user.watch.runs.current.copy.exists)
+    assert not new_user().watch.notice.text and user.watch.runs.current.copy.exists()
 
 
 def test_recent_files_are_remembered(user, new_user, tmp_path):
@@ -212,4 +212,4 @@ def test_recent_files_are_remembered(user, new_user, tmp_path):
     user.leave()
     again = new_user()
     again.menu("File", "Open Recent", "mine.toml")
-    assert np.shape(again.frame.moment.q) == (48, 4)
+    assert np.shape(again.frame.snapshot.q) == (48, 4)

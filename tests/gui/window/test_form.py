@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from experiments.reading import shipped
-from gui.import_dialog import ImportDialog
+from experiments.config.reading import shipped
+from gui.window.import_dialog import ImportDialog
 
 
 def test_every_preset_can_be_chosen_and_stays_named(user):
@@ -39,7 +39,7 @@ def test_a_typed_setting_reaches_the_run(user, key, text, value):
 
 def test_the_slippery_switch_changes_the_best_possible_score(user):
     user.tick(user.field("env.options.is_slippery").switch)
-    user.until(lambda: user.frame.assessment.best == 1)
+    user.until(lambda: user.frame.evaluation.best == 1)
     assert user.experiment.env.options == {"is_slippery": False}
 
 
@@ -94,9 +94,9 @@ def test_an_algorithm_or_strategy_shows_only_its_own_settings(user):
 def test_more_episodes_keep_what_was_learned(user):
     user.open("lake-tutorial")
     user.finish()
-    table = user.frame.moment.q
+    table = user.frame.snapshot.q
     user.type(user.field("episodes").entry, 1500)
-    assert user.frame.place.total == 1500 and np.array_equal(user.frame.moment.q, table)
+    assert user.frame.place.total == 1500 and np.array_equal(user.frame.snapshot.q, table)
     user.menu("Run", "Train Twice")
     user.finish()
     assert user.frame.place.finished == 3000
@@ -123,7 +123,7 @@ def test_an_editor_opens_from_the_form_and_its_result_starts_a_run(user, preset,
     monkeypatch.setattr(editor, "env", lambda: {"id": user.experiment.env.id, **change})
     editor.accept()
     user.settle()
-    assert len(user.frame.moment.q) == (4 if preset == "frozen-lake" else 54)
+    assert len(user.frame.snapshot.q) == (4 if preset == "frozen-lake" else 54)
 
 
 def test_an_option_is_shown_only_where_it_acts(user):
@@ -146,7 +146,7 @@ def test_of_blackjacks_two_rules_the_one_ticked_last_holds(user):
 
 def test_a_table_for_firm_ice_makes_the_ice_firm(user):
     path = Path(__file__).parents[2] / "inputs" / "verdicts" / "firm_ice.pkl"
-    dialog = ImportDialog(path, user.watch.description, user.window)
+    dialog = ImportDialog(path, user.watch.spec, user.window)
     assert "its ice is firm" in dialog.message.text()
     assert dialog.draft(user.watch.form.draft) == {
         "env": {"id": "FrozenLake-v1", "options": {"is_slippery": False}}

@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 from PyQt6.QtWidgets import QInputDialog
 
-from experiments.run_file import open_run
+from experiments.storage.run_file import open_run
 from experiments.studies import results_file
 from gui.editors.bins_editor import BinsEditor
 from gui.editors.grid_editor import GridEditor
-from gui.import_dialog import ImportDialog
-from gui.playback import jobs
-from gui.playback.player import Player
-from gui.toolbar import COMPARE
+from gui.window import run_jobs
+from gui.window.import_dialog import ImportDialog
+from gui.window.toolbar import COMPARE
+from playback.player import Player
 
 ROOT = Path(__file__).parents[3]
 STUDY = {"env": {"id": "FrozenLake-v1"}, "episodes": 10, "seeds": 2, "vary": {"agent.alpha": [0.1, 0.5]}}
@@ -113,7 +113,7 @@ def test_every_run_that_was_set_aside_is_kept_with_its_bookmark(user, restart):
 
 def test_a_renamed_bookmark_is_kept_under_its_new_name(user, restart):
     bookmark(user, "first")
-    user.until(user.watch.desk.current.copy.exists)
+    user.until(user.watch.runs.current.copy.exists)
     bookmark(user, "second")
     reopen(again := restart(), "second")
     assert bookmarks(again) == ["second"]
@@ -124,16 +124,16 @@ def test_an_imported_table_is_kept_without_a_step(user, restart, monkeypatch):
     user.open(ROOT / "tests/inputs/tables/spreadsheet.csv")
     user.open("frozen-lake")
     reopen(again := restart(), "imported table")
-    assert again.frame.moment.q[0, 0] == 0.542026
+    assert again.frame.snapshot.q[0, 0] == 0.542026
 
 
 def test_of_a_lesson_only_the_run_with_the_users_bookmark_is_kept(user, restart):
     user.open("01-one-update")
     lessons = user.window.lessons
     for page in range(3):
-        user.until(lambda: lessons.watch.desk.is_idle)
+        user.until(lambda: lessons.watch.runs.is_idle)
         if page == 0:
-            lessons.watch.desk.send(Player.bookmark, "ask about this")
+            lessons.watch.runs.send(Player.bookmark, "ask about this")
         lessons.turn(1)
     again = restart()
     assert len([entry for entry in entries(again) if entry.text()]) == 1
@@ -166,7 +166,7 @@ def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_u
         from PyQt6.QtWidgets import QApplication
         from gui.editors.grid_editor import GridEditor
         from gui.launch import make_window
-        from gui.playback.player import Player
+        from playback.player import Player
         application = QApplication([])
         def until(condition):
             while not condition():
@@ -203,16 +203,16 @@ def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_u
 def test_an_export_that_is_still_being_scored_is_finished(user, tmp_path, entry, name, then):
     user.open("frozen-lake", settings=["episodes=30", "title=Scored"])
     user.finish()
-    session, halted, score = user.watch.desk.current, threading.Event(), jobs.whole_curves
+    session, halted, score = user.watch.runs.current, threading.Event(), run_jobs.whole_curves
     halt = session.halt
     user.monkeypatch.setattr(session, "halt", lambda: (halt(), halted.set()))
-    user.monkeypatch.setattr(jobs, "whole_curves", lambda *given: halted.wait() and score(*given))
+    user.monkeypatch.setattr(run_jobs, "whole_curves", lambda *given: halted.wait() and score(*given))
     user.answer_with(tmp_path / name)
     getattr(user.window.exporting, entry.lower())()
     if then == "quit":
         user.leave()
     else:
-        user.watch.desk.keeps_runs = False
+        user.watch.runs.keeps_runs = False
         user.open("frozen-lake")
         user.until((tmp_path / name).exists)
     assert (b"Scored" if entry == "Report" else b"PNG") in (tmp_path / name).read_bytes()
@@ -225,7 +225,7 @@ def test_saving_over_another_windows_save_keeps_that_and_says_where(user, new_us
         user.settle()
     assert not (tmp_path / "home/replaced-files").exists()
     other = new_user(str(path))
-    other.until(lambda: other.watch.desk.current.path)
+    other.until(lambda: other.watch.runs.current.path)
     bookmark(other, "theirs")
     other.window.documents.save()
     other.settle()
@@ -266,7 +266,7 @@ def test_closing_on_an_agent_that_sleeps_keeps_its_run(user, restart, tmp_path):
     bookmark(user, "before")
     user.window.controls.finish.trigger()
     user.until(asleep.exists)
-    worker = user.watch.desk.current.worker
+    worker = user.watch.runs.current.worker
     assert any("“before”" in entry.text() for entry in entries(restart()))
     assert worker.join(0)
 
@@ -280,5 +280,5 @@ def test_the_steps_plot_is_switched_from_the_view_menu(user):
 def test_a_bookmark_on_the_step_being_told_outlasts_a_change_of_that_step(user, restart):
     user.press(".")
     bookmark(user, "here")
-    user.watch.desk.send(Player.change, "alpha", 0.9)
+    user.watch.runs.send(Player.change, "alpha", 0.9)
     assert any("“here”" in entry.text() for entry in entries(restart()))

@@ -6,10 +6,10 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
+from experiments.config.reading import shipped
 from experiments.lessons.text import UNKNOWN
-from experiments.reading import shipped
 from gui.lessons.tab import PAGE_PANEL, PLOTS_PANEL
-from gui.toolbar import COMPARE, LESSONS, WATCH
+from gui.window.toolbar import COMPARE, LESSONS, WATCH
 
 # Each is worked by hand, solved exactly, or known from an independent implementation. A guess, marked ~,
 # must be close; the others must be right. None stands for a figure that only this seed's run can give.
@@ -36,11 +36,11 @@ class Student:
         self.window.show_tab(LESSONS)
         self.tab = self.window.lessons
         self.panel, self.box, self.watch = self.tab.panel, self.tab.panel.box, self.tab.watch
-        self.watch.desk.crashed.connect(user.faults.append)
+        self.watch.runs.crashed.connect(user.faults.append)
 
     def settle(self):
         self.user.qtbot.waitUntil(
-            lambda: self.watch.desk.is_idle if self.tab.shows_run else not self.tab.study.is_running,
+            lambda: self.watch.runs.is_idle if self.tab.shows_run else not self.tab.study.is_running,
             timeout=120_000,  # a study may have to compile first
         )
 
@@ -94,7 +94,7 @@ def student(user):
 
 @pytest.mark.parametrize("name", shipped("lessons"))
 def test_every_page_opens_and_a_student_who_works_it_out_is_right(student, name):
-    student.user.click(student.tab.shelf.cards[name])
+    student.user.click(student.tab.lesson_list.cards[name])
     student.settle()
     student.go_through(PREDICTIONS[name])
     page, window = student.tab.page, student.window
@@ -120,10 +120,10 @@ def test_the_example_in_the_docs_opens_as_a_teachers_file(student, tmp_path):
 def test_nothing_moves_or_scores_the_run_until_the_student_commits(student):
     student.open("01-one-update")
     student.press("Alt+Right")
-    steps = student.watch.desk.frame.place.steps
+    steps = student.watch.runs.frame.place.steps
     student.panel.area.setFocus()
     student.press(".", "F", "End", "T", "Ctrl+4")
-    frame = student.watch.desk.frame
+    frame = student.watch.runs.frame
     assert (frame.place.steps, frame.told, frame.at_end) == (steps, "move", False)
     assert "0.5" not in student.watch.stage.explanation.text() and not student.window.status.counters.text()
     assert not student.watch.timeline.isEnabled() and "optimum" not in student.watch.stage.scene_view.overlays
@@ -133,10 +133,10 @@ def test_nothing_moves_or_scores_the_run_until_the_student_commits(student):
     student.predict(0.9)
     assert student.box.grade == "wrong" and "= 0.5" in student.watch.stage.explanation.text()
     student.press(".")
-    assert student.watch.desk.frame.place.steps == steps + 1
+    assert student.watch.runs.frame.place.steps == steps + 1
     student.user.click(student.panel.again)
     student.settle()
-    assert student.watch.desk.frame.place.steps == steps and student.box.grade == "wrong"
+    assert student.watch.runs.frame.place.steps == steps and student.box.grade == "wrong"
     assert student.user.frame.place.steps == 0 and not student.watch.notice.text
 
 
@@ -153,7 +153,7 @@ def test_a_cancelled_study_gives_no_verdict_and_can_be_left(student, tmp_path):
     student.user.click(student.tab.study.again)
     assert student.tab.study.is_running and "Run again" not in student.box.verdict.text()
     student.press("Alt+Home")
-    assert student.tab.shelf.isVisible() and not student.tab.study.is_running
+    assert student.tab.lesson_list.isVisible() and not student.tab.study.is_running
 
 
 def test_a_pages_panels_fold_and_the_next_page_is_readable_again(student):
@@ -189,7 +189,7 @@ def test_a_page_whose_run_is_cancelled_or_cannot_be_made_says_so(student, tmp_pa
     text = "".join(f'[[page]]\ntitle = "a"\ntext = "b"\n{page}\n' for page in pages)
     (tmp_path / "slow.toml").write_text(f'title = "T"\nexperiment = "cart-pole"\n{text}')
     student.user.open(tmp_path / "slow.toml")
-    student.user.until(lambda: student.watch.desk.frame and student.window.status.busy)
+    student.user.until(lambda: student.watch.runs.frame and student.window.status.busy)
     student.press("Esc")
     assert "Press Restore" in student.panel.problem.text()
     student.press("Alt+Right")
@@ -210,13 +210,13 @@ def test_the_list_works_by_keyboard_and_remembers_what_is_done(student, new_user
     student.press("Return")
     assert student.tab.lesson.name == "01-one-update"
     student.press(*["Alt+Right"] * 5)
-    assert student.tab.shelf.cards["02-discount"].hasFocus()
+    assert student.tab.lesson_list.cards["02-discount"].hasFocus()
     controls = [
         c
-        for part in (student.panel, student.tab.shelf)
+        for part in (student.panel, student.tab.lesson_list)
         for c in part.findChildren((QAbstractButton, QLineEdit))
     ]
     assert all(control.accessibleName() for control in controls)
     student.user.leave()
-    cards = Student(new_user()).tab.shelf.cards.values()
+    cards = Student(new_user()).tab.lesson_list.cards.values()
     assert [card.done.isVisible() for card in cards] == [True] + [False] * 11

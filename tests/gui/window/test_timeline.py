@@ -3,8 +3,8 @@ import pytest
 from PyQt6.QtCore import QPoint, QPointF
 from PyQt6.QtWidgets import QInputDialog
 
-from experiments.reading import load
-from experiments.run import Run
+from experiments.config.reading import load
+from experiments.runs.run import Run
 
 
 def test_the_first_reward_can_be_stepped_through_and_redone_with_another_alpha(user):
@@ -15,7 +15,7 @@ def test_the_first_reward_can_be_stepped_through_and_redone_with_another_alpha(u
     user.press(".", ".")
     assert user.frame.place.outcomes["Goals"] == 1 and "0 + 0.1 · (1 − 0) = 0.1" in user.told
     user.press(",")
-    user.type(user.watch.timeline.dials["alpha"], "0,9")
+    user.type(user.watch.timeline.schedules["alpha"], "0,9")
     user.press(".", ".", ".")
     assert "0 + 0.9 · (1 − 0) = 0.9" in user.told
     original, branch = user.frame.curves.branches
@@ -29,33 +29,33 @@ def test_the_first_reward_can_be_stepped_through_and_redone_with_another_alpha(u
 def test_a_change_while_a_step_is_being_told_counts_for_that_step_and_makes_no_branch(user):
     user.open("cliff", settings=["agent.alpha=0.5"])
     user.press(*"." * 4)
-    user.type(user.watch.timeline.dials["alpha"], 1)
+    user.type(user.watch.timeline.schedules["alpha"], 1)
     user.press(".", ".")
-    assert user.frame.place.steps == 2 and user.frame.moment.step.updates[0]["alpha"] == 1
+    assert user.frame.place.steps == 2 and user.frame.snapshot.step.updates[0]["alpha"] == 1
     assert len(user.frame.curves.branches) == 1
 
 
 @pytest.mark.parametrize(
     ("dial", "text"), [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")]
 )
-def test_a_wrong_live_value_is_refused_and_changes_nothing(user, dial, text):
+def test_a_wrong_live_value_is_refused_and_changes_nothing(user, parameter, text):
     user.press(".")
     before = user.frame.place
-    user.type(user.watch.timeline.dials[dial], text)
-    assert dial in user.watch.notice.text and user.frame.place == before
+    user.type(user.watch.timeline.schedules[parameter], text)
+    assert parameter in user.watch.notice.text and user.frame.place == before
 
 
 def test_typing_an_episode_and_step_goes_there_even_beyond_what_is_known(user):
     user.open("cliff")
     user.type(user.watch.timeline.episode, "1,200")
-    user.type(user.watch.timeline.age, 5)
+    user.type(user.watch.timeline.episode_step, 5)
     run = Run(load("cliff"))
     run.advance(episodes=1199)
     run.advance(steps=5)
-    assert (user.frame.place.episode, user.frame.place.age) == (1200, 5)
-    assert np.array_equal(user.frame.moment.q, run.q) and len(user.frame.moment.trail) == 6
-    user.type(user.watch.timeline.age, 9999)
-    assert user.frame.place.episode == 1200 and user.frame.moment.step.ending
+    assert (user.frame.place.episode, user.frame.place.episode_step) == (1200, 5)
+    assert np.array_equal(user.frame.snapshot.q, run.q) and len(user.frame.snapshot.trail) == 6
+    user.type(user.watch.timeline.episode_step, 9999)
+    assert user.frame.place.episode == 1200 and user.frame.snapshot.step.ending
 
 
 def test_the_slider_and_a_click_on_a_plot_go_to_that_episode(user):

@@ -1,0 +1,1 @@
+"""What some rules keep beside their values: recent steps, traces, a model."""

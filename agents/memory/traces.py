@@ -1,0 +1,49 @@
+"""Eligibility traces: how much of each new error goes to the cells that led here.
+
+Only live traces are listed, so a step costs the same however large the table is. A cell's trace is
+set back to 1 when it is visited again (replacing traces), and dropped once it has faded.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import AgentContext
+from agents.values.table import Table
+from engine.arrays import Floats, Ints
+from engine.compilable import compilable
+from engine.protocols import Transition
+
+FADED = 1e-4
+
+
+@compilable
+class Traces(NamedTuple):
+    cells: Ints  # states and actions
+    strength: Floats
+    live: Ints  # how many are in use
+    decay: float  # λ
+
+    def spread(self, q: Table, step: Transition, td_error: float) -> None:
+        """Fade the earlier cells by γλ and give each its share of the error. Then list this step's cell."""
+        kept = 0
+        for i in range(self.live[0]):
+            state, action = int(self.cells[i, 0]), int(self.cells[i, 1])
+            trace = self.strength[i] * step.gamma * self.decay
+            if trace >= FADED and (state != step.state or action != step.action):
+                q.share_error(state, action, td_error, trace)
+                self.cells[kept, 0], self.cells[kept, 1], self.strength[kept] = state, action, trace
+                kept += 1
+        self.cells[kept, 0], self.cells[kept, 1], self.strength[kept] = step.state, step.action, 1.0
+        self.live[0] = kept + 1
+
+    def clear(self) -> None:
+        self.live[0] = 0
+
+
+def make_traces(context: AgentContext) -> Traces:
+    decay = float(context.settings["lambda"])
+    lifetime = math.log(FADED) / math.log(max(decay, FADED)) + 2 if decay < 1 else math.inf
+    most = int(min(context.q.values.size, context.max_steps, lifetime))
+    return Traces(np.zeros((most, 2), np.int64), np.zeros(most), np.zeros(1, np.int64), decay)

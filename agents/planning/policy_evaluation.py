@@ -1,0 +1,135 @@
+"""What to expect of a table that is played greedily, worked out exactly from the model."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Floats
+from engine.compilable import compilable
+from engine.jit.compiler import compiled
+from engine.model import Model
+from engine.protocols import GOING_ON
+from engine.tasks.progress import ProgressCallback, ignore_progress
+
+NEGLIGIBLE = 1e-18  # a probability that cannot show in a score
+CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
+SLICE = 500_000  # states to visit between looks at `progress`
+
+
+class Performance(NamedTuple):
+    """What to expect of one episode, within the step limit."""
+
+    reward: float
+    timed_out: float  # the probability of it
+    steps: float
+    discounted: float  # the return; NaN where it is not known
+
+
+@compilable
+class Chain(NamedTuple):
+    """Where a policy leads from each state."""
+
+    earns: Floats  # the reward to expect of a step from each state
+    ends_at: Array  # a state's links lie between the end of the last state's and its own
+    leads_to: Array  # of each link
+    probability: Floats
+
+    def link_up(self, model: Model, table: Floats, greedy: bool) -> None:
+        """`table` holds each action's probability, or if `greedy` its value, with ties split evenly."""
+        links = 0
+        for state in range(len(self.earns)):
+            row, best, ties, first, earns = model.row[state], -np.inf, 0, links, 0.0
+            for action in range(model.choices[state]):
+                if table[row, action] > best:
+                    best, ties = table[row, action], 0
+                ties += table[row, action] == best
+            for action in range(model.choices[state]):
+                taken = (table[row, action] == best) / ties if greedy else table[row, action]
+                for k in range(model.probability.shape[2] if taken > 0 else 0):
+                    probability = model.probability[state, action, k] * taken
+                    earns += probability * model.reward[state, action, k]
+                    if probability > 0 and model.ending[state, action, k] == GOING_ON:
+                        links = self.add_link(first, links, model.successor[state, action, k], probability)
+            self.earns[state], self.ends_at[state + 1] = earns, links
+
+    def add_link(self, first: int, links: int, successor: int, probability: float) -> int:
+        """Outcomes that lead to the same state share one. Returns how many links there are now."""
+        for link in range(first, links):
+            if self.leads_to[link] == successor:
+                self.probability[link] += probability
+                return links
+        self.leads_to[links], self.probability[links] = successor, probability
+        return links + 1
+
+    def advance(self, here: Floats, ahead: Floats) -> tuple[float, float]:
+        """Move the probabilities of being in each state on by one step. Returns its reward, and its probability."""
+        earned, alive = 0.0, 0.0
+        for state in range(len(here)):
+            probability, here[state] = here[state], 0.0
+            if probability >= NEGLIGIBLE:
+                earned, alive = earned + probability * self.earns[state], alive + probability
+                for link in range(self.ends_at[state], self.ends_at[state + 1]):
+                    ahead[self.leads_to[np.uint64(link)]] += probability * self.probability[np.uint64(link)]
+        return earned, alive
+
+
+def follow(
+    model: Model,
+    table: Floats,
+    greedy: bool,
+    gamma: float,
+    chain: Chain,
+    probabilities: Floats,
+    first: int,
+    last: int,
+) -> tuple[float, float, float, bool]:
+    """Of the episode's steps from `first` up to `last`: reward, steps, return, and whether it may go on.
+
+    The two rows of `probabilities` take turns at being the present and the next step.
+    """
+    if first == 0:
+        chain.link_up(model, table, greedy)
+        for state in range(len(model.start)):
+            probabilities[0, state], probabilities[1, state] = model.start[state], 0.0
+    reward, steps, discounted, discount = 0.0, 0.0, 0.0, gamma ** float(first)
+    for step in range(first, last):
+        earned, alive = chain.advance(probabilities[step % 2], probabilities[1 - step % 2])
+        if alive == 0:
+            return reward, steps, discounted, False
+        reward, steps, discounted = reward + earned, steps + alive, discounted + discount * earned
+        discount = discount * gamma if discount > 1e-290 else 0.0  # subnormal numbers are slow
+    return reward, steps, discounted, True
+
+
+class ExactEvaluator:
+    """For any number of tables, and of models with one shape. It serves one thread at a time."""
+
+    def __init__(self, like: Model) -> None:
+        states, most = len(like.start), like.probability.size
+        ends_at, leads_to = np.zeros(states + 1, np.uint32), np.zeros(most, np.uint32)
+        self._chain = Chain(np.zeros(states), ends_at, leads_to, np.zeros(most))
+        self._probabilities = np.zeros((2, states))
+        self._follow: Callable[..., Any] | None = None
+
+    def performance(
+        self,
+        model: Model,
+        q: Floats,
+        max_steps: int,
+        gamma: float,
+        progress: ProgressCallback = ignore_progress,
+        greedy: bool = True,
+    ) -> Performance:
+        """Unless `greedy`, `q` holds the probability of each action."""
+        table = np.ascontiguousarray(q, np.float64)
+        arguments = model, table, greedy, float(gamma), self._chain, self._probabilities
+        self._follow = self._follow or compiled(follow, *arguments, 0, 0)
+        reward, steps, discounted, batch = 0.0, 0.0, 0.0, max(1, SLICE // len(model.start))
+        for first in range(0, max_steps, batch):
+            progress()
+            earned, taken, worth, going_on = self._follow(*arguments, first, min(first + batch, max_steps))
+            reward, steps, discounted = reward + earned, steps + taken, discounted + worth
+            if not going_on:
+                return Performance(reward, 0.0, steps, discounted)
+        return Performance(reward, float(self._probabilities[max_steps % 2].sum()), steps, discounted)

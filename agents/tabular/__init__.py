@@ -1,0 +1,1 @@
+"""The update rules of the tabular course, one to a file."""

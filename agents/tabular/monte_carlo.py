@@ -1,0 +1,64 @@
+"""Monte Carlo: wait until the episode is over, and learn from what really followed.
+
+Q(s,a) ← Q(s,a) + α · (G − Q(s,a)), where G is the discounted reward from that step to the end
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.algorithm import AgentContext, Algorithm
+from agents.exploration import Policy
+from agents.memory.trajectory import TrajectoryBuffer, make_trajectory
+from agents.values.table import Table
+from engine.arrays import Ints
+from engine.compilable import compilable
+from engine.protocols import Transition
+from engine.record import DIRECT
+
+
+@compilable
+class MonteCarlo(NamedTuple):
+    q: Table
+    policy: Policy
+    episode: TrajectoryBuffer
+    repeats: Ints  # how often this episode took each action
+    first_visit: bool
+
+    def learn(self, step: Transition) -> None:
+        self.episode.remember(step)
+        self.repeats[step.state, step.action] += 1
+        if step.terminated or step.truncated:
+            target = 0.0
+            for i in range(self.episode.length() - 1, -1, -1):
+                state, action, reward = self.episode.recall(i)
+                target = reward + step.gamma * target
+                self.repeats[state, action] -= 1
+                if self.repeats[state, action] == 0 or not self.first_visit:
+                    self.q.move_towards(state, action, target, 0.0)
+                    self.q.note_target(DIRECT, target, 0.0, -1)
+            self.episode.forget(self.episode.length())
+
+
+def build(context: AgentContext) -> MonteCarlo:
+    repeats = np.zeros(context.q.values.shape, np.int64)
+    return MonteCarlo(
+        context.q,
+        context.policy,
+        make_trajectory(context.max_steps),
+        repeats,
+        context.settings["first_visit"],
+    )
+
+
+ALGORITHM = Algorithm(
+    name="monte-carlo",
+    title="Monte Carlo",
+    summary="Learns only from whole episodes, never from its own estimates.",
+    build=build,
+    future="",
+    looks_at="none",
+    settings=("first_visit",),
+    reward="G",
+    waiting="No update yet: Monte Carlo waits for the episode to end.",
+)

@@ -1,0 +1,1 @@
+"""Compiles the code that `engine.compilable` marks, and caches the result. Nothing else knows numba."""

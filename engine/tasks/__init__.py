@@ -1,0 +1,1 @@
+"""Long work: its progress callback, a thread that can be cancelled, and a process that can be killed."""

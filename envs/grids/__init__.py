@@ -1,0 +1,1 @@
+"""Environments on a map of letters."""

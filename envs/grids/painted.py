@@ -1,0 +1,82 @@
+"""tdlab's own grids: any painted map, and the textbook's windy grid and maze."""
+
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from engine.errors import InputError
+from envs.grids.grid import GridSpec
+from envs.grids.grid_model import grid_model
+from envs.grids.maps import CLIFF, GOAL, GRID_LETTERS, HOLE
+from envs.spec import EnvConfig, Options
+
+Wind = list[Annotated[int, Field(ge=-9, le=9)]]
+WIND_HELP = "For each column, how many cells it pushes upwards."
+
+
+class CellReward(Options):
+    row: int = Field(ge=0)
+    column: int = Field(ge=0)
+    reward: float
+
+
+class GridOptions(Options):
+    slip: float = Field(0.0, ge=0, le=1, title="Slip chance", description="The chance of sliding sideways.")
+    step_reward: float = Field(0.0, title="Step reward", description="For a step onto an ordinary cell.")
+    goal_reward: float = Field(1.0, title="Goal reward", description="For reaching a goal.")
+    hole_reward: float = Field(0.0, title="Hole reward", description="For falling into a hole.")
+    cliff_reward: float = Field(-100.0, title="Cliff reward", description="For a fall, back to the start.")
+    wind: Wind = Field([], description=WIND_HELP)
+    rewards: list[CellReward] = Field([], description="Cells with a reward of their own, counted from 0.")
+
+
+class WindyOptions(GridOptions):
+    step_reward: float = Field(-1.0, title="Step reward", description="For a step onto an ordinary cell.")
+    goal_reward: float = Field(-1.0, title="Goal reward", description="For reaching a goal.")
+    wind: Wind = Field([0, 0, 0, 1, 1, 1, 2, 2, 1, 0], description=WIND_HELP)
+
+
+class Painted(GridSpec):
+    options_model: ClassVar[type[Options]] = GridOptions
+    letters = GRID_LETTERS
+    in_gymnasium = False
+    default_map: ClassVar[tuple[str, ...]] = ("SFFFFF", "FWWFHF", "FFFFFF", "FHFWWF", "FFFFFG")
+
+    def __init__(self, config: EnvConfig) -> None:
+        super().__init__(config)
+        self.lay_out(config.map or self.default_map)
+        height, width = self.shape
+        self.wind, self.icy = tuple(self.options.wind), self.options.slip > 0
+        if self.wind and len(self.wind) != width:
+            raise InputError(f"it has {len(self.wind)} numbers for {width} columns.", "env.options.wind")
+        special = {
+            GOAL: self.options.goal_reward,
+            HOLE: self.options.hole_reward,
+            CLIFF: self.options.cliff_reward,
+        }
+        pay = np.full(self.shape, self.options.step_reward)
+        for letter, reward in special.items():
+            pay[self.cells == letter] = reward
+        for cell in self.options.rewards:
+            if cell.row >= height or cell.column >= width:
+                place = f"row {cell.row}, column {cell.column}"
+                raise InputError(f"{place} is outside the {height} × {width} map.", "env.options.rewards")
+            pay[cell.row, cell.column] = cell.reward
+        self.prizes = {int(s): float(pay.flat[s]) for s in np.flatnonzero(pay != self.options.step_reward)}
+        slip = self.options.slip
+        self.model = grid_model(self, pay, [slip / 2, 1 - slip, slip / 2] if slip else [1.0])
+
+
+class Windy(Painted):
+    """Sutton and Barto's Example 6.5."""
+
+    options_model = WindyOptions
+    default_map = ("F" * 10,) * 3 + ("SFFFFFFGFF",) + ("F" * 10,) * 3
+
+
+class DynaMaze(Painted):
+    """Sutton and Barto's Figure 8.2."""
+
+    default_map = ("FFFFFFFWG", "FFWFFFFWF", "SFWFFFFWF", "FFWFFFFFF", "FFFFFWFFF", "FFFFFFFFF")
+    default_limit = 10_000  # a first, blind episode can take thousands of steps

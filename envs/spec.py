@@ -1,0 +1,162 @@
+"""All that tdlab knows of an environment beyond its dynamics: names, units, layout, how to build it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from engine import limits
+from engine.arrays import Array, Floats, Ints, constant
+from engine.errors import InputError
+from engine.model import Model
+from engine.protocols import FIRST_ENDING, Env, Transition
+from engine.rng import Rng
+from engine.step import Step
+from envs.gym.adapter import GymnasiumEnv, make_gymnasium
+from envs.table import make_table_env
+from envs.variables import Variable
+
+OUR_LIMIT = 1000  # steps in an episode, where Gymnasium sets no limit
+
+
+class Options(BaseModel):
+    """An environment's `options`. The form and the reference page are made from its fields."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class EnvConfig:
+    """The [env] section of an experiment."""
+
+    id: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    map: tuple[str, ...] | None = None
+    bins: Mapping[str, Any] = field(default_factory=dict)
+    max_steps: int | None = None
+
+
+class EnvSpec:
+    """A subclass sets these attributes in `__init__`. It is immutable from then on, and picklable."""
+
+    options_model: ClassVar[type[Options] | None] = Options  # None: passed on to Gymnasium unchecked
+    scene: ClassVar[str] = "frame"
+    letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
+    binned: ClassVar[bool] = False  # whether it takes [env.bins]
+    in_gymnasium: ClassVar[bool] = True
+    episode_word: ClassVar[str] = "episode"
+
+    actions: tuple[str, ...]
+    variables: tuple[Variable, ...]  # a state's number counts through these, the last fastest
+    true_endings: tuple[str, ...] = ("Ended",)  # numbered from FIRST_ENDING
+    keys: Mapping[str, int] = {}  # the action of each arrow key: left, right, up, down
+    default_limit: int = OUR_LIMIT
+    observed: int = 1  # the length of `Env.observation`
+    bins: Mapping[str, Any] = {}  # [env.bins] with the defaults spelled out
+    renders: bool = False  # whether Gymnasium's own picture should be shown
+    model: Model | None = None
+    goal: int | None = None  # the ending that counts as success
+    threshold: float | None = None  # Gymnasium's registered pass mark
+
+    def __init__(self, config: EnvConfig) -> None:
+        self.config = config
+        self.options: Any = self.options_model(**config.options) if self.options_model else config.options
+
+    @classmethod
+    def needs_gymnasium(cls, options: Mapping[str, Any]) -> bool:
+        """Whether tdlab has no form of its own with these options. Asking makes nothing."""
+        return False
+
+    @property
+    def only_on_gymnasium(self) -> bool:
+        return self.needs_gymnasium(self.config.options)
+
+    @property
+    def max_steps(self) -> int:
+        return self.config.max_steps or self.default_limit
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(variable.size for variable in self.variables)
+
+    @property
+    def table_shape(self) -> tuple[int, int]:
+        return math.prod(self.shape), len(self.actions)
+
+    @property
+    def endings(self) -> dict[int, str]:
+        """Each way to end and its name, the time limit last."""
+        return dict(enumerate(self.true_endings, FIRST_ENDING)) | {FIRST_ENDING - 1: "Timed out"}
+
+    @property
+    def choices(self) -> Ints:
+        """How many actions each state has."""
+        states, actions = self.table_shape
+        return self.model.choices[:states] if self.model else constant(np.full(states, actions, np.int64))
+
+    def check_size(self) -> None:
+        states, actions = self.table_shape
+        if states * actions > limits.TABLE_VALUES:
+            size = f"{states:,} states × {actions:,} actions"
+            advice = " Use fewer bins." if self.binned else ""
+            raise InputError(f"{size} is past the limit of {limits.TABLE_VALUES:,} values.{advice}", "env")
+
+    def drawn(self, builder: Rng) -> "EnvSpec":
+        """This environment for one seed. Only one that is itself random, like a bandit, differs."""
+        return self
+
+    def own_env(self, rng: Rng) -> Env | None:
+        """The compilable form, or None if only Gymnasium can run it with these options."""
+        return make_table_env(self.model, rng) if self.model else None
+
+    def make_gymnasium(self, **extra: Any) -> Any:
+        return make_gymnasium(self.config.id, {**self.config.options, **extra})
+
+    def real_env(self, rng: Rng) -> GymnasiumEnv:
+        drawing = {"render_mode": "rgb_array"} if self.renders else {}
+        return GymnasiumEnv(self.make_gymnasium(**drawing), self, rng)
+
+    def ending_of(self, next_state: int, reward: float, observation: Floats) -> int:
+        """Which true ending this is, when all that Gymnasium says is that it is one."""
+        return FIRST_ENDING
+
+    @property
+    def _is_table(self) -> bool:
+        return type(self).own_env is EnvSpec.own_env
+
+    def observation_of(self, state: int, observation: Floats) -> Any:
+        """What Gymnasium would give as the observation, where tdlab's own form is in this state."""
+        if self.binned:
+            return observation[: len(self.variables)].astype(np.float32)
+        if self._is_table or len(self.variables) == 1:
+            return state
+        return tuple(map(int, np.unravel_index(state, self.shape)))
+
+    def info_of(self, step: Transition, observation: Floats) -> dict[str, Any]:
+        """And as the info. A table of transitions gives the probability of the outcome that it drew."""
+        if self.model is None or not self._is_table:
+            return {}
+        return {"prob": float(self.model.probability[step.state, step.action, int(observation[0])])}
+
+    def action_name(self, state: int, action: int) -> str:
+        return self.actions[action]
+
+    def state_name(self, state: int) -> str:
+        if len(self.variables) == 1 and self.variables[0].edges is None:
+            return f"state {state}"
+        places = zip(self.variables, np.unravel_index(state, self.shape), strict=True)
+        return ", ".join(f"{variable.label} {variable.bin_name(int(i))}" for variable, i in places)
+
+    def surprise(self, step: Step) -> str:
+        """What chance or the environment added to the action, such as a slip; empty if nothing."""
+        return ""
+
+    def ending_remark(self, ending: int) -> str:
+        return "The episode is over."
+
+    def as_text(self, state: int, observation: Array) -> str:
+        """The scene, for a terminal."""
+        return self.state_name(state)

@@ -1,0 +1,1 @@
+"""Sutton and Barto's examples that are no grids."""

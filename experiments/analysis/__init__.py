@@ -1,0 +1,1 @@
+"""What a run's numbers mean: scores, curves, verdicts and diagnoses."""

@@ -1,0 +1,159 @@
+"""How good a table is when played greedily, and how good any policy can be."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agents.greedy import Greedy, make_greedy
+from agents.planning import optimum
+from agents.planning.optimum import Solution
+from agents.planning.policy_evaluation import ExactEvaluator, Performance
+from engine.arrays import Array, Floats, Ints
+from engine.log import History, make_history, make_log
+from engine.protocols import TIMED_OUT
+from engine.rng import seeded_rngs
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.spec import EnvSpec
+from experiments.analysis.objective import Objective, find_objective
+from experiments.config.reading import spec_of
+from experiments.config.settings import Experiment, ExplorationSettings
+from experiments.runs.branch import Branch
+from experiments.runs.trainer import NEVER, Engine, Trainer
+
+# Why greedy episodes are played. Each purpose has random streams of its own.
+SCORE, SAMPLE, TEST = range(3)
+EXACT_CURVE = 1_000_000  # states times steps
+ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
+
+
+@dataclass(frozen=True, eq=False)
+class Rollouts:
+    rewards: Floats
+    lengths: Ints
+    endings: Array
+    extremes: dict[str, tuple[float, float]]  # of each variable, in the environment's own unit
+
+
+def has_exact_curve(spec: EnvSpec) -> bool:
+    """Whether hundreds of tables can be scored exactly while someone waits."""
+    return spec.model is not None and spec.table_shape[0] * spec.max_steps <= EXACT_CURVE
+
+
+class Evaluator:
+    """Evaluates tables on one seed's environment. It never touches a run."""
+
+    def __init__(
+        self, experiment: Experiment, engine: Engine = "auto", wait_for_compile: bool = True
+    ) -> None:
+        self.experiment, self.engine, self.wait_for_compile = experiment, engine, wait_for_compile
+        self.spec: EnvSpec = spec_of(experiment.env).drawn(seeded_rngs(experiment.seed).builder)
+        self._solutions: dict[float, Solution] = {}
+        self._objectives: dict[float, Objective] = {}
+        self._best: dict[str, float] = {}
+        self._exact_evaluator: ExactEvaluator | None = None
+
+    @cached_property
+    def _player(self) -> Trainer:
+        return self.greedy_trainer()
+
+    def greedy_trainer(self, q: Floats | None = None) -> Trainer:
+        """A trainer that plays greedily and learns nothing."""
+        greedy = self.experiment.model_copy(update={"exploration": ExplorationSettings(epsilon=0.0)})
+        return Trainer(greedy, self.engine, self.wait_for_compile, q, make_greedy)
+
+    def play(
+        self, q: Floats, episodes: int, *purpose: int, progress: ProgressCallback = ignore_progress
+    ) -> Rollouts:
+        trainer, log = self._player, make_log(episodes)
+        agent, history = trainer.agent, make_history(np.zeros(0, np.int64), q.shape)
+        assert isinstance(agent, Greedy)
+        agent.lowest[:], agent.highest[:], agent.reached[:] = np.inf, -np.inf, False
+        trainer.cursor.place[:], trainer.q.values[:] = 0, q
+        trainer.reseed(self.experiment.seed, *purpose)
+        while trainer.episodes < episodes:
+            progress()
+            fast = trainer.loop.compiles and trainer.loop.prepare(log, history)
+            trainer.loop(log, history, trainer.steps + (100_000 if fast else 200), NEVER)
+        return Rollouts(log.reward, np.diff(log.end_step, prepend=0), log.ending, self._extremes(agent))
+
+    def _extremes(self, agent: Greedy) -> dict[str, tuple[float, float]]:
+        variables = self.spec.variables
+        if self.spec.binned:
+            bounds = list(zip(agent.lowest.tolist(), agent.highest.tolist(), strict=True))
+        else:
+            places = np.unravel_index(np.flatnonzero(agent.reached), self.spec.shape)
+            bounds = [(int(place.min()), int(place.max())) for place in places]
+        return {variable.name: bound for variable, bound in zip(variables, bounds, strict=True)}
+
+    def _exact(self, table: Floats, gamma: float, progress: ProgressCallback, greedy: bool) -> Performance:
+        model = self.spec.model
+        assert model is not None
+        self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
+        return self._exact_evaluator.performance(model, table, self.spec.max_steps, gamma, progress, greedy)
+
+    def performance(
+        self,
+        q: Floats,
+        sample: int | None = None,
+        progress: ProgressCallback = ignore_progress,
+        gamma: float | None = None,
+    ) -> Performance:
+        """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+        if self.spec.model is not None and (sample is None or has_exact_curve(self.spec)):
+            return self._exact(q, self.experiment.agent.gamma if gamma is None else gamma, progress, True)
+        purpose = (SCORE,) if sample is None else (SAMPLE, sample)
+        played = self.play(q, ROLLOUTS[purpose[0]][self.spec.only_on_gymnasium], *purpose, progress=progress)
+        timed_out = float(np.mean(played.endings == TIMED_OUT))
+        return Performance(float(played.rewards.mean()), timed_out, float(played.lengths.mean()), np.nan)
+
+    @np.errstate(all="ignore")  # values that overflow are reported by the diagnosis
+    def objective(
+        self, gamma: float | None = None, progress: ProgressCallback = ignore_progress
+    ) -> Objective:
+        """At the experiment's own γ, unless another is given."""
+        discount, model = self.experiment.agent.gamma if gamma is None else gamma, self.spec.model
+        if model is None:
+            lasting = getattr(self.spec, "lasting", False)
+            return Objective("steps" if lasting else "reward", longer_is_better=lasting)
+        if discount not in self._objectives:
+            solution = self.solution(discount, progress)
+            assert solution is not None
+            best = solution.best
+            if discount == 1 and solution.settled:
+                best = optimum.quickest(model, best, self.spec.max_steps, progress)
+            self._objectives[discount] = find_objective(
+                model, best, discount, lambda policy: self._exact(policy, discount, progress, False)
+            )
+        return self._objectives[discount]
+
+    def score(
+        self, history: History, sample: int, progress: ProgressCallback = ignore_progress
+    ) -> Performance:
+        """A point of the greedy curves."""
+        return self.performance(history.values[sample], int(history.after[sample]), progress)
+
+    def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
+        """Give each of its kept tables a greedy score."""
+        for sample in range(len(branch.scores), branch.samples):
+            branch.scores.append(self.score(branch.history, sample, progress))
+
+    def best_reward(self, progress: ProgressCallback = ignore_progress) -> float | None:
+        """The most that any policy can expect within the step limit, if the model is known."""
+        model = self.spec.model
+        if model is not None and "reward" not in self._best:
+            self._best["reward"] = optimum.best_score(model, self.spec.max_steps, progress)
+        return self._best.get("reward")
+
+    def goal_probability(self, progress: ProgressCallback = ignore_progress) -> float | None:
+        """The best probability of reaching the goal within the step limit, if there is one and a model."""
+        model, goal = self.spec.model, self.spec.goal
+        if model is not None and goal is not None and "goal" not in self._best:
+            limit, best = self.spec.max_steps, lambda: self.best_reward(progress) or 0.0
+            self._best["goal"] = optimum.best_probability(model, goal, limit, best, progress)
+        return self._best.get("goal")
+
+    def solution(self, gamma: float, progress: ProgressCallback = ignore_progress) -> Solution | None:
+        if self.spec.model is not None and gamma not in self._solutions:
+            self._solutions = {gamma: optimum.solve(self.spec.model, gamma, progress)}
+        return self._solutions.get(gamma)

@@ -1,0 +1,83 @@
+"""A run's results in a few numbers."""
+
+from dataclasses import dataclass
+
+from engine.schedules import GAMMA
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.analysis.diagnosis import Finding, diagnose
+from experiments.analysis.evaluation import Evaluator
+from experiments.runs.run import Run
+from experiments.wording import number, plural
+
+
+@dataclass(frozen=True)
+class Summary:
+    episodes: int
+    steps: int
+    seconds: float
+    engine: str
+    mean_reward: float | None  # None before the first episode ends
+    final_reward: float | None  # of the last tenth
+    greedy_reward: float
+    greedy_steps: float
+    optimal_reward: float | None
+    measure: str  # by which a policy is judged here: reward, steps or discounted
+    greedy: str  # its score by that measure, in words
+    outcomes: dict[str, int]
+    diagnosis: list[Finding]
+
+
+def final_episodes(episodes: int) -> slice:
+    return slice(episodes - max(1, episodes // 10), episodes)
+
+
+def outcomes(run: Run) -> dict[str, int]:
+    return {name: int(run.trainer.cursor.endings[ending]) for ending, name in run.spec.endings.items()}
+
+
+def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
+    rewards, gamma = run.branch.log.reward[: run.episodes], float(run.trainer.schedules.now[GAMMA])
+    performance, objective = (
+        evaluator.performance(run.q, progress=progress, gamma=gamma),
+        evaluator.objective(gamma, progress),
+    )
+    means = [
+        float(part.mean()) if run.episodes else None
+        for part in (rewards, rewards[final_episodes(run.episodes)])
+    ]
+    return Summary(
+        run.episodes,
+        run.steps,
+        run.seconds,
+        run.trainer.engine,
+        means[0],
+        means[1],
+        performance.reward,
+        performance.steps,
+        evaluator.best_reward(progress),
+        objective.deciding(performance),
+        objective.describe(performance, None),
+        outcomes(run),
+        diagnose(run, evaluator, performance, progress),
+    )
+
+
+def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str, str]]:
+    """The summary in words."""
+    took = plural(summary.steps, "step") + timing
+    exact = "exact" if run.spec.model else "from test episodes"
+    rows = [
+        ("Trained", f"{plural(summary.episodes, run.spec.episode_word)}, {took}"),
+        ("Endings", " · ".join(f"{name} {count:,}" for name, count in summary.outcomes.items())),
+    ]
+    if summary.mean_reward is not None and summary.final_reward is not None:
+        means = f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}"
+        rows += [("Training reward", means)]
+    if any(finding.kind == "unchanged" for finding in summary.diagnosis):
+        return [*rows, ("Greedy policy", "none: q never changed")]
+    rows += [("Greedy policy", f"{summary.greedy} ({exact})")]
+    if summary.measure != "reward":
+        rows += [("Its reward", number(summary.greedy_reward))]
+    elif summary.optimal_reward is not None:
+        rows += [("Best possible", number(summary.optimal_reward))]
+    return rows

@@ -1,0 +1,1 @@
+"""Finds the first wrong update of a student's code."""

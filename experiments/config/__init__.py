@@ -1,0 +1,1 @@
+"""An experiment's settings: declared, read, merged with defaults and checked."""

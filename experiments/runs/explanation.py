@@ -1,0 +1,218 @@
+"""Says why a step went as it did. Every number is from the step's record; none is computed again."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from engine import record
+from engine.arrays import Floats
+from engine.step import Step
+from envs.spec import EnvSpec
+from experiments.wording import number, percent, plural
+
+Role = Literal["plain", "strong", "old", "reward", "future", "new"]
+Cell = tuple[int, int]  # a state and an action
+LISTED_ACTIONS = 6
+DIGITS = 3
+
+
+class Term(NamedTuple):
+    """A piece of text with a role, which gives it its colour. A number keeps its exact value."""
+
+    text: str
+    role: Role = "plain"
+    value: float | None = None
+
+
+Line = tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    choose: Line
+    probabilities: Line
+    move: Line
+    rule: Line
+    numbers: Line  # empty if nothing was updated
+    remark: str
+    updated: Cell | None = None  # the cell of the "old" terms
+    sources: tuple[Cell, ...] = ()  # the cells of the "future" term
+
+
+def plain_text(line: Line) -> str:
+    return "".join(term.text for term in line)
+
+
+def _line(*parts: Term | str) -> Line:
+    return tuple(Term(part) if isinstance(part, str) else part for part in parts if part)
+
+
+def _choose(step: Step, spec: EnvSpec) -> Line:
+    action = Term(spec.action_name(step.state, step.action), "strong")
+    if spec.choices[step.state] == 1:
+        return _line("The only action is ", action, ".")
+    parameter, when = number(step.epsilon, 2), " Chosen during the last update." if step.committed else ""
+    before, after = {
+        record.EXPLORED: ("Explored: ", f", at random (ε = {parameter}).{when}"),
+        record.EXPLOITED: ("Exploited: ", f" has the best value (ε = {parameter}).{when}"),
+        record.TIE: ("Tie: chance picked ", f" among the best (ε = {parameter}).{when}"),
+        record.SOFTMAX: ("Softmax drew ", f" (τ = {parameter}).{when}"),
+        record.UCB: ("Upper bound: ", f" has the best value plus bonus.{when}"),
+        record.DRIVEN: ("You chose ", "."),
+        record.OVERRIDDEN: ("You chose ", ", overriding the action that it had committed to."),
+        record.OWN_RULE: ("The agent's own act chose ", "."),
+    }[step.why]
+    return _line(before, action, after)
+
+
+def _probabilities(step: Step, spec: EnvSpec) -> Line:
+    count = int(spec.choices[step.state])
+    if count == 1 or step.why in (record.DRIVEN, record.OVERRIDDEN, record.OWN_RULE):
+        return ()
+    likeliest = sorted(range(count), key=lambda a: (a != step.action, -step.probabilities[a]))
+    listed = sorted(likeliest[: count if count <= LISTED_ACTIONS else 3])
+    parts: list[Term | str] = []
+    for action in listed:
+        text = f"{spec.action_name(step.state, action)} {percent(step.probabilities[action])}"
+        parts += [
+            " · " if parts else "",
+            Term(text, "strong" if action == step.action else "plain", step.probabilities[action]),
+        ]
+    if count > len(listed):
+        parts.append(
+            f" · the other {count - len(listed)} together {percent(step.probabilities[likeliest[3:]].sum())}"
+        )
+    return _line(*parts)
+
+
+def _move(step: Step, spec: EnvSpec) -> Line:
+    surprise, name = spec.surprise(step), spec.action_name(step.state, step.action)
+    ending = f" {spec.ending_remark(step.ending)}" if step.terminated else ""
+    if step.truncated:
+        ending = " Time ran out."
+    reward = Term(number(step.reward), "reward", step.reward)
+    return _line(
+        name.capitalize(),
+        ", " if surprise else "",
+        Term(surprise, "strong"),
+        ". Reward ",
+        reward,
+        f".{ending}",
+    )
+
+
+def _value(value: float, role: Role, digits: int, bracket: bool = True) -> Term:
+    text = number(value, digits)
+    return Term(f"({text})" if bracket and value < 0 else text, role, float(value))
+
+
+def _equation(algorithm: Algorithm, step: Step, update: Any | None) -> tuple[Line, Line]:
+    table, other = (
+        ("Q", "Q") if update is None or not update["layer"] else ("AB" if update["layer"] == 1 else "BA")
+    )
+    old, future = (
+        Term(f"{table}(s,a)", "old"),
+        Term(algorithm.future.format(table=table, other=other), "future"),
+    )
+    bootstraps = bool(algorithm.future) and not step.terminated
+    middle = (f" + {algorithm.discount} · ", future) if bootstraps else ()
+    rule = _line(
+        f"{table}(s,a) ← ", old, " + α · (", Term(algorithm.reward, "reward"), *middle, " − ", old, ")"
+    )
+    if update is None:
+        return rule, ()
+    # Enough digits to see the change, within reason.
+    digits = next(
+        (d for d in range(DIGITS, 6) if number(update["old"], d) != number(update["new"], d)), DIGITS
+    )
+    ahead = (
+        " + ",
+        _value(update["discount"], "plain", DIGITS),
+        " · ",
+        _value(update["future"], "future", digits),
+    )
+    return rule, _line(
+        _value(update["old"], "old", digits, False),
+        " + ",
+        _value(update["alpha"], "plain", DIGITS),
+        " · (",
+        _value(update["reward"], "reward", DIGITS, False),
+        *(ahead if bootstraps else ()),
+        " − ",
+        _value(update["old"], "old", digits),
+        ") = ",
+        _value(update["new"], "new", digits, False),
+    )
+
+
+def _remark(algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any | None) -> str:
+    if update is None:
+        return algorithm.waiting or "Nothing in the table changed."
+    remarks, kinds = [], step.updates["kind"]
+    if (update["state"], update["action"]) != (step.state, step.action):
+        state = int(update["state"])
+        action = spec.action_name(state, update["action"])
+        remarks.append(f"This is for {action} in {spec.state_name(state)}.")
+    if algorithm.future and step.terminated:
+        remarks.append("A true ending has no future.")
+    elif step.truncated:
+        remarks.append(
+            "Only time ran out, so the future still counts."
+            if algorithm.future
+            else "G holds only the rewards seen."
+        )
+    if kinds[-1] == record.AVERAGED:
+        remarks.append(f"The scene shows the mean of A and B, now {number(step.updates[-1]['new'])}.")
+    elif more := len(step.updates) - 1:
+        remarks.append(
+            {
+                record.TRACE: f"Traces passed the error on to {plural(more, 'earlier cell')}.",
+                record.PLANNED: f"Then it rehearsed {plural(more, 'remembered step')}.",
+                record.DIRECT: f"{plural(more, 'more update')} followed.",
+            }[kinds[-1]]
+        )
+        last = step.updates[step.updates[["state", "action"]] == update[["state", "action"]]][-1]
+        if last["new"] != update["new"]:
+            remarks.append(f"That took this cell on to {number(last['new'])}.")
+    return " ".join(remarks)
+
+
+def _sources(
+    algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any, before: Floats
+) -> tuple[Cell, ...]:
+    if step.terminated or algorithm.looks_at == "none":
+        return ()
+    values = before[step.next_state, : spec.choices[step.next_state]]
+    if update["source"] >= 0:
+        actions = [update["source"]]
+    elif algorithm.looks_at == "next":
+        actions = [step.next_action]
+    else:
+        actions = np.flatnonzero((values == update["future"]) | (algorithm.looks_at == "all")).tolist()
+    return tuple((step.next_state, int(action)) for action in actions)
+
+
+def explain(step: Step, spec: EnvSpec, algorithm: Algorithm | None, before: Floats) -> Explanation:
+    """`before` is the table before the step. Without an `algorithm`, only the changes can be told."""
+    told = _choose(step, spec), _probabilities(step, spec), _move(step, spec)
+    update = step.updates[0] if len(step.updates) else None
+    if update is None and algorithm is None:
+        return Explanation(*told, (), (), "Nothing in the table changed.")
+    cell = None if update is None else (int(update["state"]), int(update["action"]))
+    if algorithm is None:
+        assert update is not None and cell is not None
+        where = f"Q({spec.state_name(cell[0])}, {spec.action_name(*cell)})"
+        change = _line(_value(update["old"], "old", 4, False), " → ", _value(update["new"], "new", 4, False))
+        others = len(step.updates) - 1
+        more = f"It changed {plural(others, 'other cell')} too." if others else ""
+        return Explanation(*told, _line("The agent's learn changed ", Term(where, "old")), change, more, cell)
+    sources = () if update is None else _sources(algorithm, step, spec, update, before)
+    return Explanation(
+        *told,
+        *_equation(algorithm, step, update),
+        _remark(algorithm, step, spec, update),
+        cell,
+        sources,
+    )

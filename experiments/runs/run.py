@@ -1,0 +1,368 @@
+"""A run: one seed of an experiment, which can go forward, go back, and branch.
+
+Its state at any step is a pure function of the experiment and of the events before that step.
+"""
+
+import time
+from itertools import product
+
+from engine import limits
+from engine.arrays import Floats, Ints
+from engine.errors import InputError
+from engine.log import make_history, make_log
+from engine.schedules import CONSTANT, GEOMETRIC, PARAMETERS, RATE, SHAPE
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from engine.user_code.console import console
+from experiments.config.reading import resolve
+from experiments.config.settings import Experiment, Schedule
+from experiments.config.validation import validate
+from experiments.runs.branch import SAMPLES, Branch, Event, sample_episodes
+from experiments.runs.trainer import NEVER, Checkpoint, Engine, Trainer
+from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
+
+CHECKPOINT_BYTES = 240_000_000  # over all branches
+MOST_BRANCHES = 12
+SLICE = 0.004  # seconds for one call of the loop, which cannot be interrupted
+LOOK_AHEAD = 2000  # steps
+SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
+OUTGROWN = 5  # a run that gets more than so many times its episodes has its schedules stretched
+
+
+class Run:
+    def __init__(
+        self,
+        experiment: Experiment,
+        engine: Engine = "auto",
+        wait_for_compile: bool = True,
+        table: Floats | None = None,
+        source: str | None = None,
+        reopened: bool = False,
+    ) -> None:
+        """Unless `wait_for_compile`, it runs interpreted until the compiler is done.
+
+        `table` holds the values to start from. `source` is a student's agent, if not its file's text now.
+        In a `reopened` run, that code is not run until a step needs it.
+        """
+        self.experiment, self.resolved = experiment, resolve(experiment)
+        self.source = source if source is not None else read_source(experiment)
+        self.trainer = Trainer(
+            experiment, engine, wait_for_compile, table, agent_maker(experiment, self.source)
+        )
+        self.spec = self.trainer.spec
+        self.engine, self.wait_for_compile, self.rewindable = engine, wait_for_compile, True
+        self.drifts = 0  # how often a replay has parted from what was stored
+        self.seconds = 0.0  # spent in the loop on new steps
+        history = make_history(self._spread(experiment.episodes), self.spec.table_shape)
+        history.values[0] = self.trainer.q.values
+        start = self.trainer.checkpoint()
+        self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
+        self.branches = [self.branch]
+        self._stride = 1 if self.trainer.can_fail else 16  # steps in one call of the loop
+        self._unsaved = 0.0  # seconds of computing since the last checkpoint
+        self._needs_replay = False
+        if isinstance(self.trainer.agent, StudentAgent) and not reopened:
+            self.trainer.agent.code.load()
+        self.is_at_full_speed()
+
+    def _spread(self, episodes: int) -> Ints:
+        slow = self.spec.only_on_gymnasium
+        return sample_episodes(episodes, self.trainer.q.values.size, SLOW_SAMPLES if slow else SAMPLES)
+
+    def is_at_full_speed(self) -> bool:
+        """False while the compiler is still at work."""
+        return self.trainer.loop.prepare(self.branch.log, self.branch.history)
+
+    @property
+    def steps(self) -> int:
+        return self.trainer.steps
+
+    @property
+    def episodes(self) -> int:
+        return self.trainer.episodes
+
+    @property
+    def finished(self) -> bool:
+        return self.episodes >= self.experiment.episodes
+
+    @property
+    def q(self) -> Floats:
+        """The live table. Copy it to keep it."""
+        return self.trainer.q.values
+
+    def advance(
+        self,
+        steps: int = NEVER,
+        episodes: int = NEVER,
+        seconds: float = float("inf"),
+        progress: ProgressCallback = ignore_progress,
+    ) -> None:
+        """Go on by so many steps, episodes or seconds, whichever comes first, or to the end of the run."""
+        until_step = self.steps + steps
+        until_episode = min(self.episodes + episodes, self.experiment.episodes)
+        deadline = time.perf_counter() + seconds
+        if self._needs_replay and not self.finished:
+            self._replay_to(self.steps, progress)
+        while self.steps < until_step and self.episodes < until_episode:
+            self._run_slice(until_step, until_episode)
+            if time.perf_counter() >= deadline:
+                break
+            progress()
+
+    def _run_slice(self, until_step: int, until_episode: int) -> None:
+        trainer, branch, start = self.trainer, self.branch, self.steps
+        replaying = start < branch.steps
+        stop = min(
+            until_step, start + self._stride, branch.next_event(start), branch.steps if replaying else NEVER
+        )
+        fallback = trainer.checkpoint() if trainer.can_fail else None
+        for event in branch.events_at(start):
+            if event.kind == "action":
+                trainer.agent.policy.force(int(event.value))
+        self.is_at_full_speed()
+        began = time.perf_counter()
+        try:
+            same = trainer.loop(branch.log, branch.history, stop, until_episode, branch.episodes)
+        except BaseException as error:
+            if fallback is not None:
+                self._fall_back(fallback, isinstance(error, StudentError))
+            raise
+        spent = time.perf_counter() - began
+        self._apply_changes()
+        if replaying and (not same or self.steps == branch.steps):
+            self.drifts += not (same and trainer.checkpoint().matches(branch.tip))
+            self._rejoin(branch.tip if same else branch.checkpoint_after(start))
+            return
+        if not replaying:
+            branch.steps, branch.episodes = self.steps, self.episodes
+            self.seconds += spent
+        if self.steps - start == self._stride or spent > 2 * SLICE:
+            self._stride = max(1, min(self._stride * 4, int((self.steps - start) * SLICE / max(spent, 1e-7))))
+        self._consider_checkpoint(start, spent)
+
+    def _fall_back(self, checkpoint: Checkpoint, catch_up: bool) -> None:
+        """To before the slice that failed. With `catch_up`, on to just before the failing step.
+
+        Only code that keeps nothing outside its table is given steps again, which it cannot notice.
+        """
+        agent, steps = self.trainer.agent, 0
+        if catch_up and isinstance(agent, StudentAgent) and not agent.remembers:
+            steps = int(agent.learned[0])
+        self._restore(checkpoint)
+        with console.muted():
+            while self.steps < steps:
+                self._run_slice(steps, NEVER)
+
+    def _rejoin(self, stored: Checkpoint) -> None:
+        """Go on from what was stored: another system's rounding, or an unseeded draw, can change a replay."""
+        if stored.steps == self.branch.steps:  # no step may be added beyond it
+            stored = self.branch.tip
+        self._restore(stored)
+        self._needs_replay = False
+        if stored.updates is None:  # its own step cannot be shown, but the next can
+            self._run_slice(self.steps + 1, NEVER)
+
+    def _consider_checkpoint(self, start: int, spent: float) -> None:
+        if self.branch.checkpoint_before(self.steps + 1).steps > start or self.trainer.remembers:
+            self._unsaved = 0.0
+            return
+        self._unsaved += spent
+        copying = self.branch.checkpoints[0].size / 2e9  # seconds
+        if self._unsaved >= max(self.branch.gap, 20 * copying):
+            self._unsaved = 0.0
+            self.branch.keep(
+                self.trainer.checkpoint(with_updates=False), CHECKPOINT_BYTES // len(self.branches)
+            )
+
+    def _apply_changes(self) -> None:
+        for event in self.branch.events_at(self.steps):
+            name, _, part = event.kind.partition("_")
+            schedules = self.trainer.schedules
+            if part == "rate":
+                schedules.rows[PARAMETERS[name], RATE] = event.value
+                schedules.now[PARAMETERS[name]] = schedules.scheduled(PARAMETERS[name], self.episodes)
+            elif name != "action":
+                schedules.hold(PARAMETERS[name], event.value)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self._needs_replay, self._unsaved = not self.trainer.restore(checkpoint), 0.0
+        self._apply_changes()
+
+    def steps_left(self) -> int | None:
+        """Of this episode, if nobody interferes. None where only playing it can tell."""
+        if self.episodes < self.branch.episodes:
+            return self.branch.start_of(self.episodes + 1) - self.steps
+        if self.trainer.can_fail or self.finished:
+            return None
+        here, branch = self.trainer.checkpoint(), self.branch
+        # What this writes to the log lies beyond the branch's end, and is written again when it is reached.
+        self.trainer.loop(
+            branch.log, branch.history, self.steps + LOOK_AHEAD, self.episodes + 1, branch.episodes
+        )
+        left = None if self.trainer.episode_step else self.steps - here.steps
+        self.trainer.restore(here)
+        return left
+
+    def settle(self) -> None:
+        """Bring the branch's tip up to date. Do so before leaving it."""
+        if self.steps == self.branch.steps:
+            self.branch.tip = self.trainer.checkpoint()
+
+    def _replay_to(self, steps: int, progress: ProgressCallback) -> None:
+        """If `progress` cancels, the run is back where it was."""
+        self.settle()
+        here, checkpoint = self.trainer.checkpoint(), self.branch.checkpoint_before(steps)
+        if self._needs_replay or not checkpoint.steps <= self.steps <= steps:
+            self._restore(checkpoint)
+        try:
+            while self.steps < steps:
+                self._run_slice(steps, NEVER)
+                if self.steps < steps:
+                    progress()
+        except BaseException:
+            self._restore(here)
+            raise
+        if steps < here.steps <= self.steps:  # a drift has led back to here, so go to before it
+            self._restore(checkpoint)
+            if checkpoint.steps:
+                self._run_slice(checkpoint.steps + 1, NEVER)
+
+    def seek(self, steps: int, progress: ProgressCallback = ignore_progress) -> None:
+        """Go to where so many steps were finished, or where a replay drifts, to the nearest stored step."""
+        steps = max(0, min(steps, self.branch.steps))
+        if steps == self.steps:
+            return
+        if steps == self.branch.steps:
+            self._restore(self.branch.tip)
+        else:
+            self._replay_to(steps, progress)
+
+    def switch(self, index: int, progress: ProgressCallback = ignore_progress) -> None:
+        """Go to another branch: as far into the same episode if it got there, else to its tip."""
+        self.settle()
+        left, here, episodes, episode_step = (
+            self.branch,
+            self.trainer.checkpoint(),
+            self.episodes,
+            self.trainer.episode_step,
+        )
+        branch = self.branches[index]
+        self.stand_on(branch, branch.tip)
+        if episodes > branch.episodes:
+            return
+        end = branch.start_of(episodes + 1) if episodes < branch.episodes else branch.steps
+        try:
+            self.seek(min(branch.start_of(episodes) + episode_step, end), progress)
+        except BaseException:
+            self.stand_on(left, here)
+            raise
+
+    def stand_on(self, branch: Branch, checkpoint: Checkpoint) -> None:
+        self.branch = branch
+        self._restore(checkpoint)
+
+    def fork(self, name: str = "") -> None:
+        """Start a branch here. The one left keeps its future."""
+        if len(self.branches) >= MOST_BRANCHES:
+            raise InputError(f"A run holds up to {MOST_BRANCHES} branches. Delete one first.")
+        self.settle()
+        name = f"{name or 'Branch'} from episode {min(self.episodes + 1, self.experiment.episodes):,}"
+        self.branch = self.branch.forked(name, self.trainer.checkpoint())
+        self.branches.append(self.branch)
+        for branch in self.branches:
+            branch.thin(CHECKPOINT_BYTES // len(self.branches))
+
+    def drop_future(self) -> None:
+        """Forget what this branch has computed beyond here."""
+        self.branch.cut(self.steps, self.episodes)
+
+    def delete_branch(self, index: int) -> None:
+        if len(self.branches) == 1:
+            raise InputError("This is the run's only branch.")
+        doomed = self.branches.pop(index)
+        if doomed is self.branch:
+            self.stand_on(self.branches[0], self.branches[0].tip)
+
+    def _add_event(self, event: Event, name: str) -> None:
+        if self.steps < self.branch.steps:
+            self.fork(name)
+        self.branch.events = [old for old in self.branch.events if old[:2] != event[:2]] + [event]
+        self._apply_changes()
+
+    def change(self, parameter: str, value: float) -> None:
+        """Hold α, γ or ε at a value from here on. In the past, this starts a branch."""
+        exploration = self.experiment.exploration
+        section, key = (
+            (exploration, exploration.parameter)
+            if parameter == "epsilon"
+            else (self.experiment.agent, parameter)
+        )
+        if key is None:
+            raise InputError(
+                f"the {exploration.strategy} strategy has no ε to change.", "exploration.epsilon"
+            )
+        if isinstance(value, str | dict):
+            raise InputError(f"a value set during a run must be a number, not {value!r}.", parameter)
+        validate(
+            type(section),
+            section.model_dump() | {key: value},
+            "exploration" if parameter == "epsilon" else "agent",
+        )
+        event = Event(self.steps, parameter, float(value))  # type: ignore[arg-type]
+        self._add_event(event, self.name_of(event))
+
+    def name_of(self, change: Event) -> str:
+        name, _, part = change.kind.partition("_")
+        symbol = (
+            "τ"
+            if name == "epsilon" and self.experiment.exploration.parameter == "temperature"
+            else SYMBOLS[name]
+        )
+        return f"{symbol} stretched" if part else f"{symbol} = {change.value:g}"
+
+    def drive(self, action: int, progress: ProgressCallback = ignore_progress) -> None:
+        """Take one step with this action, and learn from it. In the past, this starts a branch."""
+        if self.finished:
+            raise InputError("Training is finished. Go back in time, or add episodes, to drive.")
+        if not 0 <= action < self.spec.choices[self.trainer.upcoming()[0]]:
+            raise InputError("That action does not exist in this state.")
+        self._add_event(Event(self.steps, "action", action), "Driven")
+        self.advance(steps=1, progress=progress)
+
+    def extend(self, episodes: int) -> str:
+        """Allow so many episodes in all. Returns a sentence on the schedules, if one is due."""
+        if episodes < self.experiment.episodes:
+            raise InputError(
+                f"this run already has {self.experiment.episodes:,}; it can only get more.", "episodes"
+            )
+        if episodes > limits.EPISODES:
+            raise InputError(f"must be at most {limits.EPISODES:,}, not {episodes:,}.", "episodes")
+        if episodes == self.experiment.episodes:
+            return ""
+        said = self._stretch_schedules(episodes)
+        self.experiment = self.experiment.with_rates().model_copy(update={"episodes": episodes})
+        self.resolved = self.resolved.model_copy(update={"episodes": episodes})
+        for branch in self.branches:
+            branch.extend(episodes, self._spread(episodes))
+        return said
+
+    def _stretch_schedules(self, episodes: int) -> str:
+        """Training on keeps a schedule's pace, unless it ended with a run that was only a trial."""
+        exploration, factor = self.experiment.exploration, episodes / self.experiment.episodes
+        written = {
+            "alpha": self.experiment.agent.alpha,
+            "epsilon": getattr(exploration, exploration.parameter or "", 0),
+        }
+        shares = [name for name, value in written.items() if isinstance(value, Schedule) and value.over]
+        if not shares:
+            return ""
+        if factor <= OUTGROWN:
+            return f"The schedules keep the pace that they had for {self.experiment.episodes:,} episodes."
+        self.settle()
+        for branch, name in product(self.branches, shares):
+            row = branch.tip.arrays["dials.courses"][PARAMETERS[name]]
+            if row[SHAPE] != CONSTANT and not any(e.kind == name for e in branch.events):
+                rate = row[RATE] ** (1 / factor) if row[SHAPE] == GEOMETRIC else row[RATE] / factor
+                branch.events = [*branch.events, Event(branch.steps, f"{name}_rate", float(rate))]  # type: ignore[arg-type]
+        self._apply_changes()
+        return f"The schedules are stretched over all {episodes:,} episodes, so the agent explores again."

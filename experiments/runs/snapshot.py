@@ -1,0 +1,122 @@
+"""One moment of a run as immutable, picklable data: all that a scene or the explanation shows."""
+
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agents.algorithm import Algorithm
+from agents.registry import ALGORITHMS
+from engine.arrays import Array, Floats, Ints
+from engine.step import Step
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.runs.explanation import Explanation, explain
+from experiments.runs.run import Run
+from experiments.runs.trainer import Trainer
+
+TRAIL = 500  # steps of an episode that are remembered for drawing
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    q: Floats  # after `step`
+    visits: Ints
+    state: int  # where the agent stands: after `step`, or at the start of the episode to come
+    observation: Floats
+    step: Step | None = None  # the one just taken
+    explanation: Explanation | None = None
+    trail: tuple[int, ...] = ()  # the episode's states, up to and with `state`
+    path: Floats | None = None  # their observations
+    policy: Array | None = None  # which actions to show as chosen, where that is not greedy on `q`
+    picture: Array | None = None  # Gymnasium's own, as height × width × RGB
+
+    @cached_property
+    def q_before(self) -> Floats:
+        return self.step.undo(self.q) if self.step is not None and len(self.step.updates) else self.q
+
+
+class Recorder:
+    """Takes moments of a trainer, and keeps the trail of the steps that it was shown one by one."""
+
+    def __init__(self, trainer: Trainer, algorithm: Algorithm | None) -> None:
+        self.trainer, self.algorithm = trainer, algorithm
+        self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
+        self._seen = -1
+        self._taken: tuple[tuple[int, bool], Snapshot] | None = None
+
+    def follow(self) -> None:
+        """Call after each single step."""
+        trainer = self.trainer
+        if trainer.steps == self._seen or not trainer.steps:
+            return
+        facts = trainer.record.facts[0]
+        if trainer.steps != self._seen + 1 or facts["age"] == 1 or not self._trail:
+            self._trail.clear()
+            self._trail.append((int(facts["state"]), trainer.record.before.copy()))
+        self._trail.append((int(facts["next_state"]), trainer.env.observation.copy()))
+        self._seen = trainer.steps
+
+    def lose_track(self) -> None:
+        """Call when the machine has been put somewhere else."""
+        self._seen, self._taken = -1, None
+        self._trail.clear()
+
+    def take(self, ahead: bool = False) -> Snapshot:
+        """With `ahead`, an episode that has just ended gives way to the start of the next."""
+        when = self.trainer.steps, ahead and not self.trainer.episode_step
+        if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
+            self._taken = when, self._take(ahead)
+        return self._taken[1]
+
+    def _take(self, ahead: bool) -> Snapshot:
+        trainer, step = self.trainer, self.trainer.last_step()
+        q, visits = trainer.q.values.copy(), trainer.q.visits.copy()
+        if step is None or (ahead and step.ending):
+            state, observation = trainer.upcoming()
+            return Snapshot(
+                q,
+                visits,
+                state,
+                observation,
+                trail=(state,),
+                path=observation[None],
+                picture=trainer.picture(True),
+            )
+        self.follow()
+        states, path = zip(*self._trail, strict=True)
+        before = step.undo(q) if np.any(step.updates["state"] == step.next_state) else q
+        told = explain(step, trainer.spec, self.algorithm, before)
+        return Snapshot(
+            q,
+            visits,
+            step.next_state,
+            step.after,
+            step,
+            told,
+            states,
+            np.array(path),
+            picture=trainer.picture(),
+        )
+
+
+def recorder_for(run: Run) -> Recorder:
+    return Recorder(
+        run.trainer, None if run.source is not None else ALGORITHMS[run.experiment.agent.algorithm]
+    )
+
+
+def travel(run: Run, recorder: Recorder, steps: int, progress: ProgressCallback = ignore_progress) -> None:
+    """Seek, and walk the last part of the way so that the recorder has the episode's trail."""
+    steps = max(0, min(steps, run.branch.steps))
+    recorder.lose_track()
+    began = run.branch.start_of(run.branch.episodes_at(max(0, steps - 1)))
+    origin = run.steps
+    run.seek(max(began, steps - TRAIL), progress)
+    walked_from = run.steps
+    while steps - TRAIL <= run.steps < steps:
+        run.advance(steps=1)
+        recorder.follow()
+    if steps < origin <= run.steps:  # the walk drifted, and went on from a stored step
+        recorder.lose_track()
+        run.seek(walked_from, progress)

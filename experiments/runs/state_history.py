@@ -1,0 +1,30 @@
+"""One state's values and visits over a run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from experiments.runs.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class StateHistory:
+    state: int
+    episodes: Ints
+    values: Floats  # [sample, action]
+    visits: Ints
+
+
+def state_history(run: Run, state: int) -> StateHistory:
+    """The kept samples, and the present between them."""
+    history, count, actions = run.branch.history, run.branch.samples, run.spec.choices[state]
+    episodes = history.after[:count]
+    values, visits = history.values[:count, state, :actions], history.visits[:count, state, :actions]
+    at = int(np.searchsorted(episodes, run.episodes, "right"))
+    return StateHistory(
+        state,
+        np.insert(episodes, at, run.episodes),
+        np.insert(values, at, run.q[state, :actions], axis=0),
+        np.insert(visits, at, run.trainer.q.visits[state, :actions], axis=0),
+    )

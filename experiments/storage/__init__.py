@@ -1,0 +1,1 @@
+"""Saved runs, and the work that is kept without being saved."""

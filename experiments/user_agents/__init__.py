@@ -1,0 +1,1 @@
+"""A student's `learn(q, step)` as an agent in tdlab's loop."""

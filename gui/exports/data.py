@@ -1,0 +1,92 @@
+"""A run's table, log and settings as files that other programs read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import orjson
+import tomli_w
+
+from engine.arrays import Array
+from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.config.settings import Experiment
+from experiments.files.access import check_export, replacing
+
+if TYPE_CHECKING:
+    from experiments.runs.run import Run
+
+_CELLS = 40_000  # spelled at once, which holds the GIL
+
+
+def spreadsheet_text(text: str) -> str:
+    """A user's text for a CSV cell, such that no spreadsheet takes it for a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@")) else text
+
+
+@contextmanager
+def kept_in_place(run: "Run") -> Iterator[None]:
+    """Wherever the run is taken meanwhile, it stands where it was afterwards."""
+    run.settle()
+    here = run.trainer.checkpoint()
+    try:
+        yield
+    finally:
+        run.stand_on(run.branch, here)
+
+
+def _spelled(numbers: Array) -> list[bytes]:
+    """Each row, in the fewest digits that read back equal. orjson is many times as quick at it as numpy."""
+    rows = np.ascontiguousarray(numbers).reshape(len(numbers), -1)
+    spelled = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].split(b"],[")
+    for row in np.flatnonzero(~np.isfinite(rows).all(axis=1)):  # JSON has no words for these
+        spelled[row] = ",".join(map(str, rows[row])).encode()
+    return spelled
+
+
+def _csv_lines(*columns: list[bytes]) -> bytes:
+    return b"\n".join(map(b",".join, zip(*columns, strict=True))) + b"\n"
+
+
+def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+    """The table where the run stands."""
+    as_text, q = check_export(path, "table") == ".csv", run.q
+    with replacing(path) as draft, draft.open("wb") as file:
+        if not as_text:
+            np.save(file, q, allow_pickle=False)
+            return
+        file.write(f"state,{','.join(run.spec.actions)}\n".encode())
+        for start in range(0, len(q), rows := max(1, _CELLS // q.shape[1])):
+            progress()
+            part = q[start : start + rows]
+            file.write(_csv_lines(_spelled(np.arange(start, start + len(part))), _spelled(part)))
+
+
+def export_log(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+    """A line for each finished episode of the run's branch."""
+    check_export(path, "log")
+    branch, log, endings = run.branch, run.branch.log, run.spec.endings
+    names = np.array([endings.get(code, "").encode() for code in range(max(endings) + 1)], object)
+    parameter = run.experiment.exploration.parameter or "epsilon"
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(f"episode,reward,steps,ending,{parameter}\n".encode())
+        for start in range(0, branch.episodes, _CELLS // 5):
+            progress()
+            part = slice(start, min(start + _CELLS // 5, branch.episodes))
+            episodes = np.arange(part.start, part.stop) + 1
+            steps = np.diff(log.end_step[part], prepend=branch.start_of(start))
+            counts = map(_spelled, (episodes, log.reward[part], steps))
+            file.write(_csv_lines(*counts, names[log.ending[part]].tolist(), _spelled(log.epsilon[part])))
+            progress(part.stop / branch.episodes)
+
+
+def experiment_text(experiment: Experiment) -> str:
+    """With every setting spelled out, so that no later change of a default changes the run."""
+    return tomli_w.dumps(experiment.to_dict())
+
+
+def export_experiment(experiment: Experiment, path: Path) -> None:
+    check_export(path, "experiment")
+    with replacing(path) as draft:
+        draft.write_text(experiment_text(experiment), encoding="utf-8")

@@ -1,0 +1,54 @@
+"""A study's results as a picture for slides: the same charts without the controls."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PyQt6 import sip
+from PyQt6.QtWidgets import QWidget
+
+from experiments.studies.measures import SCORES
+from experiments.studies.ranking import rank
+from experiments.studies.results import Results
+from experiments.studies.summary import LEGEND, notes
+from experiments.wording import plural
+from gui.compare.curves_plot import CurvesPlot
+from gui.compare.score_chart import ScoreChart
+from gui.compare.variant_styles import styles_for
+from gui.exports.figures import ensure_application, save_figure
+from gui.widgets.basic import column, label, row
+from gui.widgets.theme import theme
+
+
+def save_study_figure(
+    results: Results,
+    path: Path,
+    measure: str = "",
+    against: str = "",
+    score: str = "",
+    whole: bool = False,
+    picked: Sequence[int] = (0,),
+) -> None:
+    """What is not given is as the study says. The format follows the extension."""
+    ensure_application()
+    study, ranking = results.study, rank(results, score)
+    figure, curves, chart = QWidget(), CurvesPlot(), ScoreChart()
+    marks = styles_for(ranking, study.axes, picked)
+    curves.show_curves(results, measure or study.measures[0], against or study.against, marks, whole)
+    chart.show_scores(ranking, study.axes, marks)
+    title = label(study.title, wrap=True)
+    title.setFont(theme.font(17, bold=True))
+    scores = column(label(SCORES[ranking.score].title, "heading"), (chart, 1), margin=6)
+    seeds = plural(min(len(outcome.seeds) for outcome in results.outcomes), "seed")
+    least = "" if results.finished == study.runs else "At least "
+    note = " ".join(notes(results, circling=ranking.score == "greedy_reward"))
+    verdict = label(ranking.verdict, wrap=True)
+    caption = label(f"{LEGEND} {least}{seeds} a variant. {note}".strip(), "muted", wrap=True)
+    figure.setLayout(column(title, verdict, (row((curves, 2), (scores, 1)), 1), caption, margin=14))
+    figure.setAccessibleName(study.title)
+    figure.resize(theme.pixels(1000), theme.pixels(520))
+    try:
+        save_figure(figure, path)
+    finally:
+        curves.view.close()
+        chart.sweep.view.close()
+        sip.delete(figure)

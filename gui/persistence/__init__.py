@@ -1,0 +1,1 @@
+"""What the window keeps between starts, and the thread that writes it."""

@@ -1,0 +1,1 @@
+"""Shapes, text and colours. Nothing here knows of values or environments."""

@@ -1,0 +1,89 @@
+"""The bandit: a slot machine for each arm, under its true and its estimated value."""
+
+import math
+
+import numpy as np
+from pygame import Rect
+
+from envs.textbook.bandit import Bandit
+from gui.scenes.drawing import symbols
+from gui.scenes.drawing.painter import inset
+from gui.scenes.drawing.palette import Palette, mix
+from gui.scenes.drawing.sprite import Pen, sprite
+from gui.scenes.overlays import legend
+from gui.scenes.overlays.bars import AXIS, Bars
+from gui.scenes.overlays.marks import mark_reward
+from gui.scenes.overlays.table_view import TableView
+from gui.scenes.scene import Scene
+from gui.scenes.stage import Stage
+from gui.scenes.view import OVERLAYS
+
+PULLS = 4  # pictures of the lever on its way down
+
+
+@sprite
+def _trainer(pen: Pen, palette: Palette, chosen: bool, pull: int) -> None:
+    body = palette.agent if chosen else palette.pick("#7f8da0", "#66758a")
+    knob = 0.8, -0.6 + 1.1 * pull / PULLS
+    pen.stroke(palette.muted, [(0.55, 0.15), (0.8, 0.15), knob], 0.09)
+    pen.disc(palette.agent if chosen else palette.muted, knob, 0.15)
+    pen.box(body, (-0.62, -0.85), (0.62, 0.8), 0.25)
+    pen.box(mix(body, "#000000", 0.3), (-0.72, 0.62), (0.72, 0.9), 0.08)
+    pen.box("#fdfdfb", (-0.46, -0.52), (0.46, 0.2), 0.1)
+    pen.box("#ffd95e", (-0.24, 0.33), (0.24, 0.47), 0.06)
+
+
+class BanditScene(Scene):
+    spec: Bandit
+    overlays = frozenset(OVERLAYS) - {"trail"}
+
+    def paint(self, stage: Stage) -> None:
+        unit, means, noise = stage.unit, self.spec.means, self.spec.options.noise
+        area, below = legend.make_room(stage)
+        pitch = max(1, area.width - AXIS * unit) / len(means)
+        xs = area.left + AXIS * unit + (np.arange(len(means)) + 0.5) * pitch
+        size = max(16 * unit, min(pitch * 1.05, 64 * unit))
+        floor = area.bottom - 18 * unit * stage.shows("visits")
+        plot = inset(area, bottom=area.bottom - floor + size + 22 * unit)
+        cells = np.arange(len(means)), np.zeros(len(means), int)
+        table = TableView(stage, self.choices, np.zeros(1, int))
+        bars = Bars(table, plot, cells, xs, pitch, [means.min() - noise, means.max() + noise])
+        if pitch > 6:
+            self._draw_ranges(stage, bars)
+        bars.draw_scale()
+        bars.draw(means)
+        bars.write_visits(floor + 9 * unit)
+        self._draw_machines(stage, bars, floor - size / 2, size)
+        bars.draw_legend(below, truths=True)
+        stage.clickable(area, 0)
+
+    def _draw_ranges(self, stage: Stage, bars: Bars) -> None:
+        """What a pull of each arm usually pays."""
+        noise, width = self.spec.options.noise, bars.truth_width
+        for x, mean in zip(bars.xs.tolist(), self.spec.means.tolist(), strict=True):
+            top = bars.y(mean + noise)
+            band = Rect(round(x - width / 2), top, width, bars.y(mean - noise) - top)
+            stage.box(mix(stage.palette.panel, stage.palette.muted, 0.09), band, 6 * stage.unit)
+
+    @staticmethod
+    def _draw_machines(stage: Stage, bars: Bars, y: float, size: float) -> None:
+        step = stage.snapshot.step if stage.view.show_agent else None
+        pull = round(PULLS * math.sin(math.pi * stage.travelled))
+        stride = math.ceil(32 * stage.unit / bars.pitch)
+        for arm, x in enumerate(bars.xs.tolist()):
+            chosen = step is not None and arm == step.action
+            if bars.pitch >= 22 * stage.unit:
+                stage.put(_trainer(size, stage.palette, chosen, pull * chosen), (x, y))
+                stage.text(str(arm), (x, y - size * 0.08), size * 0.28, "#16202c", True, width=size * 0.46)
+            elif arm % stride == 0:
+                stage.note(str(arm), (x, y))
+        if step is None:
+            return
+        x = float(bars.xs[step.action])
+        stage.put(symbols.agent(22 * stage.unit, stage.palette, (0, 1)), (x, y - size / 2 - 9 * stage.unit))
+        if stage.rewarded:
+            at = x, bars.y(step.reward)
+            stage.disc(stage.palette.panel, at, 7 * stage.unit)
+            stage.disc(stage.palette.reward, at, 5 * stage.unit)
+            aside = 44 * stage.unit * (1 if x < bars.area.right - 80 * stage.unit else -1)
+            mark_reward(stage, (x + aside, y - size / 2 - 11 * stage.unit))

@@ -1,0 +1,1 @@
+"""Values, policies and steps as boards, charts and bars, for any environment."""

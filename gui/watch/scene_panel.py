@@ -1,0 +1,128 @@
+"""The middle of the tab: overlay switches, the scene, the drive buttons and the explanation."""
+
+from functools import partial
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from envs.spec import EnvSpec
+from gui.scenes.view import DEFAULT_OVERLAYS
+from gui.watch.explanation_panel import ExplanationPanel
+from gui.watch.printed_panel import PrintedPanel
+from gui.watch.scene_view import SceneView
+from gui.widgets.basic import column, panel
+from playback.messages import Frame
+
+OVERLAY_HELP = {
+    "values": "Show what the agent thinks each action is worth.",
+    "policy": "Show the action that the agent thinks best in each state.",
+    "visits": "Show how often the agent has been in each state.",
+    "optimum": "Compare with the exact answer: which choices are wrong, and how far each value is off.",
+    "trail": "Show the way that the agent has come in this episode.",
+}
+MOST_BUTTONS = 10
+ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
+
+
+class ScenePanel(QWidget):
+    overlays_changed = pyqtSignal()
+    action_chosen = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene_view, self.explanation = SceneView(), ExplanationPanel()
+        self.printed = PrintedPanel()
+        self.switch_row = QWidget()
+        row = QHBoxLayout(self.switch_row)
+        row.setContentsMargins(6, 2, 6, 0)
+        self.switches: dict[str, QCheckBox] = {}
+        for name, tip in OVERLAY_HELP.items():
+            self.switches[name] = switch = QCheckBox(name.capitalize())
+            switch.setToolTip(tip)
+            switch.setChecked(name in DEFAULT_OVERLAYS)
+            switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            switch.toggled.connect(self._apply_overlays)
+            row.addWidget(switch)
+        self.caption = QLabel()
+        self.caption.setProperty("tone", "muted")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        row.addWidget(self.caption, 1)
+        self.switch_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+        self.drive_row = QWidget()
+        self.drive_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.drive_row.hide()
+        buttons = QHBoxLayout(self.drive_row)
+        buttons.setContentsMargins(4, 0, 4, 2)
+        buttons.setSpacing(4)
+        self.drive_buttons = [QPushButton() for _ in range(MOST_BUTTONS)]
+        for action, button in enumerate(self.drive_buttons):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.setMinimumWidth(30)
+            button.clicked.connect(partial(self._choose, action))
+            buttons.addWidget(button)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(
+            panel(column(self.switch_row, self.scene_view, self.drive_row, margin=4, spacing=2)), 1
+        )
+        layout.addWidget(panel(column(self.explanation, margin=1)))
+        layout.addWidget(self.printed)
+
+    def _choose(self, action: int, _: bool = False) -> None:
+        self.action_chosen.emit(action)
+
+    def _apply_overlays(self) -> None:
+        self.scene_view.overlays = frozenset(
+            name for name, switch in self.switches.items() if switch.isChecked()
+        )
+        self.scene_view.update()
+        self.overlays_changed.emit()
+
+    def set_overlays(self, names: frozenset[str]) -> None:
+        for name, switch in self.switches.items():
+            switch.setChecked(name in names)
+
+    def offers(self, overlay: str) -> bool:
+        scene = self.scene_view.scene
+        return (
+            scene is not None
+            and overlay in scene.overlays
+            and (overlay != "optimum" or scene.spec.model is not None)
+        )
+
+    def set_spec(self, spec: EnvSpec) -> None:
+        self.scene_view.set_spec(spec)
+        for name, switch in self.switches.items():
+            switch.setVisible(self.offers(name))
+
+    def show_frame(self, frame: Frame) -> None:
+        self.scene_view.show_frame(frame)
+        self.explanation.show_frame(frame)
+        self.printed.show_text(frame.printed)
+        self.caption.setText(frame.caption)
+        if self.drive_row.isVisibleTo(self) and self.scene_view.scene:
+            self._name_buttons(self.scene_view.scene.spec, frame)
+
+    def _name_buttons(self, spec: EnvSpec, frame: Frame) -> None:
+        step = frame.snapshot.step
+        state = step.state if step and frame.told in ("choose", "move") else frame.snapshot.state
+        count = int(spec.choices[state])
+        arrows = {action: ARROWS[key] for key, action in reversed(list(spec.keys.items()))}
+        for action, button in enumerate(self.drive_buttons):
+            button.setVisible(action < count)
+            if action < count:
+                name = spec.action_name(state, action)
+                button.setText(f"{arrows.get(action, '')} {name}".strip() if count <= 6 else str(action))
+                button.setAccessibleName(name)
+                button.setToolTip(f"Take this action, and let the agent learn from it ({(action + 1) % 10}).")

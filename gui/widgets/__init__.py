@@ -1,0 +1,1 @@
+"""The theme, and the widgets and plots that several tabs share."""

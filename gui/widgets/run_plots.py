@@ -1,0 +1,249 @@
+"""The plots of one run: reward per episode and exploration, and where reward cannot tell, what can."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.arrays import Array
+from experiments.analysis.curves import BranchCurves, Curves
+from experiments.wording import number
+from gui.widgets.plot import DASHED, DOTTED, SOLID, Plot, Rule, pen
+from gui.widgets.theme import theme
+
+FIGURE_SIZE = 900, 560  # of an export, whatever the panel's is
+MARKED_CHANGES = 8  # the latest so many
+LABELLED_CHANGES = 3
+Series = Callable[[BranchCurves], tuple[Any, Any, Array]]  # single episodes, their mean, the greedy policy
+
+
+def episodes_shown(curves: Curves) -> int:
+    """The whole run, except at its very start, when that would show nothing."""
+    done = max((int(branch.episodes[-1]) for branch in curves.branches if len(branch.episodes)), default=0)
+    if done == 0 or done * 20 > curves.total:
+        return curves.total
+    return min(curves.total, next(10**power for power in range(1, 9) if 10**power >= done))
+
+
+class EpisodePlot(Plot):
+    """A plot over the run's episodes, with a line where the run stands. A click asks to go there."""
+
+    episode_clicked = pyqtSignal(int)
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.item.disableAutoRange()
+        self._lines: list[Any] = []
+        self._range: tuple[float, ...] = ()
+        self._cursor = Rule()
+        self._cursor.hide()
+        self.item.addItem(self._cursor)
+        self.view.scene().sigMouseClicked.connect(self._clicked)
+        self.view.setToolTip("Click to go to that episode.")
+
+    def _clicked(self, event: Any) -> None:
+        self.episode_clicked.emit(max(1, round(self.item.vb.mapSceneToView(event.scenePos()).x())))
+
+    def set_range(self, episodes: int, low: float, high: float) -> None:
+        if not (np.isfinite(low) and np.isfinite(high)) or max(-low, high) > 1e100:
+            low, high = 0.0, 1.0
+        if low == high:
+            low, high = (0.0, 1.0) if low == 0 else (low - 1, high + 1)
+        if self._range != (episodes, low, high):
+            self._range, margin = (episodes, low, high), 0.05 * (high - low)
+            self.item.vb.setRange(xRange=(0, episodes), yRange=(low - margin, high + margin), padding=0)
+
+    def set_lines(self, lines: list[tuple[Array, Array, Any, str]]) -> None:
+        """Each is x, y, its pen, and "finite" for a curve or "pairs" for separate strokes."""
+        self._lines += [self.add_curve() for _ in lines[len(self._lines) :]]
+        for index, item in enumerate(self._lines):
+            item.setVisible(index < len(lines))
+            if index < len(lines):
+                x, y, style, connect = lines[index]
+                item.setData(np.asarray(x, float), np.clip(y, -1e100, 1e100), pen=style, connect=connect)
+
+    def set_position(self, episode: float | None) -> None:
+        self._cursor.setVisible(episode is not None)
+        if episode is not None and episode != self._cursor.value():
+            self._cursor.setPen(pen(theme.palette.agent, 1.5))
+            self._cursor.setValue(episode)
+
+
+def _dots(x: Array, y: Array, width: int) -> tuple[Array, Array, Any, str]:
+    """Very short strokes, which draw much faster than a scatter plot."""
+    colour = QColor(theme.palette.accent)
+    colour.setAlpha(70 if len(x) > 100 else 150)
+    style = pg.mkPen(colour, width=3 * theme.zoom)
+    return (x[:, None] + np.array([0, width / 2000])).ravel(), np.repeat(y, 2), style, "pairs"
+
+
+def _round_range(seen: Array, tops: Array) -> tuple[float, float]:
+    """A few disasters, such as a first walk along the cliff, must not flatten all the rest."""
+    seen = seen[np.isfinite(seen)]
+    tops = np.append(seen, tops[np.isfinite(tops)])
+    if not len(tops):
+        return 0.0, 1.0
+    low = float(np.quantile(seen, 0.03, method="lower")) if len(seen) else min(0.0, float(tops.min()))
+    high = float(tops.max())
+    # Round ends, so that the axis rarely moves.
+    unit = 10 ** np.floor(np.log10(high - low)) / 2 if high > low else 1.0
+    return float(np.floor(low / unit) * unit), float(np.ceil(high / unit - 1e-9) * unit)
+
+
+class RunPlots(QWidget):
+    episode_clicked = pyqtSignal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reward, self.exploration = EpisodePlot("Reward per episode"), EpisodePlot("Exploration ε")
+        self.steps, self.returns = EpisodePlot("Steps per episode"), EpisodePlot("Discounted return")
+        self._all = self.reward, self.steps, self.returns, self.exploration
+        self._steps_wanted: bool | None = None  # until the user says, it follows the objective
+        self.setAutoFillBackground(False)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+        self._curves: Curves | None = None
+        self._marks: list[tuple[EpisodePlot, Any]] = []
+        self._marked: tuple[object, ...] = ()
+        for plot, share in zip(self._all, (5, 6, 5, 2), strict=True):
+            self.column.addWidget(plot, share)
+            plot.episode_clicked.connect(self.episode_clicked)
+        self.steps.hide()
+        self.returns.hide()
+        theme.changed.connect(self._redraw)
+
+    @property
+    def steps_shown(self) -> bool:
+        if self._steps_wanted is None:
+            return self._curves is not None and self._curves.objective.measure == "steps"
+        return self._steps_wanted
+
+    def show_steps(self, shown: bool) -> None:
+        self._steps_wanted = shown
+        self._redraw()
+
+    def show_curves(self, curves: Curves) -> None:
+        if curves is not self._curves:
+            self._curves = curves
+            self._redraw()
+
+    def set_position(self, episode: float | None) -> None:
+        for plot in self._all:
+            plot.set_position(episode)
+
+    def _redraw(self) -> None:
+        if (curves := self._curves) is None:
+            return
+        self.steps.setVisible(self.steps_shown)
+        self.returns.setVisible(curves.objective.measure == "discounted")
+        self.column.setStretch(0, 5 if curves.objective.measure == "reward" else 4)
+        self._draw_reward(curves)
+        if self.steps_shown:
+            self._draw_steps(curves)
+        if curves.objective.measure == "discounted":
+            self._draw_returns(curves)
+        self._draw_exploration(curves)
+        self._mark_changes(curves)
+
+    @staticmethod
+    def _others(curves: Curves) -> list[tuple[Any, str]]:
+        colours = theme.palette.series[1:]
+        return [(b, colours[i % len(colours)]) for i, b in enumerate(curves.branches) if i != curves.current]
+
+    def _draw_episodes(
+        self,
+        plot: EpisodePlot,
+        curves: Curves,
+        series: Series,
+        best: float | None,
+        best_name: str,
+        upwards: bool,
+    ) -> None:
+        """`upwards` says whether more is better."""
+        p, own, width = theme.palette, curves.branches[curves.current], episodes_shown(curves)
+        (each, mean, greedy), lines, key = series(own), [], []
+        if each is not None:
+            lines.append(_dots(own.episodes, each, width))
+            key.append(
+                (curves.word if own.every == 1 else f"1 {curves.word} in {own.every:,}", p.accent, DOTTED)
+            )
+            key.append((f"mean of {own.span:,}", p.accent, SOLID))
+        key.append(("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID))
+        if best is not None:
+            lines.append((np.array([0, width]), np.full(2, best), pen(p.muted, 1.2, DASHED), "finite"))
+            key.append((f"{best_name} {number(best)}", p.muted, DASHED))
+        for branch, colour in self._others(curves):
+            _, theirs, their_greedy = series(branch)
+            points = (branch.sampled, their_greedy) if theirs is None else (branch.episodes, theirs)
+            lines.append((points[0], points[1], pen(colour, 1.6), "finite"))
+            key.append((branch.name, colour, SOLID))
+        lines.append((own.sampled, greedy, pen(p.greedy, 1.2), "finite"))
+        if mean is not None:
+            lines.append((own.episodes, mean, pen(p.accent, 2.4), "finite"))
+        seen = [greedy] if each is None else [each, *(series(branch)[1] for branch in curves.branches)]
+        sign, tops = 1 if upwards else -1, np.append(greedy, [] if best is None else [best])
+        plot.set_lines(lines)
+        plot.set_key(key)
+        low, high = _round_range(sign * np.concatenate(seen), sign * tops)
+        plot.set_range(width, *((low, high) if upwards else (0.0, -low)))
+
+    def _draw_reward(self, curves: Curves) -> None:
+        self.reward.title.setText(f"Reward per {curves.word}")
+        series = attrgetter("reward", "mean", "greedy")
+        self._draw_episodes(self.reward, curves, series, curves.best, "best possible", True)
+
+    def _draw_steps(self, curves: Curves) -> None:
+        objective, series = curves.objective, attrgetter("steps", "mean_steps", "greedy_steps")
+        best = objective.optimal.steps if objective.optimal else None
+        self._draw_episodes(self.steps, curves, series, best, "optimal policy", objective.longer_is_better)
+
+    def _draw_returns(self, curves: Curves) -> None:
+        best = curves.objective.optimal.discounted if curves.objective.optimal else None
+        self._draw_episodes(
+            self.returns, curves, lambda b: (None, None, b.greedy_return), best, "optimal policy", True
+        )
+
+    def _draw_exploration(self, curves: Curves) -> None:
+        p, own = theme.palette, curves.branches[curves.current]
+        lines = [(*curves.planned, pen(p.muted, 1.2, DOTTED), "finite")]
+        lines += [(b.episodes, b.epsilon, pen(colour, 1.6), "finite") for b, colour in self._others(curves)]
+        lines.append((own.episodes, own.epsilon, pen(p.accent), "finite"))
+        titles = {"ε": "Exploration ε", "τ": "Temperature τ", "": "Exploration ε (upper bounds use none)"}
+        self.exploration.title.setText(titles[curves.parameter])
+        self.exploration.set_lines(lines)
+        top = max(float(line[1].max(initial=0)) for line in lines)
+        self.exploration.set_range(episodes_shown(curves), 0.0, top if top < 0.5 or top > 1 else 1.0)
+
+    def _mark_changes(self, curves: Curves) -> None:
+        changes = curves.branches[curves.current].changes[-MARKED_CHANGES:]
+        if self._marked == (changes, theme.palette, theme.zoom):
+            return
+        self._marked = changes, theme.palette, theme.zoom
+        for plot, line in self._marks:
+            plot.item.removeItem(line)
+        self._marks = []
+        for age, (episode, text) in enumerate(reversed(changes)):
+            for plot in self._all:
+                line = Rule(episode, pen=pen(theme.palette.muted, 1, Qt.PenStyle.DashDotLine))
+                if plot is self.reward and age < LABELLED_CHANGES:
+                    look = {
+                        "color": theme.palette.ink,
+                        "fill": theme.palette.panel,
+                        "anchors": [(0, 0), (1, 0)],
+                    }
+                    pg.InfLineLabel(line, text, position=0.98 - 0.13 * age, **look).setFont(theme.font(12))
+                plot.item.addItem(line)
+                self._marks.append((plot, line))
+
+
+def figure_of(curves: Curves) -> RunPlots:
+    plots = RunPlots()
+    plots.resize(*FIGURE_SIZE)
+    plots.show_curves(curves)
+    return plots

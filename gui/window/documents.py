@@ -1,0 +1,243 @@
+"""Opens whatever the user brings, by dialog, drop, paste or command line, and saves runs and studies."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PyQt6.QtCore import QMimeData, QTimer
+from PyQt6.QtWidgets import QApplication
+
+from engine.errors import InputError
+from envs.grids.maps import CLIFF, GRID_LETTERS, WALL, check_map, read_map
+from envs.registry import entry_for
+from experiments.config.reading import Untrusted, apply_settings, check, override, read_draft, shipped
+from experiments.files.access import read_text, read_toml
+from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
+from experiments.files.backups import Saved, backup_note, save_over
+from experiments.storage.kept_work import Kept, Origin
+from gui.window import run_jobs
+from gui.window.toolbar import COMPARE, LESSONS, WATCH
+
+if TYPE_CHECKING:
+    from gui.window.main_window import MainWindow
+
+TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
+TABLE_FILES = "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
+ANY_FILE = (
+    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;"
+    "Saved runs and studies (*.tdlab);;Experiments, studies and lessons (*.toml);;"
+    f"Agents (*.py);;Maps (*.txt);;{TABLE_FILES}"
+)
+SNIFFED = 200_000  # bytes; a map is no larger
+
+
+def reporting(method: Callable[..., Any]) -> Callable[..., None]:
+    """For a method of something with a `window`: bad input becomes a message there."""
+
+    @wraps(method)
+    def call(self: Any, *arguments: Any, **options: Any) -> None:
+        try:
+            method(self, *arguments, **options)
+        except InputError as error:
+            self.window.complain(error)
+
+    return call
+
+
+def _looks_like_map(path: Path) -> bool:
+    """A table is mostly digits, and a map mostly letters."""
+    if (
+        path.suffix.lower() in (".npy", ".pkl", ".pickle")
+        or not path.is_file()
+        or path.stat().st_size > SNIFFED
+    ):
+        return False
+    text = read_text(path)
+    return sum(map(str.isdigit, text)) < sum(map(text.upper().count, "SFHG"))
+
+
+def _is_unfinished(env: dict[str, Any]) -> bool:
+    try:
+        check_map(env["map"], GRID_LETTERS)
+    except InputError:
+        return True
+    return False
+
+
+class Documents:
+    def __init__(self, window: "MainWindow") -> None:
+        self.window = window
+
+    def stem(self) -> str:
+        """A file name for the run in view."""
+        opened = self.window.controls.tab.opened if self.window.controls.tab else None
+        title = (opened.experiment.title or opened.experiment.env.id) if opened else "study"
+        return "-".join(re.findall(r"[^\W_]+", title.lower().replace("×", "x")))[:60] or "run"
+
+    def choose_and_open(self) -> None:
+        if path := self.window.ask.file_to_open("Open", ANY_FILE):
+            self.open(path)
+
+    def receive(self, data: QMimeData) -> None:
+        """Later, since a dialog must not open while the drop is still going on."""
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        QTimer.singleShot(
+            0, partial(self.open, paths[0]) if paths else partial(self.use_map, data.text(), pasted=True)
+        )
+
+    def paste(self) -> None:
+        if (clipboard := QApplication.clipboard()) and (data := clipboard.mimeData()):
+            self.receive(data)
+
+    @reporting
+    def open(
+        self, source: str | Path, trust: bool = False, settings: Iterable[str] = (), is_copy: bool = False
+    ) -> None:
+        """`source` is a file, or the name of a preset, study or lesson."""
+        try:
+            self._open(source, trust, settings, is_copy)
+        except Untrusted as refusal:
+            text = (
+                f"{refusal.message.partition(' If you')[0]}\n\nSuch code can do whatever you can on "
+                "this computer. Run it only if you trust whoever wrote it."
+            )
+            if not self.window.ask.confirm("Run its code?", text, "Run the code"):
+                return
+            self._open(source, True, settings, is_copy)
+        if Path(source).is_file() and not is_copy:
+            self.window.preferences.remember(Path(source))
+
+    def _open(self, source: str | Path, trust: bool, settings: Iterable[str], is_copy: bool) -> None:
+        window, path, suffix = self.window, Path(source), Path(source).suffix.lower()
+        if is_archive(path):
+            tab = COMPARE if kind_of(path) == "study" else WATCH
+        elif suffix == ".toml" or (not suffix and not path.is_file()):
+            tab = self._tab_for(source)
+        else:
+            self._open_part(path, trust)
+            return
+        if tab == COMPARE:
+            window.compare.open(source, trust)
+        elif tab == LESSONS:
+            window.lessons.open(source, trust)
+        elif is_archive(path):
+            window.watch.open_run(path, trust, is_copy)
+        else:
+            window.watch.start(apply_settings(read_draft(source, trust), settings))
+        window.show_tab(tab)
+
+    @staticmethod
+    def _tab_for(source: str | Path) -> int:
+        for kind, tab in ("presets", WATCH), ("studies", COMPARE), ("lessons", LESSONS):
+            if str(source) in shipped(kind):
+                return tab
+        from experiments.studies.reading import is_study
+
+        content = read_toml(Path(source)) if Path(source).suffix else {}
+        return LESSONS if "page" in content else COMPARE if is_study(content) else WATCH
+
+    def _open_part(self, path: Path, trust: bool) -> None:
+        """An agent, a map or a table, for the experiment in the Watch tab."""
+        if path.suffix.lower() == ".py":
+            if not trust:
+                raise Untrusted(f"{path.name} is Python code, which would run as the agent.")
+            self.window.agent_file.use(path)
+        elif _looks_like_map(path):
+            self.use_map(read_text(path))
+        elif path.suffix.lower() in (*TABLE_SUFFIXES, ".txt"):
+            self.import_table(path)
+        else:
+            raise InputError(
+                f"tdlab cannot open {path.name}. It opens runs, experiments, agents, maps and Q-tables."
+            )
+
+    @reporting
+    def use_map(self, text: str, pasted: bool = False) -> None:
+        """A paste onto a grid changes only its map. A file is a new problem, with that map's defaults."""
+        from gui.editors.grid_settings import with_rows
+
+        rows, draft = read_map(text), self.window.watch.form.draft
+        env = draft.get("env", {})
+        letters = entry_for(env.get("id", "FrozenLake-v1")).kind.letters if env else ""
+        beyond_lakes = any(letter in row for row in rows for letter in (WALL, CLIFF))
+        if pasted and env and entry_for(env["id"]).kind.scene == "grid":
+            draft = with_rows(draft, rows)
+        elif not letters or (beyond_lakes and WALL not in letters) or "wind" in str(env).lower():
+            draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
+        draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
+        check(draft)
+        self.window.recovery.keep_draft(draft, self.window.recovery.new_copy(Origin.MAP))
+        self.window.watch_draft(draft, by_hand=True)
+
+    @reporting
+    def import_table(self, path: Path | None = None) -> None:
+        from gui.window.import_dialog import ImportDialog
+
+        watch = self.window.watch
+        path = path or self.window.ask.file_to_open("Open a Q-table", TABLE_FILES)
+        if path and watch.spec and watch.runs.current:
+            self.window.show_tab(WATCH)
+            dialog = ImportDialog(path, watch.spec, self.window)
+            if dialog.exec():
+                watch.start(dialog.draft(watch.runs.current.draft), dialog.table())
+            dialog.deleteLater()
+
+    @reporting
+    def save(self, ask: bool = False) -> None:
+        window, tab = self.window, self.window.controls.tab
+        session = tab.runs.current if tab else None
+        if tab is None and not (window.tab == COMPARE and window.compare.has_results):
+            raise InputError("there is nothing to save here yet.")
+        known = session.path if session and not ask else None
+        path = known or window.ask.file_to_write("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
+        if path is None:
+            return
+
+        check_name(path)
+
+        def saved(result: Saved) -> None:
+            if session:
+                session.path, session.stamp = path, result.stamp
+            self.announce(f"Saved {path}.", result.kept)
+            window.preferences.remember(path)
+
+        if session:
+            session.write(run_jobs.save, path, session.stamp if path == session.path else None, then=saved)
+        elif tab is None:
+            from experiments.studies.results_file import save_results
+
+            write = partial(save_results, window.compare.page.results)
+            window.recovery.writer.write(object(), partial(save_over, path, None, write), saved)
+
+    def announce(self, done: str, kept: Path | None = None) -> None:
+        """That a file is written. Where the one before it is kept stays until it has been read."""
+        text = f"{done} {backup_note(kept)}".strip()
+        buttons = {"Open that": partial(self.open, kept, is_copy=True)} if kept and is_archive(kept) else {}
+        self.window.strip.say(text, "good", buttons, topic="kept" if kept else "done", passing=not kept)
+
+    @reporting
+    def open_kept(self, kept: Kept) -> None:
+        runs = self.window.watch.runs
+        if kept.path in (aside := [session.copy for session in runs.earlier]):
+            self.window.show_tab(WATCH)
+            runs.bring_back(aside.index(kept.path))
+            return
+        with suppress(OSError):  # it is wanted, so it is the last to make way
+            os.utime(kept.path)
+        if Origin.of(kept.path) is Origin.MAP and _is_unfinished(env := read_toml(kept.path)["env"]):
+            self.window.editing.resume(env)
+        else:
+            self.open(kept.path, is_copy=True)
+
+    def offer_recovery(self) -> None:
+        if left := self.window.recovery.left_by_crash():
+            first = next((kept for kept in left if Origin.of(kept.path) is not Origin.SETTINGS), left[0])
+            text = f"tdlab did not close properly last time, but it kept your work. {first.name}."
+            text += f" File ▸ Open Recent has {len(left) - 1} more." * (len(left) > 1)
+            self.window.watch.notice.say(
+                text, buttons={"Bring it back": partial(self.open_kept, first)}, topic="recovery"
+            )

@@ -1,0 +1,76 @@
+"""Opens the editor of the map or of the bins, and starts a run on what comes back."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from experiments.config.reading import Draft, check
+from experiments.storage.kept_work import Origin
+from gui.window import run_jobs
+from gui.window.documents import reporting
+from playback.player import Player
+
+if TYPE_CHECKING:
+    from gui.editors.dialog import EditorDialog
+    from gui.window.main_window import MainWindow
+
+
+class Editing:
+    def __init__(self, window: "MainWindow") -> None:
+        self.window, self.watch = window, window.watch
+        self.watch.form.editor_wanted.connect(self.edit)
+
+    @property
+    def possible(self) -> bool:
+        spec = self.watch.spec
+        return spec is not None and (spec.scene == "grid" or bool(spec.bins))
+
+    def _env(self) -> dict[str, Any]:
+        assert self.watch.opened is not None
+        return self.watch.opened.experiment.env.model_dump(exclude_none=True)
+
+    def edit(self) -> None:
+        if not self.possible or self.watch.spec is None:
+            return
+        if self.watch.spec.binned:
+            self.watch.runs.send(Player.apply, "Looking back", run_jobs.observations, then=self._edit_bins)
+        else:
+            from gui.editors.grid_editor import GridEditor
+
+            self.watch.runs.send(Player.pause)
+            self._open(GridEditor(self._env(), self.window), Origin.MAP, self.watch.form.draft)
+
+    def _edit_bins(self, seen: Floats) -> None:
+        from gui.editors.bins_editor import BinsEditor
+
+        self._open(BinsEditor(self._env(), np.asarray(seen), self.window), Origin.BINS, self.watch.form.draft)
+
+    def resume(self, env: dict[str, Any]) -> None:
+        """With a map that was left before it could be played."""
+        from gui.editors.grid_editor import GridEditor
+        from gui.editors.grid_files import unfinished
+
+        playable, plan = unfinished(env)
+        editor = GridEditor(playable, self.window)
+        editor.change(plan)
+        self._open(editor, Origin.MAP, {})
+
+    def _open(self, editor: "EditorDialog", origin: Origin, base: Draft) -> None:
+        """What is in the editor is kept as it changes, whether or not it is then used."""
+        untitled = {key: value for key, value in base.items() if key != "title"}
+        copy = self.window.recovery.new_copy(origin)
+        editor.changed.connect(lambda: self._keep(editor, untitled, copy))
+        editor.accepted.connect(lambda: self._use(editor.applied_to(untitled)))
+        editor.finished.connect(editor.deleteLater)
+        editor.open()
+
+    def _keep(self, editor: "EditorDialog", base: Draft, copy: Path) -> None:
+        if editor.history.now != editor.history.first:
+            self.window.recovery.keep_draft(editor.applied_to(base), copy)
+
+    @reporting
+    def _use(self, draft: Draft) -> None:
+        if not self.watch.opened or check(draft).env != self.watch.opened.experiment.env:
+            self.window.watch_draft(draft, by_hand=True)

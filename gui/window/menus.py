@@ -1,0 +1,269 @@
+"""The menu bar, which holds every action."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
+from PyQt6.QtWidgets import QMenu, QMenuBar
+
+from agents.registry import ALGORITHMS
+from experiments.checking.check import CHECKED
+from gui.scenes.drawing.palette import PALETTES
+from gui.widgets.theme import theme
+from gui.window.controls import make_action
+from gui.window.help import HelpDialog
+from gui.window.kept_menu import fill_with_kept
+from gui.window.toolbar import COMPARE, LESSONS, TABS, WATCH
+
+if TYPE_CHECKING:
+    from gui.window.main_window import MainWindow
+
+Entry = QAction | QMenu | None  # None is a separator
+
+
+def _fill(menu: QMenu, entries: Iterable[Entry]) -> QMenu:
+    menu.setToolTipsVisible(True)
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self.window, self.bar = window, QMenuBar(window)
+        window.setMenuBar(self.bar)
+        self._act = partial(make_action, window)
+        self._help: HelpDialog | None = None
+        c = window.controls
+        self.time = self._menu("&Go", [])
+        self.time.aboutToShow.connect(partial(c.fill_bookmarks, self.time))
+        c.fill_bookmarks(self.time)
+        run: list[Entry] = [
+            c.play,
+            c.step,
+            c.back,
+            c.episode,
+            c.finish,
+            c.test,
+            c.drive,
+            None,
+            c.faster,
+            c.slower,
+            c.time_lapse,
+        ]
+        run += [None, *c.plans, None, c.longer, c.reset, c.bring_back]
+        self.top = [
+            self._file(),
+            self._menu("&Run", run),
+            self.time,
+            self._experiment(),
+            self._lesson(),
+            self._view(),
+            self._help_menu(),
+        ]
+        for menu in self.top:
+            self.bar.addMenu(menu)
+            menu.aboutToShow.connect(self.refresh)
+        self._act("Escape", window.escape, ("Esc",))
+
+    def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
+        return _fill(QMenu(title, self.window), entries)
+
+    def _file(self) -> QMenu:
+        act, documents, out = self._act, self.window.documents, self.window.exporting
+        self.recent = self._menu("Open &Recent", [])
+        self.recent.aboutToShow.connect(self._fill_recent)
+        self.save = act(
+            "&Save", documents.save, ("Ctrl+S",), "Save the run, with its timeline, or the study's results."
+        )
+        self.run_exports = [
+            act("&Q-table…", out.table),
+            act("Episode &Log…", out.log),
+            act("&Plots…", out.plots),
+            act("&Scene…", out.scene),
+            act("This &Episode as a Video…", partial(out.video, True)),
+            act("&Time-lapse of Training…", partial(out.video, False)),
+            act("&Report…", out.report),
+            act("E&xperiment File…", out.experiment),
+        ]
+        self.study_export = act("St&udy Results…", out.study)
+        return self._menu(
+            "&File",
+            [
+                act(
+                    "&Open…",
+                    documents.choose_and_open,
+                    ("Ctrl+O",),
+                    "Open a run, experiment, study, lesson, agent, map or Q-table.",
+                ),
+                self.recent,
+                act(
+                    "Open a &Q-table…",
+                    documents.import_table,
+                    ("Ctrl+I",),
+                    "See, test or train on from a table made elsewhere.",
+                ),
+                act(
+                    "&Paste a Map",
+                    documents.paste,
+                    ("Ctrl+V",),
+                    "Use the map, or open the file, that is on the clipboard.",
+                ),
+                None,
+                self.save,
+                act(
+                    "Save &As…", partial(documents.save, True), ("Ctrl+Shift+S",), "Save under another name."
+                ),
+                self._menu("&Export", [*self.run_exports, None, self.study_export]),
+                None,
+                act(
+                    "&Quit",
+                    self.window.close,
+                    ("Ctrl+Q",),
+                    "Close tdlab. Your work stays under Open Recent.",
+                ),
+            ],
+        )
+
+    def _fill_recent(self) -> None:
+        self.recent.clear()
+        for submenu in self.recent.findChildren(QMenu):
+            submenu.deleteLater()
+        documents = self.window.documents
+        for path in self.window.preferences.recent:
+            self.recent.addAction(path.name.replace("&", "&&"), partial(documents.open, path))
+        self.recent.addSeparator()
+        on_show = self.window.watch.runs.current
+        listed = [kept for kept in self.window.recovery.listed() if not on_show or kept.path != on_show.copy]
+        left_open = Path(self.window.preferences.get("left_open", ""))
+        fill_with_kept(self.recent, listed, left_open, documents.open_kept)
+        if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
+            nothing.setEnabled(False)
+
+    def _experiment(self) -> QMenu:
+        act, agent = self._act, self.window.agent_file
+        self.editor = act(
+            "&Edit the Map or Bins…",
+            self.window.editing.edit,
+            ("Ctrl+E",),
+            "Paint the map, or move the bins' edges.",
+        )
+        self.checks = [act(f"As {ALGORITHMS[name].title}", partial(self._check, name)) for name in CHECKED]
+        self.checks[0].setShortcut(QKeySequence("Ctrl+K"))
+        self.checks[0].setStatusTip("Check your own agent against Q-learning.")
+        own = [act("&New Agent from a Template…", agent.create), act("&Use an Agent File…", agent.choose)]
+        return self._menu(
+            "E&xperiment", [self.editor, None, *own, self._menu("&Check My Agent", self.checks)]
+        )
+
+    def _check(self, algorithm: str) -> None:
+        self.window.show_tab(WATCH)
+        self.window.agent_file.check(algorithm)
+
+    def _lesson(self) -> QMenu:
+        act, turn = self._act, self._turn_page
+        turns = [
+            act("&Next Page", partial(turn, 1), ("Alt+Right",), "Go to the lesson's next page."),
+            act("&Previous Page", partial(turn, -1), ("Alt+Left",), "Go to the lesson's page before."),
+            act("&Restore This Page", partial(turn, 0), (), "Put the run back as this page had it."),
+        ]
+        listing = act("&All Lessons", self._list_lessons, ("Alt+Home",), "Go to the list of lessons.")
+        return self._menu("&Lesson", [*turns, None, listing])
+
+    def _turn_page(self, pages: int) -> None:
+        if self.window.tab == LESSONS:
+            self.window.lessons.turn(pages)
+
+    def _list_lessons(self) -> None:
+        self.window.show_tab(LESSONS)
+        self.window.lessons.show_list()
+
+    def _view(self) -> QMenu:
+        act, window, looks = self._act, self.window, self.window.appearance
+        tabs = [
+            act(f"&{name}", partial(window.show_tab, i), (f"Alt+{i + 1}",), f"Go to the {name} tab.")
+            for i, name in enumerate(TABS)
+        ]
+        self.panels = {
+            0: act("&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True),
+            2: act("Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True),
+        }
+        self.steps_plot = act("St&eps Plot", self._show_steps, (), "Plot the steps of each episode.", True)
+        self.themes, group = {}, QActionGroup(window)
+        for name in PALETTES:
+            self.themes[name] = action = act(
+                "&" + name.replace("-", " ").title(),
+                lambda _, name=name: looks.set_theme(name),
+                checkable=True,
+            )
+            group.addAction(action)
+        self.presenter = act(
+            "&Presenter Mode",
+            looks.present,
+            ("F11", "F5"),
+            "Fill the screen with the scene, the equation and one plot.",
+            True,
+        )
+        self.zooms = [
+            act("&Larger Text", partial(looks.zoom, 1), ("Ctrl++", "Ctrl+="), "Make all text larger."),
+            act("S&maller Text", partial(looks.zoom, -1), ("Ctrl+-",), "Make all text smaller."),
+            act("&Usual Text Size", partial(looks.zoom, 0), ("Ctrl+0",), "Go back to the usual text size."),
+        ]
+        overlays, themes = window.controls.overlays.values(), self._menu("&Theme", self.themes.values())
+        return self._menu(
+            "&View",
+            [
+                *tabs,
+                None,
+                *overlays,
+                None,
+                *self.panels.values(),
+                self.steps_plot,
+                None,
+                themes,
+                *self.zooms,
+                None,
+                self.presenter,
+            ],
+        )
+
+    def _show_steps(self, shown: bool) -> None:
+        if tab := self.window.controls.tab:
+            tab.plots.show_steps(shown)
+
+    def _help_menu(self) -> QMenu:
+        pages = ("&Shortcuts", ("F1",), "List the keys."), ("&Glossary", (), ""), ("&About tdlab", (), "")
+        return self._menu(
+            "&Help",
+            [
+                self._act(name, partial(self.show_help, i), keys, tip)
+                for i, (name, keys, tip) in enumerate(pages)
+            ],
+        )
+
+    def show_help(self, page: int) -> HelpDialog:
+        self._help = self._help or HelpDialog(self.window, self.window.actions())
+        self._help.show_page(page)
+        return self._help
+
+    def _refresh_checks(self) -> None:
+        self.themes[theme.palette.name].setChecked(True)
+        for panel, action in self.panels.items():
+            action.setChecked(self.window.appearance.is_shown(panel))
+
+    def refresh(self) -> None:
+        """For actions without a shortcut, it is enough to do this as a menu opens."""
+        window, tab = self.window, self.window.controls.tab
+        self._refresh_checks()
+        self.steps_plot.setEnabled(tab is not None)
+        self.steps_plot.setChecked(tab is not None and tab.plots.steps_shown)
+        for action in self.run_exports:
+            action.setEnabled(tab is not None and tab.runs.frame is not None)
+        self.study_export.setEnabled(window.tab == COMPARE and window.compare.has_results)

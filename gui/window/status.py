@@ -1,0 +1,65 @@
+"""The bottom line: the run's counters, and the progress of anything long, with Cancel."""
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from playback.messages import Frame, Progress, Subject
+
+ENGINES = {"compiling": "Compiling for speed…", "python": "Interpreted", "gymnasium": "On Gymnasium"}
+TICKS = 1000
+
+
+def counters(frame: Frame) -> str:
+    place, found = frame.place, frame.evaluation
+    if frame.subject is Subject.PLAN:  # the run's own counts are not of what the scene shows
+        done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
+        return f"{done}      Its policy {found.plan_text}" if frame.at_end and found.plan_text else done
+    parts = [
+        f"{frame.curves.word.capitalize()} {place.episode:,} of {place.total:,}",
+        " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()),
+    ]
+    if found.greedy_text:
+        parts.append(f"Greedy policy {found.greedy_text}")
+    return "      ".join(parts)
+
+
+class Status(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.counters, self.note = QLabel(), QLabel()
+        self.counters.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.counters.setToolTip(
+            "The greedy policy always takes its best action. The best possible also counts the "
+            "steps left, so a table can stay just below it."
+        )
+        self.note.setProperty("tone", "muted")
+        self.bar = QProgressBar()
+        self.bar.setTextVisible(False)
+        self.bar.setFixedSize(140, 10)
+        self.bar.setAccessibleName("Progress")
+        self.cancel = QPushButton("Cancel")
+        self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.cancel.setToolTip("Stop this (Esc).")
+        self.cancel.setStyleSheet("padding: 0 8px")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(10, 2, 8, 4)
+        row.addWidget(self.counters, 1)
+        for widget in self.note, self.bar, self.cancel:
+            row.addWidget(widget)
+        self.busy, self._engine = False, ""
+        self.show_progress(None)
+
+    def show_frame(self, frame: Frame | None) -> None:
+        self.counters.setText(counters(frame) if frame else "")
+        self._engine = ENGINES.get(frame.engine, "") if frame else ""
+        if not self.busy:
+            self.note.setText(self._engine)
+
+    def show_progress(self, progress: Progress | None) -> None:
+        self.busy = progress is not None
+        self.bar.setVisible(self.busy)
+        self.cancel.setVisible(self.busy)
+        self.note.setText(f"{progress.label}…" if progress else self._engine)
+        if progress:
+            self.bar.setRange(0, 0 if progress.share is None else TICKS)
+            self.bar.setValue(round(TICKS * min(1.0, progress.share or 0.0)))

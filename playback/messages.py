@@ -1,0 +1,119 @@
+"""What the worker tells the window. All of it is immutable and picklable."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from agents.planning.dynamic_programming import Sweep
+from agents.planning.optimum import Solution
+from engine.errors import InputError
+from envs.spec import EnvSpec
+from experiments.analysis.curves import Bookmark, Curves
+from experiments.analysis.diagnosis import Finding
+from experiments.analysis.objective import Objective
+from experiments.analysis.verdict import Verdict
+from experiments.config.settings import Experiment
+from experiments.runs.snapshot import Snapshot
+from experiments.runs.state_history import StateHistory
+from gui.scenes.view import Phase
+
+
+class Mode(Enum):
+    PAUSED = auto()
+    PLAYING = auto()
+    FINISHING = auto()  # flat out to the end
+
+
+class Subject(Enum):
+    """What the scene shows, and what Step and Play move."""
+
+    TRAINING = auto()
+    TEST = auto()
+    PLAN = auto()
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the run stands, as people count: during a step, and from 1."""
+
+    steps: int
+    episode: int
+    episode_step: int  # the step within the episode; 0 before the run's first
+    finished: int  # episodes
+    computed: int  # episodes that the branch knows
+    total: int
+    outcomes: dict[str, int]
+    schedules: tuple[float, ...]  # α, γ, ε
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Each part is missing until it has been worked out."""
+
+    best: float | None = None
+    objective: Objective = field(default_factory=Objective)  # at the experiment's own γ, for the plots
+    greedy: float | None = None
+    greedy_text: str = ""  # by the measure that counts
+    plan_text: str = ""  # the same of the policy at which planning has arrived
+    findings: tuple[Finding, ...] = ()
+    solution: Solution | None = None
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    answered: int  # commands carried out so far
+    mode: Mode
+    subject: Subject
+    snapshot: Snapshot
+    phase: Phase | None  # for the scene
+    told: Phase | None  # how far the explanation goes
+    beat: int  # changes when an animation should begin
+    duration: float  # of that animation, in seconds
+    caption: str  # what the time-lapse is doing
+    at_start: bool
+    at_end: bool  # of the subject
+    place: Place
+    curves: Curves
+    bookmarks: tuple[Bookmark, ...]
+    evaluation: Evaluation
+    history: StateHistory | None
+    sweep: Sweep | None
+    engine: str
+    printed: str = ""  # the end of what a user's code has printed
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The run is ready, or its settings have changed."""
+
+    experiment: Experiment
+    spec: EnvSpec
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of a command that is taking a while. It ends with the next frame."""
+
+    label: str
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Answer:
+    ticket: int
+    result: Any
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: InputError
+    fatal: bool = False  # the worker has no run any more
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """A fault of tdlab's own."""
+
+    details: str

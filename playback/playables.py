@@ -1,0 +1,155 @@
+"""The three things that can be stepped through and played: training, a test episode, and planning."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from itertools import islice
+
+import numpy as np
+
+from agents.planning.dynamic_programming import METHODS, Sweep
+from engine.arrays import Array
+from engine.errors import InputError
+from engine.log import make_history, make_log
+from engine.tasks.progress import ProgressCallback
+from experiments.analysis.evaluation import TEST, Evaluator
+from experiments.runs.run import Run
+from experiments.runs.snapshot import Recorder, Snapshot, recorder_for, travel
+from playback.messages import Subject
+
+FOLLOWED = 40  # steps at a time up to which the trail is kept
+
+
+class Playable(ABC):
+    subject: Subject
+    position: int  # steps or sweeps done
+
+    @property
+    @abstractmethod
+    def done(self) -> bool: ...
+
+    @property
+    def between_episodes(self) -> bool:
+        return self.done
+
+    @abstractmethod
+    def forward(self, steps: int, progress: ProgressCallback) -> None:
+        """Go on by so many steps, but not past an episode's end."""
+
+    @abstractmethod
+    def back(self, progress: ProgressCallback) -> None: ...
+
+    @abstractmethod
+    def snapshot(self, ahead: bool) -> Snapshot: ...
+
+
+class Training(Playable):
+    subject = Subject.TRAINING
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.recorder = run, recorder_for(run)
+
+    @property
+    def position(self) -> int:  # type: ignore[override]
+        return self.run.steps
+
+    @property
+    def done(self) -> bool:
+        return self.run.finished
+
+    @property
+    def between_episodes(self) -> bool:
+        return self.run.trainer.episode_step == 0
+
+    def forward(self, steps: int, progress: ProgressCallback) -> None:
+        if steps > FOLLOWED:
+            self.run.advance(steps, episodes=1, seconds=0.02, progress=progress)
+            return
+        for _ in range(steps):
+            self.run.advance(1, progress=progress)
+            self.recorder.follow()
+            if self.between_episodes:
+                break
+
+    def back(self, progress: ProgressCallback) -> None:
+        travel(self.run, self.recorder, self.run.steps - 1, progress)
+
+    def snapshot(self, ahead: bool) -> Snapshot:
+        return self.recorder.take(ahead and not self.done)
+
+
+class TestEpisode(Playable):
+    """One greedy episode of the run's table as it is now. The first is also the verdict's first."""
+
+    subject = Subject.TEST
+
+    def __init__(self, run: Run, attempt: int) -> None:
+        self.trainer = Evaluator(run.experiment, wait_for_compile=False).greedy_trainer(run.q)
+        self.trainer.reseed(run.experiment.seed, TEST, *([attempt] if attempt else []))
+        self._visits, self._start = run.trainer.q.visits.copy(), self.trainer.checkpoint()
+        self._books = make_log(1), make_history(np.zeros(0, np.int64), run.q.shape)
+        self._recorder, self.position = Recorder(self.trainer, None), 0
+
+    @property
+    def done(self) -> bool:
+        return self.trainer.episodes > 0
+
+    def forward(self, steps: int, progress: ProgressCallback) -> None:
+        for _ in range(steps):
+            if not self.done:
+                self.trainer.loop(*self._books, self.trainer.steps + 1, 1)
+                self._recorder.follow()
+        self.position = self.trainer.steps
+
+    def back(self, progress: ProgressCallback) -> None:
+        self.trainer.restore(self._start)
+        self._recorder.lose_track()
+        self.forward(self.position - 1, progress)
+
+    def snapshot(self, ahead: bool) -> Snapshot:
+        snapshot = self._recorder.take()
+        snapshot.visits[:] = self._visits
+        return snapshot
+
+
+class Plan(Playable):
+    subject = Subject.PLAN
+
+    def __init__(self, run: Run, method: str, gamma: float, on_done: Callable[[Array], None]) -> None:
+        if run.spec.model is None:
+            raise InputError("Planning needs the environment's model, and this one's is not known.")
+        self._arguments, self._method, self._shape = (
+            (run.spec.model, gamma),
+            METHODS[method],
+            run.q.shape,
+        )
+        self._on_done = on_done  # given the last sweep's policy
+        self._state, self._observation = run.trainer.upcoming()
+        self._go_to(0)
+
+    def _go_to(self, position: int, progress: ProgressCallback = lambda: None) -> None:
+        sweeps, sweep = self._method(*self._arguments), None
+        for sweep in islice(sweeps, position):  # noqa: B007 - the last one is wanted
+            progress()
+        self._sweeps, self.position = sweeps, position
+        self.sweep: Sweep | None = sweep
+
+    @property
+    def done(self) -> bool:
+        return self.sweep is not None and self.sweep.last
+
+    def forward(self, steps: int, progress: ProgressCallback) -> None:
+        for sweep in islice(self._sweeps, min(steps, FOLLOWED)):
+            self.sweep, self.position = sweep, self.position + 1
+            if sweep.last:
+                self._on_done(sweep.policy[: self._shape[0]])
+
+    def back(self, progress: ProgressCallback) -> None:
+        self._go_to(max(0, self.position - 1), progress)
+
+    def snapshot(self, ahead: bool) -> Snapshot:
+        rows, known = self._shape[0], np.ones(self._shape, np.int64)
+        if self.sweep is None:
+            return Snapshot(np.zeros(self._shape), known, self._state, self._observation)
+        return Snapshot(
+            self.sweep.q[:rows], known, self._state, self._observation, policy=self.sweep.policy[:rows]
+        )

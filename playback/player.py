@@ -1,0 +1,310 @@
+"""Carries out the window's commands on a run. Every public method but `frame` and `work` is a command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+from engine.schedules import GAMMA
+from engine.user_code.console import console
+from experiments.analysis.curves import CurveKeeper
+from experiments.checking.check import Checked, check_agent
+from experiments.runs.run import Run
+from experiments.runs.snapshot import travel
+from experiments.runs.state_history import state_history
+from experiments.storage.run_file import save_run
+from playback.background_evaluator import BackgroundEvaluator
+from playback.messages import Frame, Mode, Opened, Place, Subject
+from playback.pacing import Activity, Pacer
+from playback.playables import Plan, TestEpisode, Training
+from playback.task import Task
+
+BY_HAND = 0.35  # seconds of animation for a phase that the user steps to
+
+
+class Player:
+    def __init__(self, run: Run, task: Task) -> None:
+        self.run, self.task = run, task
+        self.training, self.keeper, self.evaluator = Training(run), CurveKeeper(run), BackgroundEvaluator(run)
+        self.pacer = Pacer(self.training, task.progress)
+        self.pacer.cue("learn")
+        self.mode, self.time_lapse, self.driving = Mode.PAUSED, True, False
+        self.selected: int | None = None
+        self._activity: Activity | None = None
+        self._tests = 0
+        self._revealing = -1  # a step that was computed only to be told phase by phase
+
+    def opened(self) -> Opened:
+        return Opened(self.run.experiment, self.run.spec, self.run.source)
+
+    # Time passing
+
+    def work(self) -> float | None:
+        """Go on with what is playing. Returns the seconds until it should be called again, if ever."""
+        if self._activity is None:
+            return None
+        computed = self.run.branch.steps
+        wait = next(self._activity, None)
+        if self.run.steps == self.run.branch.steps > computed:
+            self._revealing = self.run.steps
+        if wait is None:
+            self.pause()
+        return wait
+
+    def _begin(self, activity: Activity, mode: Mode = Mode.PLAYING) -> None:
+        self._activity, self.mode, self.pacer.caption = activity, mode, ""
+
+    def pause(self) -> None:
+        self._activity, self.mode, self.pacer.caption = None, Mode.PAUSED, ""
+        if self.pacer.phase is None or not self.pacer.in_mid_step:
+            self.pacer.cue("learn")
+        self.pacer.ahead = self.driving
+
+    def play(self) -> None:
+        """At the end, this plays it all again."""
+        if self.pacer.show is not self.training:
+            self._begin(self.pacer.every_step(self.run))
+            return
+        if self.pacer.at_end:
+            self.go_to_step(0)
+        self._begin((self.pacer.time_lapse if self.time_lapse else self.pacer.every_step)(self.run))
+
+    def toggle(self) -> None:
+        (self.play if self.mode is Mode.PAUSED else self.pause)()
+
+    def step(self) -> None:
+        self.pause()
+        computed = self.run.branch.steps
+        self.pacer.next_phase(BY_HAND)
+        if self.run.branch.steps > computed:
+            self._revealing = self.run.steps
+
+    def back(self) -> None:
+        self.pause()
+        self._travelling(self.run.steps)
+        self.pacer.show.back(self.task.progress)
+        self.pacer.cue("learn")
+        self.pacer.ahead = self.driving
+
+    def episode(self) -> None:
+        """Finish this episode: at the chosen speed, or at once if it is already playing out."""
+        if self.mode is Mode.PAUSED:
+            self._begin(self.pacer.episode())
+            return
+        self.pause()
+        self.task.begin("Finishing the episode")
+        while not self.pacer.show.between_episodes:
+            self.pacer.show.forward(10**6 if self.run.trainer.episode_step > 1000 else 40, self.task.progress)
+            self.task.progress()
+        self.pacer.cue("learn")
+
+    def finish(self) -> None:
+        """While planning, that is the sweeps: the run stays untouched."""
+        if isinstance(self.pacer.show, Plan):
+            self._begin(self.pacer.sweep_out(), Mode.FINISHING)
+            return
+        self.resume_training()
+        self._begin(self.pacer.flat_out(self.run, self.run.experiment.episodes), Mode.FINISHING)
+
+    def set_pace(self, speed: float, time_lapse: bool) -> None:
+        changed, self.pacer.speed, self.time_lapse = time_lapse != self.time_lapse, speed, time_lapse
+        if changed and self.mode is Mode.PLAYING and not self.pacer.at_end:
+            self.play()
+
+    # Other things to watch
+
+    def resume_training(self) -> None:
+        if self.pacer.show is not self.training:
+            self.pacer.show = self.training
+            self.pacer.cue("learn")
+            self.evaluator.test(False)
+        self.pause()
+
+    def test(self) -> None:
+        again = self.pacer.show.subject is Subject.TEST
+        self._tests = self._tests + 1 if again else 0
+        self.pacer.show = TestEpisode(self.run, self._tests)
+        if not again:
+            self.evaluator.test(True)
+        self.pacer.cue(None)
+        self.play()
+
+    def plan(self, method: str) -> None:
+        plan = Plan(self.run, method, float(self.run.trainer.schedules.now[GAMMA]), self.evaluator.score_plan)
+        self.resume_training()
+        self.pacer.show = plan
+        self.pacer.cue(None)
+
+    def select(self, state: int | None) -> None:
+        self.selected = state
+
+    def want_solution(self, wanted: bool) -> None:
+        self.evaluator.wants_solution = wanted
+
+    # Time travel
+
+    def _travelling(self, steps: int) -> None:
+        self.task.begin("Replaying", lambda: self.run.steps / max(1, steps))
+
+    def go_to_step(self, steps: int, told: bool = True) -> None:
+        """To where so many steps are done. Unless `told`, the last of them is about to be told."""
+        self.resume_training()
+        self._travelling(steps)
+        travel(self.run, self.training.recorder, steps, self.task.progress)
+        self._revealing = -1
+        self.pacer.cue("learn" if told else "choose")
+
+    def go_to(self, episode: int, episode_step: int = 1) -> None:
+        """To a step of an episode, both from 1, training up to there if need be."""
+        run, before = self.run, min(episode, self.run.experiment.episodes) - 1
+        self.resume_training()
+        known = run.branch.episodes, run.branch.steps - run.branch.start_of(run.branch.episodes)
+        if (before, episode_step) > known:
+            run.seek(run.branch.steps)
+            self.task.begin("Training", lambda: run.episodes / max(1, before))
+            self.pacer.cue("learn")
+            run.advance(episodes=before - run.episodes, progress=self.task.progress)
+            run.advance(episode_step - run.trainer.episode_step, episodes=1, progress=self.task.progress)
+        last = run.branch.start_of(before + 1) if before < run.branch.episodes else run.branch.steps
+        self.go_to_step(min(run.branch.start_of(before) + episode_step, last))
+
+    def bookmark(self, name: str) -> None:
+        self.run.branch.bookmarks[self.run.steps] = name
+
+    def remove_bookmark(self, steps: int) -> None:
+        self.run.branch.bookmarks.pop(steps, None)
+
+    def _before_this_step(self, act: Callable[[], None]) -> None:
+        """What the user does while a step is being told must count for that step, which they see ahead."""
+        told, run = self.pacer.told if self.pacer.in_mid_step else None, self.run
+        if told:
+            fresh = run.steps == run.branch.steps == self._revealing and run.steps not in run.branch.bookmarks
+            self._travelling(run.steps)
+            self.training.back(self.task.progress)
+            if fresh:  # nobody has seen its future, so there is none to keep in a branch
+                run.drop_future()
+                self.keeper.forget()
+        position = run.steps
+        try:
+            act()
+        finally:
+            if told and run.steps == position:
+                self.training.forward(1, self.task.progress)
+                self._revealing = run.steps if run.steps == run.branch.steps else -1
+
+    def change(self, parameter: str, value: float) -> None:
+        if self.pacer.show is not self.training:
+            self.resume_training()
+        self._before_this_step(lambda: self.run.change(parameter, value))
+
+    def fork(self) -> None:
+        self.resume_training()
+        self._before_this_step(self.run.fork)
+
+    def _check_branch(self, index: int, name: str) -> None:
+        """The window chose from a list that an earlier command may have changed since."""
+        if [branch.name for branch in self.run.branches[index : index + 1]] != [name]:
+            raise InputError("That branch is no longer there.")
+
+    def switch(self, index: int, name: str) -> None:
+        self._check_branch(index, name)
+        self.resume_training()
+        self._travelling(self.run.steps)
+        self.run.switch(index, self.task.progress)
+        self.go_to_step(self.run.steps, not self.pacer.in_mid_step)
+
+    def delete_branch(self, index: int, name: str) -> None:
+        self._check_branch(index, name)
+        self.resume_training()
+        self.run.delete_branch(index)
+        self.training.recorder.lose_track()
+        self.pacer.cue("learn")
+
+    def amend(self, title: str, episodes: int) -> Opened:
+        """Change what can be changed without making it another run."""
+        run = self.run
+        run.extend(episodes)
+        run.experiment, run.resolved = (
+            e.model_copy(update={"title": title}) for e in (run.experiment, run.resolved)
+        )
+        return self.opened()
+
+    # Driving
+
+    def set_driving(self, driving: bool) -> None:
+        self.driving = driving
+        self.resume_training()
+
+    def drive(self, action: int) -> None:
+        self.resume_training()
+        self._before_this_step(lambda: self.run.drive(action, self.task.progress))
+        self.training.recorder.follow()
+        self.pacer.cue("move", 0.2, "learn")
+        self._begin(self._after_driving(), Mode.PAUSED)
+
+    def _after_driving(self) -> Activity:
+        yield self.pacer.duration
+        yield self.pacer.cue("learn", BY_HAND) + (1.0 if self.training.between_episodes else 0.0)
+
+    # Results
+
+    def save(self, path: Path) -> None:
+        self.task.begin("Saving")
+        save_run(self.run, path, self.task.progress)
+
+    def check(self, algorithm: str) -> Checked:
+        self.pause()
+        self.task.begin("Checking")
+        return check_agent(
+            self.run.experiment.agent.file or "", self.run.source or "", algorithm, self.task.progress
+        )
+
+    def apply(self, label: str, job: Callable[..., Any], *arguments: Any) -> Any:
+        """Call `job(run, task, *arguments)`."""
+        self.pause()
+        self.task.begin(label)
+        try:
+            return job(self.run, self.task, *arguments)
+        finally:
+            self.training.recorder.lose_track()
+
+    def frame(self, answered: int) -> Frame:
+        run, pacer, show = self.run, self.pacer, self.pacer.show
+        snapshot = show.snapshot(pacer.ahead)
+        return Frame(
+            answered=answered,
+            mode=self.mode,
+            subject=show.subject,
+            snapshot=snapshot,
+            phase=pacer.phase if snapshot.step else None,
+            told=pacer.told if snapshot.step else None,
+            beat=pacer.beat,
+            duration=pacer.duration,
+            caption=pacer.caption,
+            at_start=show.position == 0,
+            at_end=pacer.at_end,
+            place=self._place(),
+            curves=self.keeper.curves(self.evaluator.evaluation.best, self.evaluator.evaluation.objective),
+            bookmarks=self.keeper.bookmarks(),
+            evaluation=self.evaluator.evaluation,
+            history=None if self.selected is None else state_history(run, self.selected),
+            sweep=show.sweep if isinstance(show, Plan) else None,
+            engine=run.trainer.engine if run.is_at_full_speed() else "compiling",
+            printed=console.printed if run.trainer.can_fail else "",
+        )
+
+    def _place(self) -> Place:
+        run, facts = self.run, self.run.trainer.record.facts[0]
+        ended = int(facts["ending"]) if run.steps and not run.trainer.episode_step else 0
+        unrevealed = ended if self.pacer.told == "choose" and self.pacer.show is self.training else 0
+        counts = run.trainer.cursor.endings.tolist()
+        return Place(
+            steps=run.steps,
+            episode=run.episodes + (not ended),
+            episode_step=int(facts["age"]) if run.steps else 0,
+            finished=run.episodes - bool(unrevealed),
+            computed=run.branch.episodes,
+            total=run.experiment.episodes,
+            outcomes={name: counts[end] - (end == unrevealed) for end, name in run.spec.endings.items()},
+            schedules=tuple(run.trainer.schedules.now.tolist()),
+        )

@@ -1,0 +1,121 @@
+"""A worker in a child process, for a run that is interpreted and would take the GIL from the window."""
+
+import multiprocessing
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+from engine.user_code.process import UserProcess
+from experiments.runs.run import Run
+from playback.messages import Failed
+from playback.server import Command, serve
+from playback.task import Flag
+from playback.worker import SWITCH_INTERVAL, Worker
+
+HEARTBEAT = 0.5  # seconds
+MOST_MISSED = 40  # heartbeats, after which the process counts as stuck
+
+
+class _SharedFlag:
+    """An Event between processes that needs no semaphore, which a killed process would leave behind."""
+
+    def __init__(self) -> None:
+        self._value = multiprocessing.get_context("spawn").RawValue("b")
+
+    def is_set(self) -> bool:
+        return bool(self._value.value)
+
+    def set(self) -> None:
+        self._value.value = 1
+
+    def clear(self) -> None:
+        self._value.value = 0
+
+
+class _PipeEnd:
+    """One end of a pipe, used as a queue."""
+
+    def __init__(self, connection: Any) -> None:
+        self.connection = connection
+
+    def put(self, command: Command) -> None:
+        with suppress(OSError):  # the process has ended, which its last message says
+            self.connection.send(command)
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Command:
+        if not self.connection.poll(timeout):
+            raise queue.Empty
+        try:
+            return Command(*self.connection.recv())
+        except EOFError:
+            return Command(None)
+
+
+def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None) -> None:
+    UserProcess.is_abandoned = cancel.is_set
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    lock = threading.Lock()
+
+    def send(message: object) -> None:
+        with lock:
+            pipe.send(message)
+
+    def beat() -> None:
+        with suppress(OSError):
+            while True:
+                send(None)
+                time.sleep(HEARTBEAT)
+        os._exit(1)  # the window is gone
+
+    threading.Thread(target=beat, daemon=True).start()
+    serve(make_run, inbox, send, cancel, copy)
+    print(end="", flush=True)
+    os._exit(0)  # the processes of users' code end with this one
+
+
+class ProcessWorker(Worker):
+    def _start(self, make_run: Callable[[], Run], copy: Path | None) -> None:
+        context = multiprocessing.get_context("spawn")
+        (news, their_news), (their_commands, commands) = context.Pipe(False), context.Pipe(False)
+        self._inbox, self._cancel, self._closing = _PipeEnd(commands), _SharedFlag(), False
+        arguments = make_run, _PipeEnd(their_commands), their_news, self._cancel, copy
+        self._process = context.Process(target=_child, args=arguments, daemon=True)
+        ends = news, their_news, their_commands
+        self._thread = threading.Thread(target=self._listen, args=ends, name="worker", daemon=True)
+        self._thread.start()
+
+    def _listen(self, pipe: Any, *theirs: Any) -> None:
+        self._process.start()  # here, since starting waits until the child has read its arguments
+        for end in theirs:
+            end.close()
+        cause, refused = "stopped responding", False
+        try:
+            while any(pipe.poll(HEARTBEAT) for _ in range(MOST_MISSED)):  # a suspension costs only one
+                if (message := pipe.recv()) is not None:
+                    refused = isinstance(message, Failed) and message.fatal
+                    self._receive(message)
+        except (EOFError, OSError):
+            cause = "ended its process"
+        self._process.kill()
+        self._process.join()
+        pipe.close()
+        if not self._closing and not refused:
+            self._receive(
+                Failed(InputError(f"The code of the agent or the environment {cause}."), fatal=True)
+            )
+
+    def close(self) -> None:
+        self._closing = True
+        super().close()
+
+    def join(self, seconds: float) -> bool:
+        if seconds and not super().join(seconds) and self._process.pid:
+            self._process.kill()
+        return super().join(seconds)
