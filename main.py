@@ -3,6 +3,11 @@
 import multiprocessing
 import os
 import sys
+from pathlib import Path
+
+# Installed, the packages beside this file are in no one else's way, and so on no path.
+if (_FOLDER := str(Path(__file__).parent)) not in sys.path and Path(_FOLDER, "engine").is_dir():
+    sys.path.insert(0, _FOLDER)
 
 
 def _prepare_child_processes() -> None:

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from agents.exploration import Policy
-from agents.values.table import Table
+from agents.value_agent import Rule, ValueAgent
+from agents.values.action_values import ActionValues
 from engine.arrays import Floats
 from engine.protocols import Agent
+from engine.settings import Section, fields_of
 
 
 class AgentContext(NamedTuple):
     """What an agent is built from."""
 
-    q: Table
+    q: ActionValues
     policy: Policy
     max_steps: int
     observation: Floats  # the environment's, live
     settings: Mapping[str, Any]  # the experiment's [agent] section
+    scheduled: Mapping[str, int]  # where in `q.schedules.now` each setting is that can follow a schedule
 
 
 @dataclass(frozen=True)
@@ -25,10 +28,16 @@ class Algorithm:
     name: str
     title: str
     summary: str
-    build: Callable[[AgentContext], Agent]
+    build: Callable[[AgentContext], Rule]
     future: str  # the term that the target bootstraps from, as the equation writes it; empty for none
     looks_at: Literal["best", "next", "all", "none"]  # the next state's cells that this term reads
-    settings: tuple[str, ...] = ()  # the keys of [agent] that only this algorithm reads
     reward: str = "r"  # the equation's other symbols
     discount: str = "γ"
     waiting: str = ""  # what to say of a step that updates nothing
+    settings: type[Section] = Section  # its own keys of [agent]
+    approximators: tuple[str, ...] = ("table",)  # the kinds of value function that it works with
+    agent: Callable[[Any], Agent] = ValueAgent  # makes the loop's agent of what `build` gives
+
+    @property
+    def setting_names(self) -> tuple[str, ...]:
+        return tuple(fields_of(self.settings))

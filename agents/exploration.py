@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.values.table import Table
+from agents.values.action_values import ActionValues
 from engine import record as why
 from engine.arrays import Ints
 from engine.compilable import compilable
 from engine.record import EXPLORATION_VALUE, LATEST, PROBABILITIES, TAKEN, WHY, Record, copy_into
 from engine.rng import Rng
-from engine.schedules import EPSILON
+from engine.saved_state import Bounds, Saved
+from engine.schedules import EXPLORATION
 
 EPSILON_GREEDY, SOFTMAX, UCB = range(3)
 # Acting at random is ε-greedy with ε held at 1.
@@ -27,7 +28,13 @@ class Policy(NamedTuple):
     promised: Ints  # the action committed to, or NONE
     record: Record
 
-    def act(self, q: Table, state: int) -> int:
+    def saved(self) -> Saved:
+        return {"rng": self.rng, "promised": self.promised}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        return int(self.promised[0]) in (NONE, *np.flatnonzero(bounds.legal[bounds.state]))
+
+    def select(self, q: ActionValues, state: int) -> int:
         action = int(self.promised[0])
         committed = action != NONE
         if committed:
@@ -39,7 +46,7 @@ class Policy(NamedTuple):
             copy_into(self.record.choice[TAKEN], self.record.choice[LATEST])
         return action
 
-    def commit(self, q: Table, state: int) -> int:
+    def commit(self, q: ActionValues, state: int) -> int:
         """Choose the next action now, and promise to take it."""
         self.promised[0] = action = self.choose(q, state)
         if self.record.is_on():
@@ -56,16 +63,17 @@ class Policy(NamedTuple):
         choice[PROBABILITIES + action] = 1.0
         self.promised[0] = action
 
-    def choose(self, q: Table, state: int) -> int:
-        draw, epsilon = self.rng.random(), float(q.schedules.now[EPSILON])
+    def choose(self, q: ActionValues, state: int) -> int:
+        draw, epsilon = self.rng.random(), float(q.schedules.now[EXPLORATION])
         if self.strategy != EPSILON_GREEDY:
             self.weigh(q, state)
             probabilities, action = self.record.choice[LATEST, PROBABILITIES:], 0
-            while action + 1 < q.actions_in(state) and draw >= probabilities[action]:
-                draw, action = draw - probabilities[action], action + 1
+            for candidate in range(q.actions()):
+                if q.allows(state, candidate) and draw >= 0:
+                    draw, action = draw - probabilities[candidate], candidate
             reason = why.SOFTMAX if self.strategy == SOFTMAX else why.UCB
         elif draw < epsilon:  # where the draw falls within its range is as good as a second draw
-            action, reason = int(draw / epsilon * q.actions_in(state)), why.EXPLORED
+            action, reason = q.random_action(state, draw / epsilon), why.EXPLORED
         else:
             action, reason = q.best_action(state, (draw - epsilon) / (1.0 - epsilon)), why.EXPLOITED
         if self.record.is_on():
@@ -76,17 +84,17 @@ class Policy(NamedTuple):
             self.record.choice[LATEST, WHY], self.record.choice[LATEST, EXPLORATION_VALUE] = reason, epsilon
         return action
 
-    def weigh(self, q: Table, state: int) -> None:
+    def weigh(self, q: ActionValues, state: int) -> None:
         """Work out each action's probability of being chosen, into the record's latest choice."""
-        probabilities, count = self.record.choice[LATEST, PROBABILITIES:], q.actions_in(state)
-        parameter, tries = float(q.schedules.now[EPSILON]), 0
+        probabilities, count = self.record.choice[LATEST, PROBABILITIES:], q.actions()
+        parameter, tries = float(q.schedules.now[EXPLORATION]), 0
         if self.strategy == UCB:
             for action in range(count):
                 tries += int(q.visits[state, action])
         best, total = -math.inf, 0.0
         for action in range(count):
             score = q.value(state, action)
-            if self.strategy == UCB:
+            if self.strategy == UCB and q.allows(state, action):
                 tried = int(q.visits[state, action])
                 score += self.confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
             probabilities[action] = score
@@ -98,22 +106,22 @@ class Policy(NamedTuple):
                 probabilities[action] = 1.0 if probabilities[action] == best else 0.0
             total += probabilities[action]
         spread = parameter if self.strategy == EPSILON_GREEDY else 0.0
-        floor, scale = spread / count, (1.0 - spread) / max(total, 1.0)
-        for action in range(len(q.unrolled) or len(probabilities)):
-            probabilities[action] = floor + scale * probabilities[action] if action < count else 0.0
+        floor, scale = spread / q.legal_count(state), (1.0 - spread) / max(total, 1.0)
+        for action in range(count):
+            probabilities[action] = floor + scale * probabilities[action] if q.allows(state, action) else 0.0
 
-    def expected_value(self, q: Table, state: int) -> float:
+    def expected_value(self, q: ActionValues, state: int) -> float:
         """The state's action values, averaged by their probabilities of being chosen."""
-        count, total = q.actions_in(state), 0.0
+        count, total = q.actions(), 0.0
         if self.strategy == EPSILON_GREEDY:
-            epsilon = float(q.schedules.now[EPSILON])
+            epsilon = float(q.schedules.now[EXPLORATION])
             for action in range(count):
-                total += q.value(state, action)
-            return (1.0 - epsilon) * q.best_value(state) + epsilon / count * total
+                total += q.value(state, action) if q.allows(state, action) else 0.0
+            return (1.0 - epsilon) * q.best_value(state) + epsilon / q.legal_count(state) * total
         self.weigh(q, state)
         probabilities = self.record.choice[LATEST, PROBABILITIES:]
         for action in range(count):
-            total += probabilities[action] * q.value(state, action)
+            total += probabilities[action] * q.function.estimate(state, action)
         return total
 
 

@@ -6,20 +6,24 @@ import numpy as np
 
 from agents.algorithm import AgentContext
 from agents.exploration import Policy
-from agents.values.table import Table
+from agents.values.action_values import ActionValues
 from engine.arrays import Array, Floats
 from engine.compilable import compilable
 from engine.protocols import Transition
+from engine.saved_state import Saved
 
 
 @compilable
 class Greedy(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     observation: Floats
     lowest: Floats
     highest: Floats
     reached: Array  # whether each state was met
+
+    def saved(self) -> Saved:
+        return {"lowest": self.lowest, "highest": self.highest, "reached": self.reached}
 
     def learn(self, step: Transition) -> None:
         self.reached[step.state] = self.reached[step.next_state] = True
@@ -36,5 +40,5 @@ def make_greedy(context: AgentContext) -> Greedy:
         context.observation,
         lowest,
         highest,
-        np.zeros(len(context.q.values), np.bool_),
+        np.zeros(len(context.q.legal), np.bool_),
     )

@@ -5,15 +5,15 @@ from importlib import import_module
 from agents.algorithm import Algorithm
 
 _MODULES = (
-    "q_learning",
-    "sarsa",
-    "expected_sarsa",
-    "double_q",
-    "n_step_sarsa",
-    "sarsa_lambda",
-    "q_lambda",
-    "monte_carlo",
-    "dyna_q",
+    "tabular.q_learning",
+    "tabular.sarsa",
+    "tabular.expected_sarsa",
+    "tabular.double_q",
+    "tabular.n_step_sarsa",
+    "tabular.sarsa_lambda",
+    "tabular.q_lambda",
+    "tabular.monte_carlo",
+    "tabular.dyna_q",
 )
 
 ALGORITHMS: dict[str, Algorithm] = {

@@ -30,7 +30,7 @@ class Driver:
     def start(self) -> None:
         """Again, once the window is closed, with what that one kept."""
         self.window = make_window()
-        self.watch, self.runs = self.window.watch, self.window.watch.runs
+        self.watch, self.runs = self.window.tabs.watch, self.window.tabs.watch.runs
         self.runs.crashed.connect(self.faults.append)
         self.settle()
 

@@ -19,7 +19,7 @@ from pathlib import Path
 from driver import Driver
 from PyQt6.QtCore import QEventLoop, QTimer
 
-from gui.window.toolbar import COMPARE, WATCH
+from gui.window.tabs import COMPARE, WATCH
 from playback.messages import Mode
 from playback.pacing import FLAT_OUT
 from playback.player import Player
@@ -73,12 +73,12 @@ def gaps(driver: Driver) -> None:
     play(driver, "Acrobot on Gymnasium, flat out", FLAT_OUT)
     driver.open("frozen-lake", f"agent.file={STUDENT}")
     play(driver, "a student's agent, flat out", FLAT_OUT)
-    driver.window.show_tab(COMPARE)
-    driver.window.compare.open("bins")
-    driver.window.compare.start()
+    driver.window.tabs.show_tab(COMPARE)
+    driver.window.tabs.compare.open("bins")
+    driver.window.tabs.compare.start()
     report(driver, "a study", lambda: driver.wait(2 * SECONDS))
-    driver.window.compare.cancel()
-    driver.window.show_tab(WATCH)
+    driver.window.tabs.compare.cancel()
+    driver.window.tabs.show_tab(WATCH)
 
 
 def finish_against_train(driver: Driver) -> None:
@@ -106,7 +106,9 @@ def held(player: Player) -> tuple[int, ...]:
     """The episodes so far, and the bytes of their log, the samples and the checkpoints."""
     branch = player.run.branch
     log = sum(column[: branch.episodes].nbytes for column in branch.log)
-    samples = branch.history.values[: branch.samples].nbytes + branch.history.visits[: branch.samples].nbytes
+    samples = (
+        branch.history.parameters[: branch.samples].nbytes + branch.history.visits[: branch.samples].nbytes
+    )
     return branch.episodes, log, samples, sum(checkpoint.size for checkpoint in branch.checkpoints)
 
 

@@ -49,7 +49,7 @@ from gui.widgets.canvas import Canvas
 from gui.widgets.plot import Plot
 from gui.window.main_window import MainWindow
 from gui.window.questions import Questions
-from gui.window.toolbar import WATCH
+from gui.window.tabs import WATCH
 
 INPUTS = Path(__file__).parents[1] / "tests/inputs"
 TEXTS = (
@@ -154,7 +154,7 @@ class Monkey:
 
     def _paint(self) -> None:
         """Random presses seldom get as far as a stroke, a bookmark or a study."""
-        self.window.show_tab(WATCH)
+        self.window.tabs.show_tab(WATCH)
         self.window.editing.edit()
         for editor in self.window.findChildren(GridEditor):
             for _ in range(3 * editor.isVisible()):
@@ -162,8 +162,8 @@ class Monkey:
 
     def _study(self) -> None:
         draft = {"env": {"id": "FrozenLake-v1"}, "episodes": 20, "seeds": self.rng.randint(2, 40)}
-        self.window.compare_draft(draft | {"vary": {"agent.alpha": [0.1, 0.5]}}, "small")
-        self.window.compare.start()
+        self.window.tabs.compare_draft(draft | {"vary": {"agent.alpha": [0.1, 0.5]}}, "small")
+        self.window.tabs.compare.start()
 
     def _reopen(self) -> None:
         self.window.menus.recent.aboutToShow.emit()
@@ -190,7 +190,7 @@ class Monkey:
         else:
             moves += [
                 self.window.escape,
-                lambda: self.window.show_tab(WATCH),
+                lambda: self.window.tabs.show_tab(WATCH),
                 self.window.controls.bookmark.trigger,
             ]
             moves += [self.rng.choice((self._paint, self._study, self._reopen))]
@@ -199,7 +199,7 @@ class Monkey:
         self.driver.beats.clear()
 
     def check_it_answers(self) -> None:
-        for tab in self.window.watch_tabs:
+        for tab in self.window.tabs.watch_tabs:
             tab.runs.cancel(writing_too=True)
             self.driver.until(lambda runs=tab.runs: runs.is_idle or not (runs.current or runs.pending), HANG)
 

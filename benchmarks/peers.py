@@ -13,7 +13,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-ALPHA, GAMMA, EPSILON = 0.1, 0.99, 0.1
+ALPHA, GAMMA, EXPLORATION = 0.1, 0.99, 0.1
 EDGES = [[-0.08, 0.08], [-0.5, 0.5], np.radians([-6, -1, 0, 1, 6]), np.radians([-50, 50])]
 SHAPE = {"lake": (64, 4), "cartpole": (162, 2)}
 
@@ -34,7 +34,7 @@ def tutorial(job: str, steps: int = 200_000) -> float:
     q, rng, state = np.zeros(SHAPE[job]), np.random.default_rng(0), encode(env.reset(seed=0)[0])
     started = time.perf_counter()
     for _ in range(steps):
-        action = env.action_space.sample() if rng.random() < EPSILON else int(np.argmax(q[state]))
+        action = env.action_space.sample() if rng.random() < EXPLORATION else int(np.argmax(q[state]))
         seen, reward, terminated, truncated, _ = env.step(action)
         successor = encode(seen)
         q[state, action] += ALPHA * (
@@ -48,7 +48,7 @@ def table_rl(job: str, steps: int = 100_000) -> float:
     import table_rl as rl
 
     env, encode = make(job)
-    explorer = rl.explorers.ConstantEpsilonGreedy(EPSILON, SHAPE[job][1])
+    explorer = rl.explorers.ConstantEpsilonGreedy(EXPLORATION, SHAPE[job][1])
     agent = rl.learners.QLearning(
         *SHAPE[job], rl.step_size_schedulers.ConstantStepSize(ALPHA), explorer, GAMMA
     )
@@ -74,7 +74,7 @@ def bettermdptools(job: str) -> float:
 
     env, encode = make(job)
     env, started = Counted(env), time.perf_counter()
-    RL(env).q_learning(*SHAPE[job], encode, GAMMA, ALPHA, ALPHA, 0.5, EPSILON, EPSILON, 0.9, 2000)
+    RL(env).q_learning(*SHAPE[job], encode, GAMMA, ALPHA, ALPHA, 0.5, EXPLORATION, EXPLORATION, 0.9, 2000)
     return env.steps / (time.perf_counter() - started)
 
 
@@ -92,7 +92,7 @@ def timed_jax(run: Any, seeds: int, steps: int) -> float:
 def jax_act(q: Any, state: Any, explore: Any, pick: Any) -> Any:
     import jax.numpy as jnp
 
-    ties = jnp.where(explore < EPSILON, True, q[state] == q[state].max()).cumsum()
+    ties = jnp.where(explore < EXPLORATION, True, q[state] == q[state].max()).cumsum()
     return (ties <= (pick * ties[-1]).astype(int)).sum()
 
 

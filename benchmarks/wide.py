@@ -105,7 +105,7 @@ def window() -> Timings:
 
     from gui.widgets.theme import theme
     from gui.window import run_jobs
-    from gui.window.toolbar import TABS
+    from gui.window.tabs import TABS
     from playback.player import Player
 
     driver, path = Driver(), FOLDER / "window.tdlab"
@@ -134,7 +134,7 @@ def window() -> Timings:
         video = FOLDER / "window.gif", None, frozenset({"values", "policy"}), theme.palette
         yield f"export a time-lapse, {name}", driver.do(Player.apply, "", run_jobs.video, *video)
     for tab in "Compare", "Lessons":
-        yield f"first visit to {tab}", timed(partial(driver.window.show_tab, TABS.index(tab)))
+        yield f"first visit to {tab}", timed(partial(driver.window.tabs.show_tab, TABS.index(tab)))
     yield "change the theme, with every tab made", timed(partial(driver.window.appearance.set_theme, "dark"))
     driver.window.close()
 

@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
+import os
 import sys
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ import typer
 
 from cli import check, compare, export, shortcut, solve, test, train, window
 from cli import list as list_command
+from cli.output import INTERRUPTED
 from engine.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -43,7 +45,20 @@ def run(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):  # a redirected stream on Windows cannot encode ε
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(arguments, prog_name="tdlab")
+        app(arguments, prog_name="tdlab", obj=list(COMMANDS))
     except InputError as error:
         print(f"tdlab: {error}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED and "engine.jit.numba_glue" in sys.modules:
+            _leave_the_compiler()
+        raise
+
+
+def _leave_the_compiler() -> None:
+    """It cannot be stopped, and may crash an interpreter that shuts down around it."""
+    from engine.jit.compiler import is_compiling
+
+    if is_compiling():
+        print(end="", flush=True)
+        os._exit(INTERRUPTED)

@@ -33,10 +33,7 @@ def solve(
     if not solution.settled:
         notes.append(f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ.")
     if as_json:
-        q = [
-            row[:count] + [None] * (len(row) - count)
-            for row, count in zip(solution.q.tolist(), spec.choices.tolist(), strict=True)
-        ]
+        q = np.where(spec.legal, solution.q, np.nan).tolist()
         print_json({"optimal_reward": best, "values": solution.values.tolist(), "q": q, "notes": notes})
         return
     objective = evaluator.objective()

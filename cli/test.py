@@ -27,7 +27,6 @@ def test(
 ) -> None:
     """Play greedily without learning, and give a verdict. The exit status is 1 if the pass mark is missed."""
     from cli.settings import report_unread
-    from engine.schedules import GAMMA
     from experiments.analysis.evaluation import Evaluator
     from experiments.analysis.verdict import give_verdict
     from experiments.config.reading import apply_settings, check, read_draft
@@ -42,7 +41,7 @@ def test(
             run = open_run(Path(source), trust, wait_for_compile=False)
             run.seek(run.branch.steps)
             experiment, q = choice.read(run.experiment, as_json) if table else (run.experiment, run.q)
-            gamma = float(run.trainer.schedules.now[GAMMA])
+            gamma = run.gamma
         else:
             written = read_draft(source, trust)
             draft = apply_settings(written, settings or [])

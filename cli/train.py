@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from experiments.analysis.summary import Summary
     from experiments.runs.run import Run
 
-LIVE = {"agent.alpha": "alpha", "agent.gamma": "gamma", "exploration.epsilon": "epsilon"}
-
 
 def train(
     source: ExperimentOrRun,
@@ -110,11 +108,9 @@ def _reopen(
     run = open_run(path, trust, engine)
     run.seek(run.branch.steps)
     episodes = run.experiment.episodes
-    live = LIVE | (
-        {"exploration.temperature": "epsilon"}
-        if run.experiment.exploration.parameter == "temperature"
-        else {}
-    )
+    live = {parameter.key: parameter.name for parameter in run.parameters if parameter.name}
+    if "exploration.temperature" in live:
+        live["exploration.epsilon"] = "temperature"
     for key, value in map(parse_setting, settings):
         if key not in ("episodes", *live):
             raise InputError(f"a saved run takes only episodes, {', '.join(live)}.", key)
@@ -134,7 +130,7 @@ def _reopen(
 def _score(run: "Run", evaluator: "Evaluator", interrupted: Callable[[], bool]) -> None:
     """Ctrl-C cuts this short. Whoever opens the run works out the scores that it lacks."""
 
-    def progress() -> None:
+    def progress(_: float | None = None) -> None:
         if interrupted():
             raise KeyboardInterrupt
 

@@ -10,6 +10,7 @@ from engine.errors import InputError, suggest
 
 
 def window(
+    context: typer.Context,
     source: Annotated[
         str | None,
         typer.Argument(metavar="[EXPERIMENT|RUN|STUDY]", help="A preset, a study, or any file of tdlab's."),
@@ -20,7 +21,7 @@ def window(
     """Open the window. The word `window` may be left out."""
     from gui.preflight import obstacle
 
-    _check_source(source, settings or [], trust)
+    _check_source(source, settings or [], trust, context.obj)
     if reason := obstacle():
         raise InputError(reason)
     from gui.launch import launch
@@ -28,14 +29,13 @@ def window(
     launch(source, settings or [], trust or str(source).lower().endswith(".py"))
 
 
-def _check_source(source: str | None, settings: list[str], trust: bool) -> None:
+def _check_source(source: str | None, settings: list[str], trust: bool, commands: list[str]) -> None:
     """What was mistyped is said in the terminal. What is wrong inside a file is said in the window."""
-    from cli.app import COMMANDS
     from experiments.config.reading import DEFAULT_PRESET, load, shipped
 
     names = [name for kind in ("presets", "studies", "lessons") for name in shipped(kind)]
     if source and source not in names and not Path(source).exists():
-        advice = "" if Path(source).suffix else f" {suggest(source, [*COMMANDS, *names])}"
+        advice = "" if Path(source).suffix else f" {suggest(source, [*commands, *names])}"
         raise InputError(f"there is no command, preset or file {source}.{advice}")
     if settings:
         if source and source not in shipped("presets") and not source.lower().endswith(".toml"):

@@ -14,7 +14,7 @@ from PyQt6.QtCore import QBuffer
 
 from gui.scenes.drawing.palette import DARK, LIGHT
 from gui.widgets.theme import theme
-from gui.window.toolbar import COMPARE, WATCH
+from gui.window.tabs import COMPARE, WATCH
 from playback.messages import Mode
 from playback.player import Player
 
@@ -74,13 +74,13 @@ def main() -> None:
     driver.until(lambda: driver.frame.place.total in driver.frame.curves.branches[0].sampled)
     picture(driver, "cart-pole")
 
-    window.show_tab(COMPARE)
-    window.compare.open("sarsa-vs-q")
-    window.compare.start()
-    driver.until(lambda: not window.compare.is_running)
+    window.tabs.show_tab(COMPARE)
+    window.tabs.compare.open("sarsa-vs-q")
+    window.tabs.compare.start()
+    driver.until(lambda: not window.tabs.compare.is_running)
     picture(driver, "compare")
 
-    window.show_tab(WATCH)
+    window.tabs.show_tab(WATCH)
     driver.open("frozen-lake")
     driver.do(Player.go_to, 9000, 6)
     theme.apply(DARK)

@@ -9,9 +9,9 @@ import tomli_w
 from pydantic import BaseModel
 
 import assets
+from engine.settings import fields_of
 from envs.registry import ENVIRONMENTS
 from experiments.config import settings
-from experiments.config.validation import fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
 BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}

@@ -1,4 +1,4 @@
-"""What a run leaves behind it: a line for each episode, and the table at chosen episodes."""
+"""What a run leaves behind it: a line for each episode, and the agent's parameters at chosen episodes."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.compilable import compilable
-from engine.protocols import Values
+from engine.record import copy_into
+from engine.saved_state import Saved
 
 
 @compilable
@@ -15,6 +16,14 @@ class Log(NamedTuple):
     end_step: Ints  # steps of the whole run when the episode ended
     ending: Array
     epsilon: Array  # at the episode's last step
+
+    def saved(self) -> Saved:
+        return {
+            "reward": self.reward,
+            "end_step": self.end_step,
+            "ending": self.ending,
+            "epsilon": self.epsilon,
+        }
 
 
 def make_log(episodes: int) -> Log:
@@ -25,16 +34,20 @@ def make_log(episodes: int) -> Log:
 @compilable
 class History(NamedTuple):
     after: Ints  # rising numbers of finished episodes
-    values: Floats  # [sample, state, action]
-    visits: Ints
+    parameters: Floats  # of a table, [sample, state, action]
+    visits: Ints  # [sample, state, action]
 
-    def keep(self, sample: int, q: Values) -> None:
-        for state in range(q.values.shape[0]):
-            for action in range(q.values.shape[1]):
-                self.values[sample, state, action] = q.values[state, action]
-                self.visits[sample, state, action] = q.visits[state, action]
+    def keep(self, sample: int, parameters: Floats, visits: Ints) -> None:
+        for row in range(len(parameters)):
+            copy_into(self.parameters[sample, row], parameters[row])
+        for state in range(len(visits)):
+            for action in range(visits.shape[1]):
+                self.visits[sample, state, action] = visits[state, action]
 
 
-def make_history(after: Ints, shape: tuple[int, ...]) -> History:
-    size = len(after), *shape
-    return History(np.array(after, np.int64), np.zeros(size), np.zeros(size, np.int64))
+def make_history(after: Ints, parameters: tuple[int, ...], visits: tuple[int, ...]) -> History:
+    """For parameters and visits of these shapes."""
+    count = len(after)
+    return History(
+        np.array(after, np.int64), np.zeros((count, *parameters)), np.zeros((count, *visits), np.int64)
+    )

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, within
 from engine.compilable import compilable
 from engine.log import History, Log
 from engine.protocols import FIRST_ENDING, GOING_ON, TIMED_OUT, Agent, Env, Transition
 from engine.record import ON, Record
-from engine.schedules import EPSILON, GAMMA, Schedules
+from engine.saved_state import Bounds, Saved
+from engine.schedules import EXPLORATION, GAMMA, Schedules
 
 STEPS, EPISODES, EPISODE_STEP, STATE = range(4)
 # Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
@@ -25,6 +26,13 @@ class Cursor(NamedTuple):
     earned: Floats  # this episode's reward so far
     endings: Ints  # how many episodes ended each way
     max_steps: int
+
+    def saved(self) -> Saved:
+        return {"place": self.place, "earned": self.earned, "endings": self.endings}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        most = np.array([2**61, bounds.episodes, self.max_steps - 1, len(bounds.legal) - 1])
+        return within(self.place, 0, most) and bool(self.place[STEPS] >= self.place[EPISODES])
 
 
 def make_cursor(endings: int, max_steps: int) -> Cursor:
@@ -67,7 +75,7 @@ def train(
             if recording:
                 record.begin(env.observation)
             state &= INDEX
-            action = agent.policy.act(agent.q, state) & INDEX
+            action = agent.act(state) & INDEX
             next_state, reward, ending = env.step(state, action)
             next_state &= INDEX
             steps, episode_step, earned = steps + 1, episode_step + 1, earned + reward
@@ -77,20 +85,19 @@ def train(
             step = Transition(state, action, reward, next_state, terminated, truncated, schedules.now[GAMMA])
             if recording:
                 record.note_move(step, episode_step, ending)
-            agent.q.visits[state, action] += 1
             agent.learn(step)
             state = next_state
             if counts_steps and ending == GOING_ON:
-                schedules.turn(steps, True)
+                schedules.update(steps, True)
         if ending == GOING_ON:
             break
 
         if episodes >= known:
             log.reward[episodes], log.end_step[episodes] = earned, steps
-            log.ending[episodes], log.epsilon[episodes] = ending, schedules.now[EPSILON]
+            log.ending[episodes], log.epsilon[episodes] = ending, schedules.now[EXPLORATION]
             while sample < len(history.after) and history.after[sample] <= episodes + 1:
                 if history.after[sample] == episodes + 1:
-                    history.keep(sample, agent.q)
+                    agent.copy_to(history, sample)
                 sample += 1
         elif log.end_step[episodes] != steps or abs(log.reward[episodes] - earned) > ROUNDING * (
             1 + abs(earned)
@@ -98,10 +105,10 @@ def train(
             return False
         episodes, episode_step = episodes + 1, 0
         cursor.endings[ending] += 1
-        agent.policy.release()
-        schedules.turn(episodes, False)
+        agent.end_episode()
+        schedules.update(episodes, False)
         if counts_steps:
-            schedules.turn(steps, True)
+            schedules.update(steps, True)
 
     cursor.place[STEPS], cursor.place[EPISODES] = steps, episodes
     cursor.place[EPISODE_STEP], cursor.place[STATE], cursor.earned[0] = episode_step, state, earned

@@ -1,7 +1,7 @@
 """Calls the loop on fixed parts: compiled as far as they allow, and until then interpreted."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from time import perf_counter
 from typing import Any, Literal
 
 import numpy as np
@@ -9,21 +9,27 @@ import numpy as np
 from engine.env_callback import EnvCallback
 from engine.jit.compiler import compiled, compiled_later
 from engine.log import History, Log
-from engine.loop import train
+from engine.loop import EPISODES, STEPS, train
 from engine.protocols import Env, Foreign
+from engine.tasks.job import Job
+from engine.tasks.progress import ProgressCallback
 
 Engine = Literal["auto", "python", "gymnasium"]
+NEVER = 2**62  # a step or episode that no run reaches
+SLICE = 0.004  # seconds
 
 
 class LoopRunner:
     def __init__(self, parts: tuple[Any, ...], engine: Engine, wait_for_compile: bool) -> None:
         """`parts` are the loop's first arguments: the environment, the agent, and so on."""
         self.parts, self.wait_for_compile = parts, wait_for_compile
-        own_env, own_agent = (not isinstance(part, Foreign) for part in parts[:2])
-        self.compiles = engine == "auto" and own_env and own_agent  # all of it, so it needs no GIL
-        self._callback = EnvCallback(parts[0]) if engine != "python" and own_agent and not own_env else None
+        own_env = not isinstance(parts[0], Foreign)
+        self.compiles = engine == "auto" and own_env  # all of it, so it needs no GIL
+        self._callback = EnvCallback(parts[0]) if engine != "python" and not own_env else None
         self._fast_parts = (self._callback.bridge, *parts[1:]) if self._callback else parts
-        self._compiling: Future[Callable[..., Any]] | None = None
+        self.seconds = 0.0  # that the last slice took
+        self._cursor, self._stride = parts[3], 16 if self.compiles else 1  # steps in a slice
+        self._compiling: Job[Callable[..., Any]] | None = None
         self._compiled: Callable[..., Any] | None = None
 
     def swap_env(self, env: Env) -> None:
@@ -31,7 +37,7 @@ class LoopRunner:
         self.parts = self._fast_parts = env, *self.parts[1:]
 
     def prepare(self, log: Log, history: History) -> bool:
-        """Start the compiler, and if `wait_for_compile` wait for it. True once calls run at their full speed."""
+        """Start the compiler, and perhaps wait for it. True once calls run at their full speed."""
         if self._compiled is not None or not (self.compiles or self._callback):
             return True
         arguments = *self._fast_parts, log, history, 0, 0, 0
@@ -39,8 +45,26 @@ class LoopRunner:
             self._compiled = compiled(train, *arguments)
         else:
             self._compiling = self._compiling or compiled_later(train, *arguments)
-            self._compiled = self._compiling.result() if self._compiling.done() else None
+            self._compiled = self._compiling.result() if self._compiling.done else None
         return self._compiled is not None
+
+    def run_slice(
+        self, log: Log, history: History, until_step: int, until_episode: int, known: int = 0
+    ) -> bool:
+        """A call that ends after a few milliseconds, since compiled code cannot be interrupted."""
+        self.prepare(log, history)
+        start, began = int(self._cursor.place[STEPS]), perf_counter()
+        same = self(log, history, min(until_step, start + self._stride), until_episode, known)
+        taken, self.seconds = int(self._cursor.place[STEPS]) - start, perf_counter() - began
+        if taken == self._stride or self.seconds > 2 * SLICE:
+            self._stride = max(1, min(self._stride * 4, int(taken * SLICE / max(self.seconds, 1e-7))))
+        return same
+
+    def fill(self, log: Log, history: History, progress: ProgressCallback) -> None:
+        """Go on, slice by slice, until the log is full."""
+        while self._cursor.place[EPISODES] < len(log.reward):
+            progress()
+            self.run_slice(log, history, NEVER, NEVER)
 
     def __call__(
         self, log: Log, history: History, until_step: int, until_episode: int, known: int = 0

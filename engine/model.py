@@ -21,7 +21,7 @@ class Model(NamedTuple):
     successor: Ints
     reward: Floats  # its mean, where it is noisy
     ending: Array
-    choices: Ints  # a state has only its first so many actions
+    legal: Array  # whether each state has each action. Every state has one
     row: Ints
 
 
@@ -31,12 +31,12 @@ def make_model(
     successor: Array,
     reward: Array,
     ending: Array,
-    choices: Array | None = None,
+    legal: Array | None = None,
     row: Array | None = None,
 ) -> Model:
     states, actions, _ = probability.shape
-    choices = np.full(states, actions) if choices is None else choices
+    legal = np.ones((states, actions)) if legal is None else legal
     row = np.arange(states) if row is None else row
-    kinds = np.float64, np.float64, np.int64, np.float64, np.uint8, np.int64, np.int64
-    arrays = start, probability, successor, reward, ending, choices, row
+    kinds = np.float64, np.float64, np.int64, np.float64, np.uint8, np.bool_, np.int64
+    arrays = start, probability, successor, reward, ending, legal, row
     return Model(*(constant(np.array(a, kind, order="C")) for a, kind in zip(arrays, kinds, strict=True)))

@@ -34,42 +34,36 @@ class Env(Protocol):
         """Return the next state, the reward and the ending."""
 
 
-class Values(Protocol):
-    @property
-    def values(self) -> Floats: ...
+class Agent(Protocol):
+    """The first four methods are the loop's, and are compiled. The rest is for whoever shows or steers it."""
 
-    @property
-    def visits(self) -> Ints: ...
+    def act(self, state: int) -> int: ...
 
+    def learn(self, step: Transition) -> None: ...
 
-class Chooser(Protocol):
-    def act(self, q: Any, state: int) -> int:
-        """The action to take now."""
+    def end_episode(self) -> None: ...
 
-    def release(self) -> None:
-        """Drop the action committed to, if any."""
+    def copy_to(self, history: Any, sample: int) -> None:
+        """Keep its parameters and visits in the `History`."""
 
     def force(self, action: int) -> None:
         """Take this action next, whatever would have been chosen."""
 
-
-class Agent(Protocol):
     @property
-    def q(self) -> Values:
-        """The table that is acted on, shown and exported."""
+    def parameters(self) -> Floats:
+        """All that it acts on, live: a table's values, or weights."""
 
     @property
-    def policy(self) -> Chooser: ...
+    def visits(self) -> Ints:
+        """How often each action was taken in each of the environment's states."""
 
-    def learn(self, step: Transition) -> None: ...
+    def tabulate(self, parameters: Floats) -> Floats:
+        """The action values that these parameters give in each of the environment's states."""
 
 
 @runtime_checkable
 class Foreign(Protocol):
-    """An environment or agent that wraps other people's Python, and so has state outside its arrays.
-
-    Like a NamedTuple, it lists the attributes that hold its arrays in `_fields`.
-    """
+    """An environment or agent that wraps other people's Python, and so has state outside its arrays."""
 
     def store(self) -> None:
         """Bring the arrays up to date, before they are copied."""

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, within
 from engine.compilable import compilable, compilable_function
 from engine.protocols import Transition
+from engine.saved_state import Bounds, Saved
 
 # Why an action was taken.
 EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE = range(8)
@@ -24,7 +25,7 @@ UPDATE = np.dtype(
 STEP = np.dtype(
     [
         (name, np.int64)
-        for name in ("age", "state", "action", "next_state", "next_action", "ending", "committed")
+        for name in ("episode_step", "state", "action", "next_state", "next_action", "ending", "committed")
     ]
     + [("reward", np.float64), ("gamma", np.float64)]
 )
@@ -47,6 +48,15 @@ class Record(NamedTuple):
     before: Floats  # the environment's observation
     updates: Array
 
+    def saved(self) -> Saved:
+        """A checkpoint keeps the updates apart, since few of them are in use."""
+        return {"flags": self.flags, "facts": self.facts, "choice": self.choice, "before": self.before}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        facts = self.facts[0]
+        cells = [facts["state"], facts["action"]], [facts["next_state"], max(0, facts["next_action"])]
+        return bounds.hold_cells(np.array(cells)) and within(self.choice[:, WHY], 0, OWN_RULE)
+
     def is_on(self) -> bool:
         return bool(self.flags[ON] != 0)
 
@@ -57,7 +67,7 @@ class Record(NamedTuple):
 
     def note_move(self, step: Transition, episode_step: int, ending: int) -> None:
         facts = self.facts[0]
-        facts["age"], facts["ending"] = episode_step, ending
+        facts["episode_step"], facts["ending"] = episode_step, ending
         facts["state"], facts["action"], facts["next_state"] = step.state, step.action, step.next_state
         facts["reward"], facts["gamma"] = step.reward, step.gamma
 

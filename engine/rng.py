@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.compilable import compilable
+from engine.saved_state import Saved
 
 MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 LOW_32, LOW_53, LOW_64 = 2**32 - 1, 2**53 - 1, 2**64 - 1
@@ -31,6 +32,9 @@ def next_bits(words: Array) -> int:
 @compilable
 class Rng(NamedTuple):
     words: Array
+
+    def saved(self) -> Saved:
+        return {"words": self.words}
 
     def random(self) -> float:
         return (next_bits(self.words) >> 11 & LOW_53) * 2.0**-53

@@ -1,15 +1,15 @@
-"""α, γ and ε: their values now, and the schedules that move them."""
+"""The parameters that can change during a run: their values now, and the schedules that move them."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, within
 from engine.compilable import compilable
+from engine.saved_state import Bounds, Saved
 
-ALPHA, GAMMA, EPSILON = range(3)  # with softmax, the temperature stands in ε's place
-PARAMETERS = {"alpha": ALPHA, "gamma": GAMMA, "epsilon": EPSILON}
+ALPHA, GAMMA, EXPLORATION = range(3)  # the last is ε or the temperature. An algorithm's own come after
 ONE_OVER_N = -1.0  # α's value when each cell uses one over its number of updates
 
 CONSTANT, LINEAR, GEOMETRIC, EXPONENTIAL = range(4)
@@ -32,6 +32,14 @@ class Schedules(NamedTuple):
     now: Floats
     rows: Floats  # a ScheduleRow for each parameter
 
+    def saved(self) -> Saved:
+        return {"now": self.now, "rows": self.rows}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        least = np.where(np.arange(len(self.now)) == ALPHA, ONE_OVER_N, 0)
+        numbers = within(self.now, least, 1e300) and within(self.rows, least[:, None], 1e300)
+        return numbers and within(self.rows[:, SHAPE], CONSTANT, EXPONENTIAL)
+
     def scheduled(self, parameter: int, t: int) -> float:
         """A parameter's value after t episodes, or steps."""
         shape, start = self.rows[parameter, SHAPE], self.rows[parameter, START]
@@ -44,9 +52,9 @@ class Schedules(NamedTuple):
             return float(max(end, start * math.pow(rate, float(t))))
         return float(end + (start - end) * math.exp(-rate * t))
 
-    def turn(self, t: int, per_step: bool) -> None:
+    def update(self, t: int, per_step: bool) -> None:
         """Move the schedules that count steps, or those that count episodes."""
-        for parameter in range(3):
+        for parameter in range(len(self.now)):
             moving = (
                 self.rows[parameter, SHAPE] != CONSTANT and self.now[parameter] != self.rows[parameter, END]
             )
@@ -54,7 +62,10 @@ class Schedules(NamedTuple):
                 self.now[parameter] = self.scheduled(parameter, t)
 
     def counts_steps(self) -> bool:
-        return bool(self.rows[ALPHA, PER_STEP] + self.rows[EPSILON, PER_STEP] > 0)
+        counting = 0.0
+        for parameter in range(len(self.now)):
+            counting += self.rows[parameter, PER_STEP]
+        return counting > 0
 
     def hold(self, parameter: int, value: float) -> None:
         """Replace a parameter's schedule by a constant."""
@@ -62,6 +73,6 @@ class Schedules(NamedTuple):
         self.now[parameter] = value
 
 
-def make_schedules(alpha: ScheduleRow, gamma: float, epsilon: ScheduleRow) -> Schedules:
-    rows = np.array([alpha, ScheduleRow(CONSTANT, gamma), epsilon], np.float64)
+def make_schedules(*schedules: ScheduleRow) -> Schedules:
+    rows = np.array(schedules, np.float64)
     return Schedules(rows[:, START].copy(), rows)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine import limits
 from engine.errors import InputError
-from envs.gym.adapter import facts_of
+from envs.gym.making import facts_of
 from envs.spec import OUR_LIMIT, EnvConfig, EnvSpec
 from envs.variables import Variable, cut
 

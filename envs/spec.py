@@ -3,29 +3,28 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from engine import limits
-from engine.arrays import Array, Floats, Ints, constant
+from engine.arrays import Array, Floats, constant, within
 from engine.errors import InputError
 from engine.model import Model
 from engine.protocols import FIRST_ENDING, Env, Transition
 from engine.rng import Rng
+from engine.settings import Section
 from engine.step import Step
-from envs.gym.adapter import GymnasiumEnv, make_gymnasium
+from envs.gym.making import make_gymnasium
 from envs.table import make_table_env
 from envs.variables import Variable
 
 OUR_LIMIT = 1000  # steps in an episode, where Gymnasium sets no limit
 
 
-class Options(BaseModel):
+class Options(Section):
     """An environment's `options`. The form and the reference page are made from its fields."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class EnvConfig:
     map: tuple[str, ...] | None = None
     bins: Mapping[str, Any] = field(default_factory=dict)
     max_steps: int | None = None
+    mask: bool | None = None
 
 
 class EnvSpec:
@@ -47,6 +47,7 @@ class EnvSpec:
     letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
     binned: ClassVar[bool] = False  # whether it takes [env.bins]
     in_gymnasium: ClassVar[bool] = True
+    optional_mask: ClassVar[bool] = False  # whether `env.mask` can take actions away
     episode_word: ClassVar[str] = "episode"
 
     actions: tuple[str, ...]
@@ -60,6 +61,9 @@ class EnvSpec:
     model: Model | None = None
     goal: int | None = None  # the ending that counts as success
     threshold: float | None = None  # Gymnasium's registered pass mark
+    balances: ClassVar[bool] = False  # whether the aim is to last until the step limit
+    reward_is_flat: bool = False  # without a model: whether only an episode's length tells how well it went
+    goal_share: float | None = None  # without a model: the share of episodes that must reach the goal
 
     def __init__(self, config: EnvConfig) -> None:
         self.config = config
@@ -91,11 +95,15 @@ class EnvSpec:
         """Each way to end and its name, the time limit last."""
         return dict(enumerate(self.true_endings, FIRST_ENDING)) | {FIRST_ENDING - 1: "Timed out"}
 
-    @property
-    def choices(self) -> Ints:
-        """How many actions each state has."""
-        states, actions = self.table_shape
-        return self.model.choices[:states] if self.model else constant(np.full(states, actions, np.int64))
+    @cached_property
+    def legal(self) -> Array:
+        """Whether each state has each action."""
+        if self.model is not None:
+            return self.model.legal[: self.table_shape[0]]
+        return constant(np.ones(self.table_shape, np.bool_))
+
+    def actions_in(self, state: int) -> list[int]:
+        return list(np.flatnonzero(self.legal[state]).tolist())
 
     def check_size(self) -> None:
         states, actions = self.table_shape
@@ -115,9 +123,18 @@ class EnvSpec:
     def make_gymnasium(self, **extra: Any) -> Any:
         return make_gymnasium(self.config.id, {**self.config.options, **extra})
 
-    def real_env(self, rng: Rng) -> GymnasiumEnv:
-        drawing = {"render_mode": "rgb_array"} if self.renders else {}
-        return GymnasiumEnv(self.make_gymnasium(**drawing), self, rng)
+    def is_possible(self, observation: Floats, episode_step: int) -> bool:
+        """Whether its compiled form can go on from this observation, which comes from a file."""
+        return within(observation, -1e6, 1e6)
+
+    def test_remarks(self, extremes: Mapping[str, tuple[float, float]]) -> list[str]:
+        """On a test's episodes, from each variable's lowest and highest value."""
+        lines = []
+        for variable in self.variables:
+            if variable.limit is not None:
+                low, high, limit = map(variable.shown, (*extremes[variable.name], variable.limit))
+                lines.append(f"{variable.label.capitalize()} {low} to {high} (limit ±{limit}).")
+        return lines
 
     def ending_of(self, next_state: int, reward: float, observation: Floats) -> int:
         """Which true ending this is, when all that Gymnasium says is that it is one."""

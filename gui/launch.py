@@ -43,15 +43,15 @@ def make_window(source: str | None = None, settings: Sequence[str] = (), trust: 
     apply_remembered(Preferences())
     window = MainWindow()
     window.show()
-    window.watch.start(apply_settings(read_draft(DEFAULT_PRESET), () if source else settings))
+    window.tabs.watch.start(apply_settings(read_draft(DEFAULT_PRESET), () if source else settings))
     window.documents.offer_recovery()
     if source:
-        window.watch.runs.when_ready(lambda: window.documents.open(source, trust, settings))
+        window.tabs.watch.runs.when_ready(lambda: window.documents.open(source, trust, settings))
     return window
 
 
 def open_when_ready(window: MainWindow, name: str) -> None:
-    runs, open_it = window.watch.runs, partial(window.documents.open, name)
+    runs, open_it = window.tabs.watch.runs, partial(window.documents.open, name)
     if runs.current:
         open_it()
     else:
@@ -69,7 +69,7 @@ def _report_faults(window: MainWindow) -> None:
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         details = "".join(traceback.format_exception(kind, error, trace))
         print(details, file=sys.stderr)
-        window.watch.runs.crashed.emit(details)  # a signal, since this may be any thread
+        window.tabs.watch.runs.crashed.emit(details)  # a signal, since this may be any thread
 
     sys.excepthook = report
     threading.excepthook = lambda fault: report(

@@ -1,13 +1,13 @@
 """Keeps a recent copy of a run, for the next start."""
 
 import hashlib
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
+from engine.tasks.job import Job
 from experiments.files.archive import write_archive
 from experiments.runs.run import Run
 from experiments.storage.kept_work import SUMMARY, Origin
@@ -23,7 +23,8 @@ class Autosaver:
     def __init__(self, run: Run, path: Path | None, complain: Callable[[InputError], None]) -> None:
         self.run, self.path, self._complain = run, path, complain
         self._origin = Origin.of(path) if path else Origin.RUN
-        self._writer, self._has_failed, self._table = threading.Thread(), False, ""
+        self._writer: Job[None] | None = None
+        self._has_failed, self._table = False, ""
         self._saved: tuple[object, object] | None = self._state()
         self._seen, self._changed = self._saved, time.perf_counter()
         self._next = self._changed + AUTOSAVE_GAP
@@ -55,19 +56,17 @@ class Autosaver:
     def consider(self, closing: bool = False) -> None:
         if (state := self._state()) != self._seen:
             self._seen, self._changed = state, time.perf_counter()
-        if closing and self._writer.is_alive():
-            self._writer.join()
-        if (closing or time.perf_counter() > self.due) and self.pending and not self._writer.is_alive():
+        if self._writer and (closing or self._writer.done):
+            writer, self._writer = self._writer, None
+            writer.result()
+        if (closing or time.perf_counter() > self.due) and self.pending and not self._writer:
             began, self._saved = time.perf_counter(), state
             manifest, arrays = pack_run(self.run)
             branch = self.run.branch
             manifest[SUMMARY] = {"episodes": branch.episodes, "steps": branch.steps, "table": self._table}
-            self._writer = threading.Thread(
-                target=self._write, args=(manifest, arrays, began), name="autosave"
-            )
-            self._writer.start()
+            self._writer = Job(lambda _: self._write(manifest, arrays, began), "autosave")
             if closing:
-                self._writer.join()
+                self._writer.result()
 
     def _write(self, manifest: Any, arrays: Any, began: float) -> None:
         assert self.path is not None

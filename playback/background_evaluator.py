@@ -1,15 +1,14 @@
 """Scores a run on a thread of its own, so that neither the compiler nor a large map holds up a step."""
 
-import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Array
-from engine.schedules import GAMMA
+from engine.tasks.job import Job
+from engine.tasks.progress import ProgressCallback
 from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
@@ -22,10 +21,6 @@ BATCH = 0.05  # seconds of scoring samples before the results are handed over
 REFRESH = 0.25  # seconds between scores of a table that keeps changing
 
 
-class _Abandoned(Exception):
-    pass
-
-
 class BackgroundEvaluator:
     """The worker calls `poll`, which never waits. Jobs get copies, and only `poll` touches the run."""
 
@@ -34,9 +29,8 @@ class BackgroundEvaluator:
         self.wants_solution = False
         # With an exact curve, only a verdict plays episodes: too few to be worth a wait for the compiler.
         self._evaluator = Evaluator(run.experiment, wait_for_compile=not has_exact_curve(run.spec))
-        self._job: tuple[Future[Any], Callable[[Any], None]] | None = None
-        self._thread: threading.Thread | None = None
-        self._closed = self._warm = self._broken = False
+        self._job: tuple[Job[Any], Callable[[Any], None]] | None = None
+        self._warm = self._broken = False
         self._scored: object = None  # the position that `evaluation.greedy` is of
         self._scored_at = self._rest_until = 0.0
         self._solved: float | None = None  # the γ of `evaluation.solution`
@@ -45,15 +39,13 @@ class BackgroundEvaluator:
         self._plan: Array | None = None  # a policy that waits to be scored
 
     def close(self) -> None:
-        self._closed = True
-        if self._thread:
-            self._thread.join(
-                0.2
-            )  # it ends at its next progress callback, unless it is waiting for the compiler
+        if self._job:
+            self._job[0].cancel()
+            self._job[0].wait()
 
     def test(self, wanted: bool) -> None:
         """Ask for the verdict on the table as it is now, or withdraw it."""
-        self._to_test = (self.run.q.copy(), self._gamma) if wanted else None
+        self._to_test = (self.run.q.copy(), self.run.gamma) if wanted else None
         self._tests += 1
         self._set(verdict=None)
 
@@ -61,38 +53,20 @@ class BackgroundEvaluator:
         self._plan = policy
         self._set(plan_text="")
 
-    @property
-    def _gamma(self) -> float:
-        return float(self.run.trainer.schedules.now[GAMMA])
-
     def _set(self, **parts: Any) -> None:
         self.evaluation = replace(self.evaluation, **parts)
 
-    def _progress(self) -> None:
-        if self._closed:
-            raise _Abandoned
-
-    def _start(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
-        future: Future[Any] = Future()
-
-        def run() -> None:
-            try:
-                future.set_result(work())
-            except BaseException as error:
-                future.set_exception(error)
-
-        self._job = future, then
-        self._thread = threading.Thread(target=run, name="assessor", daemon=True)
-        self._thread.start()
+    def _start(self, work: Callable[[ProgressCallback], Any], then: Callable[[Any], None]) -> None:
+        self._job = Job(work, "evaluator"), then
 
     def poll(self, racing: bool) -> bool:
         """Take in a finished job and start the next. False once there is nothing left to do."""
         if self._job is not None:
-            if not self._job[0].done():
+            if not self._job[0].done:
                 return True
-            (future, then), self._job = self._job, None
-            self._broken = future.exception() is not None  # say so once, not at every poll
-            then(future.result())
+            (job, then), self._job = self._job, None
+            self._broken = job.failed  # say so once, not at every poll
+            then(job.result())
         if self._broken:
             return False
         if racing and time.perf_counter() < self._rest_until:
@@ -103,44 +77,44 @@ class BackgroundEvaluator:
 
     def _start_next(self, racing: bool) -> bool:
         run, evaluator = self.run, self._evaluator
-        position = id(run.branch), run.steps, len(run.branch.events), self._gamma, run.drifts
+        position = id(run.branch), run.steps, len(run.branch.events), self.run.gamma, run.drifts
         unscored = [branch for branch in (run.branch, *run.branches) if len(branch.scores) < branch.samples]
         if not self._warm:
             self._warm = True
             self._start(
-                lambda: (
-                    evaluator.best_reward(self._progress),
-                    evaluator.objective(progress=self._progress),
-                    evaluator.goal_probability(self._progress),
+                lambda progress: (
+                    evaluator.best_reward(progress),
+                    evaluator.objective(progress=progress),
+                    evaluator.goal_probability(progress),
                 ),
                 lambda found: self._set(best=found[0], objective=found[1]),
             )
         elif self._to_test is not None:
             (q, gamma), self._to_test, test = self._to_test, None, self._tests
             self._start(
-                lambda: give_verdict(evaluator, q, gamma, progress=self._progress),
+                lambda progress: give_verdict(evaluator, q, gamma, progress=progress),
                 lambda verdict: self._set(verdict=verdict if test == self._tests else None),
             )
         elif self._plan is not None:
-            q, self._plan, gamma, best = self._plan.astype(float), None, self._gamma, self.evaluation.best
+            q, self._plan, gamma, best = self._plan.astype(float), None, self.run.gamma, self.evaluation.best
             self._start(
-                lambda: evaluator.objective(gamma, self._progress).describe(
-                    evaluator.performance(q, None, self._progress, gamma), best
+                lambda progress: evaluator.objective(gamma, progress).describe(
+                    evaluator.performance(q, None, progress, gamma), best
                 ),
                 lambda text: self._set(plan_text=text),
             )
-        elif self.wants_solution and self._solved != self._gamma:
-            self._solved = gamma = self._gamma
+        elif self.wants_solution and self._solved != self.run.gamma:
+            self._solved = gamma = self.run.gamma
             self._start(
-                lambda: evaluator.solution(gamma, self._progress),
+                lambda progress: evaluator.solution(gamma, progress),
                 lambda solution: self._set(solution=solution),
             )
         elif position != self._scored and not racing and time.perf_counter() > self._scored_at + REFRESH:
-            self._scored, q, gamma = position, run.q.copy(), self._gamma
+            self._scored, q, gamma = position, run.q.copy(), self.run.gamma
             self._start(
-                lambda: (
-                    evaluator.performance(q, None, self._progress, gamma),
-                    evaluator.objective(gamma, self._progress),
+                lambda progress: (
+                    evaluator.performance(q, None, progress, gamma),
+                    evaluator.objective(gamma, progress),
                 ),
                 lambda found: self._take_performance(found[0], found[1], gamma),
             )
@@ -152,7 +126,7 @@ class BackgroundEvaluator:
 
     def _take_performance(self, performance: Performance, objective: Objective, gamma: float) -> None:
         self._scored_at = time.perf_counter()
-        if gamma == self._gamma:  # or the diagnosis would solve the model on the worker's own thread
+        if gamma == self.run.gamma:  # or the diagnosis would solve the model on the worker's own thread
             self._show(performance, objective, diagnose(self.run, self._evaluator, performance))
 
     def _show(self, performance: Performance, objective: Objective, findings: list[Finding]) -> None:
@@ -163,10 +137,10 @@ class BackgroundEvaluator:
     def _score(self, branch: Branch, racing: bool) -> None:
         history, scores, first, last = branch.history, branch.scores, len(branch.scores), branch.samples
 
-        def work() -> list[Performance]:
+        def work(progress: ProgressCallback) -> list[Performance]:
             found, deadline = [], time.perf_counter() + BATCH / (4 if racing else 1)
             for sample in range(first, last):
-                found.append(self._evaluator.score(history, sample, self._progress))
+                found.append(self._evaluator.score(history, sample, progress))
                 if time.perf_counter() > deadline:
                     break
             return found

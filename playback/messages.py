@@ -13,9 +13,8 @@ from experiments.analysis.diagnosis import Finding
 from experiments.analysis.objective import Objective
 from experiments.analysis.verdict import Verdict
 from experiments.config.settings import Experiment
-from experiments.runs.snapshot import Snapshot
+from experiments.runs.snapshot import Phase, Snapshot
 from experiments.runs.state_history import StateHistory
-from gui.scenes.view import Phase
 
 
 class Mode(Enum):
@@ -43,7 +42,7 @@ class Place:
     computed: int  # episodes that the branch knows
     total: int
     outcomes: dict[str, int]
-    schedules: tuple[float, ...]  # α, γ, ε
+    parameters: dict[str, float]  # α, γ, ε and so on, as they are now
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from engine.tasks.progress import ProgressCallback
 from experiments.runs.run import Run
-from gui.scenes.view import Phase
+from experiments.runs.snapshot import Phase
 from playback.messages import Subject
 from playback.playables import Playable
 
@@ -135,7 +135,7 @@ class Pacer:
             share = (time.perf_counter() - began) / RUSH_SECONDS
             due = first + math.ceil((episodes - first) * min(1.0, share) ** 1.5)
             if share > 3:
-                episodes = due = run.episodes + (run.trainer.episode_step > 0)
+                episodes = due = run.episodes + (run.episode_step > 0)
             rest = self._race(run, due)
             yield max(rest, FRAME if run.episodes >= due else 0.0)
 
@@ -159,7 +159,7 @@ class Pacer:
     def time_lapse(self, run: Run) -> Activity:
         while not self.at_end and self.speed != FLAT_OUT:
             yield from self._glimpse(run)
-            total, begun = run.experiment.episodes, run.episodes + (run.trainer.episode_step > 0)
+            total, begun = run.experiment.episodes, run.episodes + (run.episode_step > 0)
             stops = (min(math.ceil(share * total), total - 1) for share in MILESTONES)
             yield from self._rush(run, next((stop for stop in stops if stop >= begun), 0))
         self.caption = ""

@@ -9,8 +9,8 @@ import numpy as np
 from agents.planning.dynamic_programming import METHODS, Sweep
 from engine.arrays import Array
 from engine.errors import InputError
-from engine.log import make_history, make_log
-from engine.tasks.progress import ProgressCallback
+from engine.log import make_log
+from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import TEST, Evaluator
 from experiments.runs.run import Run
 from experiments.runs.snapshot import Recorder, Snapshot, recorder_for, travel
@@ -58,7 +58,7 @@ class Training(Playable):
 
     @property
     def between_episodes(self) -> bool:
-        return self.run.trainer.episode_step == 0
+        return self.run.episode_step == 0
 
     def forward(self, steps: int, progress: ProgressCallback) -> None:
         if steps > FOLLOWED:
@@ -85,8 +85,8 @@ class TestEpisode(Playable):
     def __init__(self, run: Run, attempt: int) -> None:
         self.trainer = Evaluator(run.experiment, wait_for_compile=False).greedy_trainer(run.q)
         self.trainer.reseed(run.experiment.seed, TEST, *([attempt] if attempt else []))
-        self._visits, self._start = run.trainer.q.visits.copy(), self.trainer.checkpoint()
-        self._books = make_log(1), make_history(np.zeros(0, np.int64), run.q.shape)
+        self._visits, self._start = run.visits.copy(), self.trainer.checkpoint()
+        self._books = make_log(1), self.trainer.new_history()
         self._recorder, self.position = Recorder(self.trainer, None), 0
 
     @property
@@ -126,7 +126,7 @@ class Plan(Playable):
         self._state, self._observation = run.trainer.upcoming()
         self._go_to(0)
 
-    def _go_to(self, position: int, progress: ProgressCallback = lambda: None) -> None:
+    def _go_to(self, position: int, progress: ProgressCallback = ignore_progress) -> None:
         sweeps, sweep = self._method(*self._arguments), None
         for sweep in islice(sweeps, position):  # noqa: B007 - the last one is wanted
             progress()

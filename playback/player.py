@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
-from engine.schedules import GAMMA
 from engine.user_code.console import console
 from experiments.analysis.curves import CurveKeeper
 from experiments.checking.check import Checked, check_agent
@@ -94,7 +93,7 @@ class Player:
         self.pause()
         self.task.begin("Finishing the episode")
         while not self.pacer.show.between_episodes:
-            self.pacer.show.forward(10**6 if self.run.trainer.episode_step > 1000 else 40, self.task.progress)
+            self.pacer.show.forward(10**6 if self.run.episode_step > 1000 else 40, self.task.progress)
             self.task.progress()
         self.pacer.cue("learn")
 
@@ -130,7 +129,7 @@ class Player:
         self.play()
 
     def plan(self, method: str) -> None:
-        plan = Plan(self.run, method, float(self.run.trainer.schedules.now[GAMMA]), self.evaluator.score_plan)
+        plan = Plan(self.run, method, self.run.gamma, self.evaluator.score_plan)
         self.resume_training()
         self.pacer.show = plan
         self.pacer.cue(None)
@@ -164,7 +163,7 @@ class Player:
             self.task.begin("Training", lambda: run.episodes / max(1, before))
             self.pacer.cue("learn")
             run.advance(episodes=before - run.episodes, progress=self.task.progress)
-            run.advance(episode_step - run.trainer.episode_step, episodes=1, progress=self.task.progress)
+            run.advance(episode_step - run.episode_step, episodes=1, progress=self.task.progress)
         last = run.branch.start_of(before + 1) if before < run.branch.episodes else run.branch.steps
         self.go_to_step(min(run.branch.start_of(before) + episode_step, last))
 
@@ -295,16 +294,16 @@ class Player:
 
     def _place(self) -> Place:
         run, facts = self.run, self.run.trainer.record.facts[0]
-        ended = int(facts["ending"]) if run.steps and not run.trainer.episode_step else 0
+        ended = int(facts["ending"]) if run.steps and not run.episode_step else 0
         unrevealed = ended if self.pacer.told == "choose" and self.pacer.show is self.training else 0
-        counts = run.trainer.cursor.endings.tolist()
+        counts = run.endings.tolist()
         return Place(
             steps=run.steps,
             episode=run.episodes + (not ended),
-            episode_step=int(facts["age"]) if run.steps else 0,
+            episode_step=int(facts["episode_step"]) if run.steps else 0,
             finished=run.episodes - bool(unrevealed),
             computed=run.branch.episodes,
             total=run.experiment.episodes,
             outcomes={name: counts[end] - (end == unrevealed) for end, name in run.spec.endings.items()},
-            schedules=tuple(run.trainer.schedules.now.tolist()),
+            parameters=dict(zip((each.name for each in run.parameters), run.now.tolist(), strict=True)),
         )

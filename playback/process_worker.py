@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError
+from engine.tasks.child_process import ChildProcess
 from engine.user_code.process import UserProcess
 from experiments.runs.run import Run
 from playback.messages import Failed
@@ -54,11 +55,11 @@ class _PipeEnd:
             raise queue.Empty
         try:
             return Command(*self.connection.recv())
-        except EOFError:
+        except (EOFError, OSError):
             return Command(None)
 
 
-def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, copy: Path | None) -> None:
+def _child(pipe: Any, make_run: Callable[[], Run], cancel: Flag, copy: Path | None) -> None:
     UserProcess.is_abandoned = cancel.is_set
     sys.setswitchinterval(SWITCH_INTERVAL)
     lock = threading.Lock()
@@ -75,27 +76,22 @@ def _child(make_run: Callable[[], Run], inbox: Any, pipe: Any, cancel: Flag, cop
         os._exit(1)  # the window is gone
 
     threading.Thread(target=beat, daemon=True).start()
-    serve(make_run, inbox, send, cancel, copy)
+    serve(make_run, _PipeEnd(pipe), send, cancel, copy)
     print(end="", flush=True)
     os._exit(0)  # the processes of users' code end with this one
 
 
 class ProcessWorker(Worker):
     def _start(self, make_run: Callable[[], Run], copy: Path | None) -> None:
-        context = multiprocessing.get_context("spawn")
-        (news, their_news), (their_commands, commands) = context.Pipe(False), context.Pipe(False)
-        self._inbox, self._cancel, self._closing = _PipeEnd(commands), _SharedFlag(), False
-        arguments = make_run, _PipeEnd(their_commands), their_news, self._cancel, copy
-        self._process = context.Process(target=_child, args=arguments, daemon=True)
-        ends = news, their_news, their_commands
-        self._thread = threading.Thread(target=self._listen, args=ends, name="worker", daemon=True)
+        self._cancel, self._closing = _SharedFlag(), False
+        self._child = ChildProcess(_child, make_run, self._cancel, copy)
+        self._inbox = _PipeEnd(self._child.connection)
+        self._thread = threading.Thread(target=self._listen, name="worker", daemon=True)
         self._thread.start()
 
-    def _listen(self, pipe: Any, *theirs: Any) -> None:
-        self._process.start()  # here, since starting waits until the child has read its arguments
-        for end in theirs:
-            end.close()
-        cause, refused = "stopped responding", False
+    def _listen(self) -> None:
+        self._child.start()
+        pipe, cause, refused = self._child.connection, "stopped responding", False
         try:
             while any(pipe.poll(HEARTBEAT) for _ in range(MOST_MISSED)):  # a suspension costs only one
                 if (message := pipe.recv()) is not None:
@@ -103,9 +99,7 @@ class ProcessWorker(Worker):
                     self._receive(message)
         except (EOFError, OSError):
             cause = "ended its process"
-        self._process.kill()
-        self._process.join()
-        pipe.close()
+        self._child.close()
         if not self._closing and not refused:
             self._receive(
                 Failed(InputError(f"The code of the agent or the environment {cause}."), fatal=True)
@@ -116,6 +110,6 @@ class ProcessWorker(Worker):
         super().close()
 
     def join(self, seconds: float) -> bool:
-        if seconds and not super().join(seconds) and self._process.pid:
-            self._process.kill()
+        if seconds and not super().join(seconds):
+            self._child.kill()
         return super().join(seconds)

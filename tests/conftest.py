@@ -53,7 +53,7 @@ def fingerprint():
     def take(run, observations=True):
         trainer, step = run.trainer, run.trainer.last_step()
         trainer.checkpoint()  # real Gymnasium hands back its generator's state only for this
-        parts = {"q": run.q, "visits": trainer.q.visits, "dials": trainer.schedules.now}
+        parts = {"q": run.q, "visits": trainer.agent.visits, "dials": trainer.schedules.now}
         parts |= {"place": (run.steps, run.episodes, trainer.episode_step), "endings": trainer.cursor.endings}
         parts |= {"env draws": trainer.rngs.env.words, "agent draws": trainer.rngs.agent.words}
         parts |= {f"log {name}": column[: run.episodes] for name, column in run.branch.log._asdict().items()}
@@ -62,3 +62,21 @@ def fingerprint():
         return {name: part.tobytes() if hasattr(part, "tobytes") else part for name, part in parts.items()}
 
     return take
+
+
+@pytest.fixture(scope="session")
+def inputs():
+    return Path(__file__).parent / "inputs"
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """A small run with live changes, a branch and a bookmark, left in mid-episode."""
+    return Path(__file__).parent / "stored" / "run-format-1.tdlab"
+
+
+@pytest.fixture
+def run(stored):
+    from experiments.storage.run_file import open_run
+
+    return open_run(stored, engine="python")

@@ -125,7 +125,7 @@ def test_any_cutting_into_calls_gives_the_same_run(make_run, fingerprint, env_id
         while not cut.finished:
             cut.advance(**{rng.choice(["steps", "steps", "episodes"]): int(rng.integers(1, 5))})
         assert fingerprint(cut) == fingerprint(whole)
-        assert np.array_equal(cut.branch.history.values, whole.branch.history.values)
+        assert np.array_equal(cut.branch.history.parameters, whole.branch.history.parameters)
 
 
 @pytest.mark.parametrize("engine", ["auto", "gymnasium"])

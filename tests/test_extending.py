@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / "extending.md").read_text("utf-8"), re.DOTALL)
 DRAW = """
 from gui.scenes.registry import scene_for
@@ -42,7 +42,7 @@ def patched(source, diff):
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
     copy = tmp_path_factory.mktemp("extended")
-    for package in "agents", "assets", "cli", "engine", "envs", "experiments", "gui":
+    for package in "agents", "assets", "cli", "engine", "envs", "experiments", "gui", "playback":
         shutil.copytree(ROOT / package, copy / package)
     shutil.copy(ROOT / "main.py", copy)
     for kind, block in BLOCKS:
@@ -60,13 +60,37 @@ def python(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize(("word", "scores"), [("wary-q", (-15, -17)), ("Ladder", (-3,))])
+@pytest.mark.parametrize(("word", "scores"), [("curious-q", (-13,)), ("Ladder", (-3,))])
 def test_each_example_compiles_and_learns(python, word, scores):
     (command,) = [block for kind, block in BLOCKS if kind == "sh" and word in block]
     result = json.loads(python("main.py", *shlex.split(command)[1:]))
     assert result["engine"] == "compiled"
-    assert result["greedy_reward"] in scores  # the wary keep away from the cliff's edge; three leaps
+    assert result["greedy_reward"] in scores  # along the cliff's edge; three leaps
 
 
 def test_the_example_scene_draws_the_agent_on_its_rung(python):
     assert python("-c", DRAW).strip() == "[1]"
+
+
+def test_the_example_algorithms_own_setting_and_array_change_live_save_and_rewind(python):
+    script = """
+from pathlib import Path
+from experiments.config.reading import load
+from experiments.runs.run import Run
+from experiments.storage.run_file import open_run, save_run
+
+falling = "agent.curiosity={shape='linear', start=4.0, rate=1.0}"
+run = Run(load("frozen-lake", ["agent.algorithm=curious-q", "agent.alpha=0.5", falling]), "python")
+run.advance(steps=1)
+print(run.q.sum())
+run.advance(episodes=2)
+print(run.now[3])
+run.change("curiosity", 0.25)
+run.advance(steps=1)
+save_run(run, Path("own.tdlab"))
+again = open_run(Path("own.tdlab"), engine="python")
+print(again.now[3], again.trainer.rule.arrivals.sum() == run.steps)
+again.seek(1)
+print(again.trainer.rule.arrivals.sum())
+"""
+    assert python("-c", script).split() == ["2.0", "2.0", "0.25", "True", "1.0"]  # 0.5 · 4 / √1, then 4 − 2

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Ints
+from engine.arrays import Array, Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.rng import Rng
+from engine.saved_state import Bounds, Saved
 
 OUTCOMES = 4  # a further one replaces the rarest
 OUTCOME = np.dtype([("times", np.int64), ("reward", np.float64), ("successor", np.int64)])
@@ -25,6 +26,17 @@ class LearnedModel(NamedTuple):
     last_tried: Ints  # the step, from 1, at which each action was last taken; 0 for never
     states: Ints  # those acted in so far
     totals: Ints
+
+    def saved(self) -> Saved:
+        counts = {"last_tried": self.last_tried, "states": self.states, "totals": self.totals}
+        return {"outcomes": self.outcomes, **counts}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        tried, listed = np.flatnonzero((self.last_tried > 0).any(axis=1)), self.states[: self.totals[STATES]]
+        agree = self.totals[STATES] == len(tried) and np.array_equal(np.sort(listed), tried)
+        return bool(agree and self.totals[STEPS] >= 0) and within(
+            self.outcomes["successor"], ENDED, len(self.states) - 1
+        )
 
     def remember(self, step: Transition) -> None:
         if self.tried_actions(step.state) == 0:

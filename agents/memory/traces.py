@@ -5,17 +5,29 @@ set back to 1 when it is visited again (replacing traces), and dropped once it h
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from agents.algorithm import AgentContext
-from agents.values.table import Table
-from engine.arrays import Floats, Ints
+from agents.values.action_values import ActionValues
+from engine.arrays import Floats, Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
+from engine.saved_state import Bounds, Saved
+from engine.settings import Section, up_to
 
 FADED = 1e-4
+
+
+class TraceSettings(Section):
+    lambda_: Annotated[float, up_to(1)] = Field(
+        0.5,
+        alias="lambda",
+        title="Trace decay λ",
+        description="How much of an error reaches each earlier step.",
+    )
 
 
 @compilable
@@ -25,7 +37,15 @@ class Traces(NamedTuple):
     live: Ints  # how many are in use
     decay: float  # λ
 
-    def spread(self, q: Table, step: Transition, td_error: float) -> None:
+    def saved(self) -> Saved:
+        return {"cells": self.cells, "strength": self.strength, "live": self.live}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        listed = self.cells[: max(0, self.live[0])]
+        fits = within(self.live, 0, min(bounds.episode_step, len(self.cells))) and within(self.strength, 0, 1)
+        return fits and bounds.hold_cells(self.cells) and len(np.unique(listed, axis=0)) == len(listed)
+
+    def spread(self, q: ActionValues, step: Transition, td_error: float) -> None:
         """Fade the earlier cells by γλ and give each its share of the error. Then list this step's cell."""
         kept = 0
         for i in range(self.live[0]):
@@ -45,5 +65,5 @@ class Traces(NamedTuple):
 def make_traces(context: AgentContext) -> Traces:
     decay = float(context.settings["lambda"])
     lifetime = math.log(FADED) / math.log(max(decay, FADED)) + 2 if decay < 1 else math.inf
-    most = int(min(context.q.values.size, context.max_steps, lifetime))
+    most = int(min(context.q.legal.size, context.max_steps, lifetime))
     return Traces(np.zeros((most, 2), np.int64), np.zeros(most), np.zeros(1, np.int64), decay)

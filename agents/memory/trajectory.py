@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
+from engine.saved_state import Bounds, Saved
 
 FIRST, LENGTH = range(2)
 
@@ -16,6 +17,13 @@ class TrajectoryBuffer(NamedTuple):
     cells: Ints  # a ring of states and actions
     rewards: Floats
     span: Ints
+
+    def saved(self) -> Saved:
+        return {"cells": self.cells, "rewards": self.rewards, "span": self.span}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        fits = within(self.span, 0, len(self.cells) - 1) and self.length() <= bounds.episode_step
+        return fits and bounds.hold_cells(self.cells)
 
     def length(self) -> int:
         return int(self.span[LENGTH])

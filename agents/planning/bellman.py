@@ -19,14 +19,13 @@ CANDIDATES = 5
 class BellmanBackup(NamedTuple):
     """A model cut down to what a sweep reads, since a large one is bound by memory."""
 
-    expected: Floats  # each action's reward
+    expected: Floats  # each action's reward; −inf where it is not legal
     weight: Floats  # of each outcome's future: γ times its probability, or 0 at an ending
     successor: Array
-    choices: Ints
 
     def backup(self, values: Floats, state: int) -> float:
         best = -np.inf
-        for action in range(self.choices[state]):
+        for action in range(self.expected.shape[1]):
             weight, successor = self.weight[state, action], self.successor[state, action]
             worth = self.expected[state, action] + weight[0] * values[successor[0]]
             if len(weight) == 3:  # ice, without a loop
@@ -40,14 +39,14 @@ class BellmanBackup(NamedTuple):
 
 def make_backup(model: Model, gamma: float) -> BellmanBackup:
     weight = gamma * model.probability * (model.ending == GOING_ON)
-    expected = (model.probability * model.reward).sum(axis=2)
-    return BellmanBackup(expected, weight, model.successor.astype(np.uint32), model.choices)
+    expected = np.where(model.legal, (model.probability * model.reward).sum(axis=2), -np.inf)
+    return BellmanBackup(expected, weight, model.successor.astype(np.uint32))
 
 
 def action_values(model: BellmanBackup, values: Floats) -> Floats:
     """What each action is worth, if these are the values of what follows it."""
     q: Floats = model.expected + (model.weight * values[model.successor]).sum(axis=2)
-    return np.where(np.arange(q.shape[1]) < model.choices[:, None], q, 0.0)
+    return np.where(model.expected > -np.inf, q, 0.0)
 
 
 @compilable
@@ -71,14 +70,14 @@ class Stencil(NamedTuple):
 
 
 def no_stencil(model: BellmanBackup) -> Stencil:
-    pattern, states = ((0.0, ((0.0, 0),) * OUTCOMES),) * ACTIONS, len(model.choices)
+    pattern, states = ((0.0, ((0.0, 0),) * OUTCOMES),) * ACTIONS, len(model.expected)
     return Stencil(pattern, (0, 0), np.zeros(states, np.bool_), np.arange(states - 1, -1, -1))
 
 
 def make_stencil(model: BellmanBackup) -> Stencil:
     """Of the state that most others resemble, among a few."""
     states, actions, outcomes = model.weight.shape
-    if states < FEW_STATES or actions != ACTIONS or outcomes > OUTCOMES or model.choices.min() < ACTIONS:
+    if states < FEW_STATES or actions != ACTIONS or outcomes > OUTCOMES:
         return no_stencil(model)
     distance = model.successor.astype(np.int64) - np.arange(states)[:, None, None]
     # A hole's value stays 0, so its neighbours fit whatever weight the pattern gives it.

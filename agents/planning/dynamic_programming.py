@@ -35,7 +35,7 @@ def value_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
     rule, values = "V(s) ← max over a of Σ p · (r + γ · V(s′))", np.zeros(len(model.start))
     for number in range(1, MOST_SWEEPS + 1):
         q = action_values(backup, values)
-        policy = best_actions(q, model.choices, TIED)
+        policy = best_actions(q, model.legal, TIED)
         values, old = np.where(policy, q, -np.inf).max(axis=1), values
         change = float(np.abs(values - old).max())
         last = change < VISIBLE or number == MOST_SWEEPS
@@ -48,7 +48,7 @@ def value_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
 def policy_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
     backup = make_backup(model, gamma)
     values, evaluations, round_ = np.zeros(len(model.start)), 0, 1
-    policy = best_actions(np.zeros(model.probability.shape[:2]), model.choices)  # every action alike
+    policy = model.legal  # every action alike
     change = np.inf
     for number in range(1, MOST_SWEEPS + 1):
         q, last = action_values(backup, values), number == MOST_SWEEPS
@@ -58,7 +58,7 @@ def policy_iteration(model: Model, gamma: float) -> Iterator[Sweep]:
             rule, remark = "V(s) ← Σ π(a|s) Σ p · (r + γ · V(s′))", f"Evaluating policy {round_}."
             yield Sweep(number, q, policy, change, rule, f"Done: {_ending(change)}" if last else remark, last)
             continue
-        best = best_actions(q, model.choices, TIED)
+        best = best_actions(q, model.legal, TIED)
         # Keeping a policy that is already as good is what ends the search.
         improvable = (policy & ~best).any(axis=1, keepdims=True)
         policy = np.where(improvable, best, policy)

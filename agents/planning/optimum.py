@@ -20,7 +20,7 @@ SLICE = 2_000_000  # outcomes to visit between looks at `progress`
 def _iterate(
     model: BellmanBackup, sweeps: int, in_place: bool, progress: ProgressCallback
 ) -> tuple[Floats, bool]:
-    values, new = np.zeros(len(model.choices)), np.zeros(len(model.choices))
+    values, new = np.zeros((2, len(model.expected)))
     stencil, read = (no_stencil(model), new) if in_place else (make_stencil(model), values)
     arguments = model, stencil, values, new, read
     kernel, batch = compiled(sweep, *arguments, 1), max(1, SLICE // model.weight.size)
@@ -66,7 +66,7 @@ def solve(model: Model, gamma: float, progress: ProgressCallback = ignore_progre
     backup = make_backup(model, gamma)
     values, settled = _iterate(backup, sweeps, True, progress)
     q, rows = action_values(backup, values), int(model.row.max()) + 1
-    return Solution(values[:rows], q[:rows], best_actions(q, model.choices, TIED)[:rows], settled)
+    return Solution(values[:rows], q[:rows], best_actions(q, model.legal, TIED)[:rows], settled)
 
 
 def quickest(
@@ -75,23 +75,30 @@ def quickest(
     """The `allowed` actions that end an episode soonest. Without discount, the optimal ones may wander."""
     backup = make_backup(model, 1.0)._replace(expected=np.where(allowed[model.row], -1.0, -np.inf))
     q = action_values(backup, _iterate(backup, max_steps, True, progress)[0])
-    return best_actions(q, model.choices, TIED)[: len(allowed)]
+    return best_actions(q, allowed[model.row], TIED)[: len(allowed)]
 
 
-def best_actions(q: Floats, choices: Array, tolerance: float = 0.0) -> Array:
-    """Whether each action exists and has its state's highest value, to within a share of it."""
-    exists = np.arange(q.shape[1]) < choices[:, None]
-    best = np.where(exists, q, -np.inf).max(axis=1, keepdims=True)
-    return exists & (q >= best - tolerance * np.abs(best) if tolerance else q == best)
+def best_actions(q: Floats, legal: Array, tolerance: float = 0.0) -> Array:
+    """Whether each action is legal and has its state's highest value, to within a share of it."""
+    best = np.where(legal, q, -np.inf).max(axis=1, keepdims=True)
+    return legal & (q >= best - tolerance * np.abs(best) if tolerance else q == best)
 
 
 def reachable(model: Model) -> Array:
     """Whether the agent can ever have to act in each state."""
     seen, frontier = model.start > 0, np.flatnonzero(model.start)
-    exists = np.arange(model.probability.shape[1]) < model.choices[:, None]
-    leads_on = (model.probability > 0) & (model.ending == GOING_ON) & exists[..., None]
+    leads_on = (model.probability > 0) & (model.ending == GOING_ON) & model.legal[..., None]
     while len(frontier):
         ahead = np.unique(model.successor[frontier][leads_on[frontier]])
         frontier = ahead[~seen[ahead]]
         seen[frontier] = True
     return seen
+
+
+def can_happen(model: Model) -> Array:
+    """Whether each outcome of each action can ever come about."""
+    return (model.probability > 0) & (model.legal & reachable(model)[:, None])[..., None]
+
+
+def can_end(model: Model, ending: int) -> bool:
+    return bool((model.ending[can_happen(model)] == ending).any())

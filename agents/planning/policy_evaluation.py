@@ -40,13 +40,12 @@ class Chain(NamedTuple):
         links = 0
         for state in range(len(self.earns)):
             row, best, ties, first, earns = model.row[state], -np.inf, 0, links, 0.0
-            for action in range(model.choices[state]):
-                if table[row, action] > best:
-                    best, ties = table[row, action], 0
-                ties += table[row, action] == best
-            for action in range(model.choices[state]):
-                taken = (table[row, action] == best) / ties if greedy else table[row, action]
-                for k in range(model.probability.shape[2] if taken > 0 else 0):
+            for action in range(table.shape[1]):
+                if model.legal[state, action] and table[row, action] >= best:
+                    best, ties = table[row, action], 1 if table[row, action] > best else ties + 1
+            for action in range(table.shape[1]):
+                taken = (table[row, action] == best) / max(1, ties) if greedy else table[row, action]
+                for k in range(model.probability.shape[2] if taken > 0 and model.legal[state, action] else 0):
                     probability = model.probability[state, action, k] * taken
                     earns += probability * model.reward[state, action, k]
                     if probability > 0 and model.ending[state, action, k] == GOING_ON:
@@ -63,7 +62,7 @@ class Chain(NamedTuple):
         return links + 1
 
     def advance(self, here: Floats, ahead: Floats) -> tuple[float, float]:
-        """Move the probabilities of being in each state on by one step. Returns its reward, and its probability."""
+        """Move the distribution over states on by a step. Returns the step's reward, and its probability."""
         earned, alive = 0.0, 0.0
         for state in range(len(here)):
             probability, here[state] = here[state], 0.0

@@ -7,22 +7,43 @@ action has not been tried for τ steps.
 import math
 from typing import NamedTuple
 
+from pydantic import Field
+
 from agents.algorithm import AgentContext, Algorithm
 from agents.exploration import Policy
 from agents.memory.learned_model import ENDED, LearnedModel, make_learned_model
-from agents.values.table import Table
+from agents.values.action_values import ActionValues
+from engine import limits
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.record import PLANNED
+from engine.saved_state import Saved
+from engine.settings import Section
+
+
+class DynaSettings(Section):
+    planning_steps: int = Field(
+        5,
+        ge=0,
+        le=limits.PLANNING_STEPS,
+        title="Planning steps",
+        description="How many remembered steps to rehearse after a real one.",
+    )
+    bonus: float = Field(
+        0.0, ge=0, title="Bonus κ", description="Above 0, long-untried actions grow tempting: Dyna-Q+."
+    )
 
 
 @compilable
 class DynaQ(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     model: LearnedModel
     planning_steps: int
     bonus: float
+
+    def saved(self) -> Saved:
+        return {"model": self.model}
 
     def learn(self, step: Transition) -> None:
         future = 0.0 if step.terminated else self.q.best_value(step.next_state)
@@ -35,7 +56,7 @@ class DynaQ(NamedTuple):
         rng = self.policy.rng
         state = self.model.some_state(rng)
         if self.bonus > 0:
-            action = int(rng.random() * self.q.choices[state])
+            action = self.q.random_action(state, rng.random())
         else:
             action = self.model.some_tried_action(state, rng)
         reward, next_state = self.model.imagine(state, action, rng)
@@ -47,7 +68,7 @@ class DynaQ(NamedTuple):
 
 
 def build(context: AgentContext) -> DynaQ:
-    model = make_learned_model(*context.q.values.shape)
+    model = make_learned_model(*context.q.legal.shape)
     return DynaQ(
         context.q, context.policy, model, context.settings["planning_steps"], float(context.settings["bonus"])
     )
@@ -60,5 +81,5 @@ ALGORITHM = Algorithm(
     build=build,
     future="max Q(s′,·)",
     looks_at="best",
-    settings=("planning_steps", "bonus"),
+    settings=DynaSettings,
 )

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from agents.algorithm import Algorithm
 from agents.exploration import Policy
-from agents.values.table import Table
+from agents.values.action_values import ActionValues
 from engine.compilable import compilable
 from engine.protocols import Transition
 
 
 @compilable
 class ExpectedSarsa(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
 
     def learn(self, step: Transition) -> None:

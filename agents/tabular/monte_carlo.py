@@ -6,24 +6,41 @@ Q(s,a) ← Q(s,a) + α · (G − Q(s,a)), where G is the discounted reward from 
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from agents.algorithm import AgentContext, Algorithm
 from agents.exploration import Policy
 from agents.memory.trajectory import TrajectoryBuffer, make_trajectory
-from agents.values.table import Table
-from engine.arrays import Ints
+from agents.values.action_values import ActionValues
+from engine.arrays import Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.record import DIRECT
+from engine.saved_state import Bounds, Saved
+from engine.settings import Section
+
+
+class MonteCarloSettings(Section):
+    first_visit: bool = Field(
+        True,
+        title="First visit only",
+        description="Learn only from an action's first use in a state each episode.",
+    )
 
 
 @compilable
 class MonteCarlo(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     episode: TrajectoryBuffer
     repeats: Ints  # how often this episode took each action
     first_visit: bool
+
+    def saved(self) -> Saved:
+        return {"trajectory": self.episode, "repeats": self.repeats}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        return within(self.repeats, 0, bounds.episode_step)
 
     def learn(self, step: Transition) -> None:
         self.episode.remember(step)
@@ -41,7 +58,7 @@ class MonteCarlo(NamedTuple):
 
 
 def build(context: AgentContext) -> MonteCarlo:
-    repeats = np.zeros(context.q.values.shape, np.int64)
+    repeats = np.zeros(context.q.legal.shape, np.int64)
     return MonteCarlo(
         context.q,
         context.policy,
@@ -58,7 +75,7 @@ ALGORITHM = Algorithm(
     build=build,
     future="",
     looks_at="none",
-    settings=("first_visit",),
+    settings=MonteCarloSettings,
     reward="G",
     waiting="No update yet: Monte Carlo waits for the episode to end.",
 )

@@ -5,21 +5,34 @@ Q(s,a) ← Q(s,a) + α · (r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ · Q(s
 
 from typing import NamedTuple
 
+from pydantic import Field
+
 from agents.algorithm import AgentContext, Algorithm
 from agents.exploration import Policy
 from agents.memory.trajectory import TrajectoryBuffer, make_trajectory
-from agents.values.table import Table
+from agents.values.action_values import ActionValues
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.record import DIRECT
+from engine.saved_state import Saved
+from engine.settings import Section
+
+
+class NStepSettings(Section):
+    n: int = Field(
+        4, ge=1, le=10_000, title="Steps n", description="How many real rewards go into each target."
+    )
 
 
 @compilable
 class NStepSarsa(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     trajectory: TrajectoryBuffer  # the steps that still wait for their update
     n: int
+
+    def saved(self) -> Saved:
+        return {"trajectory": self.trajectory}
 
     def learn(self, step: Transition) -> None:
         self.trajectory.remember(step)
@@ -50,7 +63,7 @@ ALGORITHM = Algorithm(
     build=build,
     future="Q(s′,a′)",
     looks_at="next",
-    settings=("n",),
+    settings=NStepSettings,
     reward="Σ γᵏrₖ",
     discount="γⁿ",
     waiting="No update yet: each step waits until it has seen n rewards.",

@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 from agents.algorithm import Algorithm
 from agents.exploration import Policy
-from agents.memory.traces import Traces, make_traces
-from agents.values.table import Table
+from agents.memory.traces import Traces, TraceSettings, make_traces
+from agents.values.action_values import ActionValues
 from engine.compilable import compilable
 from engine.protocols import Transition
+from engine.saved_state import Saved
 
 
 @compilable
 class QLambda(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     traces: Traces
+
+    def saved(self) -> Saved:
+        return {"traces": self.traces}
 
     def learn(self, step: Transition) -> None:
         if self.q.value(step.state, step.action) < self.q.best_value(step.state):
@@ -38,5 +42,5 @@ ALGORITHM = Algorithm(
     build=lambda context: QLambda(context.q, context.policy, make_traces(context)),
     future="max Q(s′,·)",
     looks_at="best",
-    settings=("lambda",),
+    settings=TraceSettings,
 )

@@ -7,17 +7,21 @@ from typing import NamedTuple
 
 from agents.algorithm import Algorithm
 from agents.exploration import Policy
-from agents.memory.traces import Traces, make_traces
-from agents.values.table import Table
+from agents.memory.traces import Traces, TraceSettings, make_traces
+from agents.values.action_values import ActionValues
 from engine.compilable import compilable
 from engine.protocols import Transition
+from engine.saved_state import Saved
 
 
 @compilable
 class SarsaLambda(NamedTuple):
-    q: Table
+    q: ActionValues
     policy: Policy
     traces: Traces
+
+    def saved(self) -> Saved:
+        return {"traces": self.traces}
 
     def learn(self, step: Transition) -> None:
         future = 0.0
@@ -38,5 +42,5 @@ ALGORITHM = Algorithm(
     build=lambda context: SarsaLambda(context.q, context.policy, make_traces(context)),
     future="Q(s′,a′)",
     looks_at="next",
-    settings=("lambda",),
+    settings=TraceSettings,
 )

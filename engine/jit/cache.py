@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+import re
 import shutil
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -17,24 +19,36 @@ from platformdirs import user_cache_path
 from engine.compilable import LOADED_AT
 
 SEAL = "seal"
-KEPT = 400  # compiled functions, of about 100 kB each
+_IMPORT = re.compile(rb"^from ((?:agents|engine|envs|experiments)\.[\w.]+) import", re.MULTILINE)
+KEPT = 1000  # compiled functions, of about 100 kB each
 
 
 @cache
-def _source_digest(module: str) -> bytes:
-    """Of a module, and the compilable code beside it and in the engine, since numba sees no callees."""
-    path = Path(sys.modules[module].__file__ or "")
-    files = sorted({*path.parent.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    sources = {file: text for file in files if b"compilable" in (text := file.read_bytes()) or file == path}
-    edited = any(LOADED_AT < file.stat().st_mtime < time.time() for file in sources)
-    return hashlib.sha256(b"".join(sources.values()) + (os.urandom(8) if edited else b"")).digest()
+def _source(module: str) -> bytes:
+    spec = find_spec(module)
+    path = Path(spec.origin if spec and spec.origin else "")
+    if not path.is_file():  # a bundle holds the source of compilable packages only
+        return b""
+    edited = LOADED_AT < path.stat().st_mtime < time.time()
+    return path.read_bytes() + (os.urandom(8) if edited else b"")
+
+
+def _with_callees(modules: Iterable[str]) -> list[str]:
+    """And the compilable code that they import, since numba does not notice a changed callee."""
+    found, waiting = set[str](), ["engine.jit.numba_glue", *modules]
+    while waiting:
+        if (module := waiting.pop()) not in found:
+            found.add(module)
+            imported = map(bytes.decode, _IMPORT.findall(_source(module)))
+            waiting += [name for name in imported if b"engine.compilable" in _source(name)]
+    return sorted(found)
 
 
 def folder_for(signature: str, modules: Iterable[str]) -> Path:
     """The folder for one function with one signature, compiled from these modules as they are now."""
     digest = hashlib.sha256(f"{signature} {__file__} {sys.version} {platform.machine()}".encode())
-    for module in sorted(set(modules)):
-        digest.update(_source_digest(module))
+    for module in _with_callees(modules):
+        digest.update(_source(module))
     root = Path(os.environ.get("TDLAB_CACHE") or user_cache_path("tdlab", appauthor=False))
     return root / "compiled" / digest.hexdigest()[:24]
 

@@ -1,15 +1,17 @@
 """Fills the compile cache from a process of its own, so that compiling never holds the window's GIL."""
 
-import multiprocessing
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.errors import InputError
+from engine.tasks.child_process import ChildProcess, answer_calls
 
 IDLE = 20.0  # seconds after which the process ends; until then its later jobs reuse what it has compiled
 
@@ -37,20 +39,14 @@ def _hollowed(value: Any) -> Any:
     return _Blank(value) if isinstance(value, np.ndarray) else value
 
 
-def _work(pipe: Any) -> None:
-    from engine.jit.numba_glue import build
-
-    with suppress(Exception, KeyboardInterrupt):  # whoever asked will then compile, and meet any error
-        while pipe.poll(IDLE):
-            build(*pipe.recv())
-            pipe.send(None)
+def _build(*arguments: Any) -> None:
+    import_module("engine.jit.numba_glue").build(*arguments)
 
 
 class CompileProcess:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._process: Any = None
-        self._pipe: Any = None
+        self._child: ChildProcess | None = None
 
     def fill(
         self,
@@ -59,18 +55,12 @@ class CompileProcess:
         folder: Path,
         meanwhile: Callable[[], object],
     ) -> None:
-        """Returns once the folder is filled, or the attempt has failed."""
-        with self._lock, suppress(OSError, EOFError):
-            if self._process is None or not self._process.is_alive():
-                context = multiprocessing.get_context("spawn")
-                self._pipe, theirs = context.Pipe()
-                self._process = context.Process(target=_work, args=(theirs,), daemon=True)
-                self._process.start()
-                theirs.close()
-            self._pipe.send((function, _hollowed(arguments), folder))
-            meanwhile()
-            self._pipe.recv()
+        """Returns once the folder is filled. If that fails, whoever asked compiles, and meets any error."""
+        with self._lock, suppress(InputError, OSError):
+            if self._child is None or not self._child.is_alive:
+                self._child = ChildProcess(answer_calls, IDLE).start()
+            self._child.call(_build, function, _hollowed(arguments), folder, meanwhile=meanwhile)
 
     def close(self) -> None:
-        if self._process is not None and self._process.pid:
-            self._process.kill()
+        if self._child:
+            self._child.kill()

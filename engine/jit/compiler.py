@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -11,9 +10,10 @@ import numpy as np
 
 from engine.jit import cache
 from engine.jit.compile_process import CompileProcess
+from engine.tasks.job import Job
 
 Function = Callable[..., Any]
-_ready: dict[str, Future[Function]] = {}
+_jobs: dict[str, Job[Function]] = {}
 _compile_processes: list[CompileProcess] = []
 _claim = threading.Lock()
 
@@ -51,36 +51,19 @@ def compile_apart() -> CompileProcess:
     return _compile_processes[0]
 
 
-def _request(function: Function, arguments: tuple[Any, ...], wait: bool) -> Future[Function]:
+def compiled_later(function: Function, *arguments: Any) -> Job[Function]:
+    """The function compiled for arguments of exactly these kinds. It runs without the GIL."""
     signature = f"{function.__module__}.{function.__name__}{_kind(arguments)}"
     with _claim:
-        if signature in _ready:
-            return _ready[signature]
-        future = _ready[signature] = Future()
-
-    def build() -> None:
-        try:
-            future.set_result(_build(function, arguments, signature))
-        except BaseException as error:
-            del _ready[signature]
-            future.set_exception(error)
-
-    if wait:
-        build()
-    else:
-        threading.Thread(target=build, name="compiler", daemon=True).start()
-    return future
+        if signature not in _jobs or _jobs[signature].failed:
+            _jobs[signature] = Job(lambda _: _build(function, arguments, signature), "compiler")
+        return _jobs[signature]
 
 
 def compiled(function: Function, *arguments: Any) -> Function:
-    """The function compiled for arguments of exactly these kinds. It runs without the GIL."""
-    return _request(function, arguments, wait=True).result()
-
-
-def compiled_later(function: Function, *arguments: Any) -> Future[Function]:
-    """The same without waiting."""
-    return _request(function, arguments, wait=False)
+    """The same, waited for. Cancelling the caller's job ends the wait, and the compiler goes on."""
+    return compiled_later(function, *arguments).result()
 
 
 def is_compiling() -> bool:
-    return not all(future.done() for future in list(_ready.values()))
+    return not all(job.done for job in list(_jobs.values()))

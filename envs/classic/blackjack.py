@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Array, Floats
+from engine.arrays import Array, Floats, within
 from engine.compilable import compilable
 from engine.protocols import GOING_ON
 from engine.rng import Rng
@@ -115,6 +115,10 @@ class Blackjack(EnvSpec):
 
     def own_env(self, rng: Rng) -> BlackjackEnv:
         return BlackjackEnv(np.zeros(self.observed), rng, self.options.sab, self.options.natural)
+
+    def is_possible(self, observation: Floats, episode_step: int) -> bool:
+        hands = observation.reshape(2, -1) if episode_step else ()
+        return within(observation, 0, 31) and all(hand[HELD] <= hand[SUM] <= 21 for hand in hands)
 
     def ending_of(self, next_state: int, reward: float, observation: Floats) -> int:
         return result_of(reward)

@@ -72,7 +72,7 @@ class CartPoleOptions(Options):
 class CartPole(EnvSpec):
     options_model = CartPoleOptions
     scene = "cart_pole"
-    binned = True
+    binned = balances = True
     actions = ("push left", "push right")
     true_endings = ("Pole fell", "Left the track")
     observed = 4
@@ -82,7 +82,7 @@ class CartPole(EnvSpec):
         self.keys = {"left": 0, "right": 1}
         self.default_limit, mark = (200, 195) if config.id.endswith("v0") else (500, 475)  # Gymnasium's
         self.threshold = mark * self.max_steps / self.default_limit
-        self.lasting = self.options.sutton_barto_reward
+        self.reward_is_flat = self.options.sutton_barto_reward
         angle = ANGLE_LIMIT
         variables = (
             Variable(

@@ -1,6 +1,7 @@
 """Gymnasium's MountainCar: too weak to climb the hill, the car must swing."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ class MountainCar(EnvSpec):
     binned = True
     actions = ("push left", "coast", "push right")
     true_endings = ("Reached the flag",)
-    goal = FIRST_ENDING
+    goal, goal_share = FIRST_ENDING, 0.95
     default_limit = 200
     observed = 2
 
@@ -70,6 +71,9 @@ class MountainCar(EnvSpec):
 
     def own_env(self, rng: Rng) -> MountainCarEnv:
         return MountainCarEnv(np.zeros(2), make_bins(self.variables), rng, float(self.options.goal_velocity))
+
+    def test_remarks(self, extremes: Mapping[str, tuple[float, float]]) -> list[str]:
+        return [f"Highest position {extremes['position'][1]:.3g} (the flag is at {FLAG}).".replace("-", "−")]
 
     def ending_remark(self, ending: int) -> str:
         return "Reached the flag."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Array, Floats
+from engine.arrays import Array, Floats, constant
 from engine.protocols import FIRST_ENDING, Transition
 from engine.step import Step
 from envs.grids.grid import probability_text
@@ -36,6 +36,7 @@ class TaxiOptions(Options):
 class Taxi(EnvSpec):
     options_model = TaxiOptions
     scene = "taxi"
+    optional_mask = True
     actions = ("south", "north", "east", "west", "pick up", "drop off")
     variables = (
         Variable("row", "row", 5),
@@ -55,12 +56,11 @@ class Taxi(EnvSpec):
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
         self.keys = {"down": 0, "up": 1, "right": 2, "left": 3}
-        if self.needs_gymnasium(config.options):
-            self.threshold = 8.0
-        else:
-            env = self.make_gymnasium()
-            self.model = gymnasium_model(env, lambda _: FIRST_ENDING)
-            self.masks = np.array([env.unwrapped.action_mask(state) for state in range(self.table_shape[0])])
+        env = self.make_gymnasium()
+        self.masks = np.array([env.unwrapped.action_mask(state) for state in range(self.table_shape[0])])
+        self.legal = constant((self.masks > 0) | (not config.mask))
+        if not self.only_on_gymnasium:  # Gymnasium's own mark of 8 is more than even a steady passenger pays
+            self.model = gymnasium_model(env, lambda _: FIRST_ENDING)._replace(legal=self.legal)
 
     def info_of(self, step: Transition, observation: Floats) -> dict[str, Any]:
         return super().info_of(step, observation) | {"action_mask": self.masks[step.next_state]}

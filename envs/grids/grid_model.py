@@ -36,7 +36,7 @@ def _landings(cells: Array, winds: Sequence[int]) -> Ints:
 
 
 def grid_model(grid: GridSpec, pay: Floats, probabilities: Sequence[float]) -> Model:
-    """`pay` is for entering each cell. Three `probabilities` are of one side, straight on, and the other side."""
+    """`pay` is for entering each cell. Three `probabilities` are of left, straight on and right."""
     letters, turns = grid.cells.ravel(), [-1, 0, 1] if len(probabilities) == 3 else [0]
     landing = _landings(grid.cells, grid.wind)[:, (np.arange(4)[:, None] + turns) % 4]
     starts, states = letters == START, np.arange(len(letters))

@@ -1,1 +1,1 @@
-"""Runs real Gymnasium environments, users' own among them, in tdlab's loop."""
+"""Makes real Gymnasium environments, users' own among them."""

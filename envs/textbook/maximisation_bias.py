@@ -40,7 +40,12 @@ class MaximisationBias(EnvSpec):
         successor[A, LEFT], ending[A, LEFT] = B, GOING_ON
         reward[B], ending[B] = self.options.mean, WENT_LEFT
         self.model = make_model(
-            np.eye(3)[A], np.ones(shape), successor, reward, ending, np.array([2, gambles, 1])
+            np.eye(3)[A],
+            np.ones(shape),
+            successor,
+            reward,
+            ending,
+            np.arange(gambles) < np.c_[[2, gambles, 1]],
         )
 
     def own_env(self, rng: Rng) -> TableEnv:

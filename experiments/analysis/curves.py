@@ -8,7 +8,7 @@ import numpy as np
 
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Floats, Ints
-from engine.schedules import EPSILON, RATE
+from engine.schedules import EXPLORATION, RATE
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
@@ -92,12 +92,9 @@ class CurveKeeper:
         self._buckets: WeakKeyDictionary[Branch, _Buckets] = WeakKeyDictionary()
         self._drawn: WeakKeyDictionary[Branch, tuple[object, BranchCurves]] = WeakKeyDictionary()
         self._latest: Curves | None = None
-        exploration = run.experiment.exploration
-        self._parameter = (
-            "τ" if exploration.parameter == "temperature" else "" if exploration.strategy == "ucb" else "ε"
-        )
+        self._parameter = run.parameters[EXPLORATION].symbol
         self._schedule = run.trainer.schedules._replace(
-            rows=run.branch.checkpoints[0].arrays["dials.courses"].copy()
+            rows=run.branch.checkpoints[0].arrays["schedules.rows"].copy()
         )
 
     def forget(self) -> None:
@@ -173,12 +170,12 @@ class CurveKeeper:
         return old
 
     def _planned(self) -> tuple[Ints, Floats]:
-        count = 0 if self._schedule.rows[EPSILON, -1] else 100  # one that counts steps cannot be foreseen
+        count = 0 if self._schedule.rows[EXPLORATION, -1] else 100  # one that counts steps cannot be foreseen
         for event in self.run.branch.events:
-            if event.kind == "epsilon_rate":
-                self._schedule.rows[EPSILON, RATE] = event.value
+            if event.kind == f"{self.run.parameters[EXPLORATION].name}.rate":
+                self._schedule.rows[EXPLORATION, RATE] = event.value
         episodes = np.linspace(0, self.run.experiment.episodes - 1, count).astype(np.int64)
-        return episodes + 1, np.array([self._schedule.scheduled(EPSILON, t) for t in episodes.tolist()])
+        return episodes + 1, np.array([self._schedule.scheduled(EXPLORATION, t) for t in episodes.tolist()])
 
     def bookmarks(self) -> tuple[Bookmark, ...]:
         branch, marks = self.run.branch, []

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.planning.optimum import reachable
+from agents.planning.optimum import can_end
 from agents.planning.policy_evaluation import CIRCLES, Performance
-from engine.schedules import ALPHA, CONSTANT, END, EPSILON, GAMMA, PER_STEP, SHAPE, START
+from engine.schedules import ALPHA, CONSTANT, END, EXPLORATION, PER_STEP, SHAPE, START
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.objective import Objective
@@ -32,8 +32,8 @@ def out_of_reach(evaluator: Evaluator, progress: ProgressCallback = ignore_progr
     if probability is None or probability >= HOPELESS:
         return None
     model, limit = spec.model, plural(spec.max_steps, "step")
-    assert model is not None
-    if not ((model.ending == spec.goal) & (model.probability > 0))[reachable(model)].any():
+    assert model is not None and spec.goal is not None
+    if not can_end(model, spec.goal):
         return Finding("unreachable", "The goal cannot be reached: no path leads to it. Change the map.")
     if probability == 0:
         return Finding("unreachable", f"The goal cannot be reached within {limit}. Raise the step limit.")
@@ -44,7 +44,7 @@ def out_of_reach(evaluator: Evaluator, progress: ProgressCallback = ignore_progr
 
 def _no_reward(run: Run) -> Finding | None:
     goal, episodes = run.spec.goal, plural(run.episodes, "episode")
-    if goal is not None and run.trainer.cursor.endings[goal]:
+    if goal is not None and run.endings[goal]:
         return None
     advice = "Explore for longer, or start the values high."
     if not run.branch.log.reward[: run.episodes].any():
@@ -59,7 +59,7 @@ def _no_reward(run: Run) -> Finding | None:
 
 
 def _high_epsilon(run: Run, performance: Performance) -> Finding | None:
-    epsilon = run.trainer.schedules.now[EPSILON]
+    epsilon = run.now[EXPLORATION]
     if run.experiment.exploration.strategy not in ("epsilon-greedy", "random") or epsilon < HIGH_EPSILON:
         return None
     recent = run.branch.log.reward[
@@ -83,7 +83,7 @@ def _circles(run: Run, performance: Performance, objective: Objective) -> Findin
     text = f"The greedy policy circles: {percent(performance.timed_out)} of its episodes run out of time."
     advice = (
         "With γ = 1 a detour costs nothing: lower γ."
-        if run.trainer.schedules.now[GAMMA] == 1 and run.q.min() >= 0
+        if run.gamma == 1 and run.q.min() >= 0
         else "Train for longer."
     )
     return Finding("circles", f"{text} {advice}")
@@ -93,7 +93,7 @@ def _unvisited(run: Run) -> Finding | None:
     early = 2 * run.episodes < run.experiment.episodes  # a beginner has not been far yet, whatever the bins
     if early or all(variable.edges is None for variable in run.spec.variables):
         return None
-    visited, states = int(run.trainer.q.visits.any(axis=1).sum()), len(run.q)
+    visited, states = int(run.visits.any(axis=1).sum()), len(run.q)
     if 2 * visited >= states:
         return None
     text = f"Most bins were never visited: only {visited:,} of {states:,} states."
@@ -101,10 +101,10 @@ def _unvisited(run: Run) -> Finding | None:
 
 
 def _diverging(run: Run) -> Finding | None:
-    largest, gamma = float(np.abs(run.q).max()), run.trainer.schedules.now[GAMMA]
+    largest, gamma = float(np.abs(run.q).max()), run.gamma
     model, rewards = run.spec.model, run.branch.log.reward[: run.episodes]
     earned = max(rewards.max(), -rewards.min(), 0.0 if model is None else np.abs(model.reward).max())
-    bound = max(earned / (1 - gamma) if gamma < 1 else earned, np.abs(run.branch.history.values[0]).max())
+    bound = max(earned / (1 - gamma) if gamma < 1 else earned, np.abs(run.branch.history.parameters[0]).max())
     if largest <= DIVERGED * bound:
         return None
     what = (
@@ -121,11 +121,11 @@ def _diverging(run: Run) -> Finding | None:
 
 
 def _short_schedule(run: Run) -> list[Finding]:
-    row, soon = run.trainer.schedules.rows[EPSILON], run.episodes // SOON
+    row, soon = run.trainer.schedules.rows[EXPLORATION], run.episodes // SOON
     counted = run.branch.start_of(soon) if row[PER_STEP] else soon
     if row[START] <= row[END] or row[SHAPE] == CONSTANT or not soon:
         return []
-    if run.trainer.schedules.scheduled(EPSILON, counted) > row[END]:
+    if run.trainer.schedules.scheduled(EXPLORATION, counted) > row[END]:
         return []
     text = f"Exploring had fallen to its floor within the first {soon:,} of these {run.episodes:,} episodes."
     return [Finding("short-schedule", f"{text} Start a new run, with a schedule that spans more of it.")]
@@ -134,13 +134,11 @@ def _short_schedule(run: Run) -> list[Finding]:
 def _unchanged(run: Run) -> Finding | None:
     """Only once there was something to learn: zeros stay zeros until a reward is seen."""
     if not run.branch.log.reward[: run.episodes].any() or not np.array_equal(
-        run.q, run.branch.history.values[0]
+        run.q, run.branch.history.parameters[0]
     ):
         return None
     if run.source is None:
-        return (
-            None if run.trainer.schedules.now[ALPHA] else Finding("unchanged", "α is 0, so q never changed.")
-        )
+        return None if run.now[ALPHA] else Finding("unchanged", "α is 0, so q never changed.")
     text = "The table q never changed, so there is no learned policy to score."
     return Finding(
         "unchanged", f"{text} learn must write into the q that it is given, not a table of its own."
@@ -167,7 +165,7 @@ def _of_learning(
         return [diverging]
     if run.episodes < min(PATIENCE, run.experiment.episodes):
         return []
-    objective = evaluator.objective(float(run.trainer.schedules.now[GAMMA]), progress)
+    objective = evaluator.objective(run.gamma, progress)
     early = [] if objective.optimal and objective.is_met(performance) else _short_schedule(run)
     if no_reward := _no_reward(run):
         return [no_reward, *early]

@@ -10,7 +10,7 @@ from agents.planning import optimum
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from engine.arrays import Array, Floats, Ints
-from engine.log import History, make_history, make_log
+from engine.log import History, make_log
 from engine.protocols import TIMED_OUT
 from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback, ignore_progress
@@ -19,7 +19,7 @@ from experiments.analysis.objective import Objective, find_objective
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment, ExplorationSettings
 from experiments.runs.branch import Branch
-from experiments.runs.trainer import NEVER, Engine, Trainer
+from experiments.runs.trainer import Engine, Trainer
 
 # Why greedy episodes are played. Each purpose has random streams of its own.
 SCORE, SAMPLE, TEST = range(3)
@@ -66,15 +66,12 @@ class Evaluator:
         self, q: Floats, episodes: int, *purpose: int, progress: ProgressCallback = ignore_progress
     ) -> Rollouts:
         trainer, log = self._player, make_log(episodes)
-        agent, history = trainer.agent, make_history(np.zeros(0, np.int64), q.shape)
+        agent = trainer.rule
         assert isinstance(agent, Greedy)
         agent.lowest[:], agent.highest[:], agent.reached[:] = np.inf, -np.inf, False
-        trainer.cursor.place[:], trainer.q.values[:] = 0, q
+        trainer.cursor.place[:], trainer.agent.parameters[:] = 0, q
         trainer.reseed(self.experiment.seed, *purpose)
-        while trainer.episodes < episodes:
-            progress()
-            fast = trainer.loop.compiles and trainer.loop.prepare(log, history)
-            trainer.loop(log, history, trainer.steps + (100_000 if fast else 200), NEVER)
+        trainer.loop.fill(log, trainer.new_history(), progress)
         return Rollouts(log.reward, np.diff(log.end_step, prepend=0), log.ending, self._extremes(agent))
 
     def _extremes(self, agent: Greedy) -> dict[str, tuple[float, float]]:
@@ -114,8 +111,9 @@ class Evaluator:
         """At the experiment's own γ, unless another is given."""
         discount, model = self.experiment.agent.gamma if gamma is None else gamma, self.spec.model
         if model is None:
-            lasting = getattr(self.spec, "lasting", False)
-            return Objective("steps" if lasting else "reward", longer_is_better=lasting)
+            return Objective(
+                "steps" if self.spec.reward_is_flat else "reward", longer_is_better=self.spec.balances
+            )
         if discount not in self._objectives:
             solution = self.solution(discount, progress)
             assert solution is not None
@@ -131,7 +129,7 @@ class Evaluator:
         self, history: History, sample: int, progress: ProgressCallback = ignore_progress
     ) -> Performance:
         """A point of the greedy curves."""
-        return self.performance(history.values[sample], int(history.after[sample]), progress)
+        return self.performance(history.parameters[sample], int(history.after[sample]), progress)
 
     def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
         """Give each of its kept tables a greedy score."""

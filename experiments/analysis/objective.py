@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from agents.planning.optimum import reachable
+from agents.planning.optimum import can_happen
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Array, Floats
 from engine.model import Model
@@ -79,7 +79,7 @@ class Objective:
 
 def _only_arrival_pays(model: Model, gamma: float) -> bool:
     """Whether sooner is all that can make one rewarded episode better than another."""
-    happens = (model.probability > 0) & reachable(model)[:, None, None]
+    happens = can_happen(model)
     prizes = np.unique(model.reward[happens & (model.reward > 0)])
     free = not model.reward[happens & (model.ending == GOING_ON)].any()
     return free and (len(prizes) == 1 or (len(prizes) > 1 and gamma == 1))
@@ -89,7 +89,7 @@ def find_objective(
     model: Model, best: Array, gamma: float, evaluate: Callable[[Floats], Performance]
 ) -> Objective:
     """`best` marks the optimal actions, and `evaluate` takes each action's probability."""
-    exists = np.arange(best.shape[1]) < model.choices[: len(best), None]
+    exists = model.legal[: len(best)]
     optimal, random = (actions / actions.sum(axis=1, keepdims=True) for actions in (best, exists))
     ideal, untrained, wandering = map(evaluate, (optimal, random, (optimal + random) / 2))
     by_reward = Objective("reward", ideal, untrained)

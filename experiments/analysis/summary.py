@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from engine.schedules import GAMMA
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator
@@ -32,11 +31,11 @@ def final_episodes(episodes: int) -> slice:
 
 
 def outcomes(run: Run) -> dict[str, int]:
-    return {name: int(run.trainer.cursor.endings[ending]) for ending, name in run.spec.endings.items()}
+    return {name: int(run.endings[ending]) for ending, name in run.spec.endings.items()}
 
 
 def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
-    rewards, gamma = run.branch.log.reward[: run.episodes], float(run.trainer.schedules.now[GAMMA])
+    rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
     performance, objective = (
         evaluator.performance(run.q, progress=progress, gamma=gamma),
         evaluator.objective(gamma, progress),

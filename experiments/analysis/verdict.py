@@ -9,19 +9,16 @@ import numpy as np
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Floats
 from engine.protocols import TIMED_OUT
+from engine.settings import fields_of
 from engine.tasks.progress import ProgressCallback, ignore_progress
-from envs.classic.cart_pole import CartPole
-from envs.classic.mountain_car import FLAG, MountainCar
 from envs.spec import EnvSpec
 from experiments.analysis.diagnosis import HOPELESS
 from experiments.analysis.evaluation import TEST, Evaluator, Rollouts
-from experiments.analysis.objective import Measure, Objective
-from experiments.config.validation import fields_of
+from experiments.analysis.objective import NEAR, Measure, Objective
 from experiments.wording import number, percent, plural
 
 EPISODES = 100
 RANDOM_EPISODES = 20  # to see that a mark takes some learning
-FLAG_SHARE = 0.95
 _SCORES = {"reward": "scores {}", "steps": "takes {} steps", "discounted": "has a discounted return of {}"}
 
 
@@ -77,9 +74,13 @@ def _by_exact_values(objective: Objective, performance: Performance) -> _Ruling:
 
 
 def _by_episodes(spec: EnvSpec, objective: Objective, played: Rollouts) -> _Ruling:
-    if isinstance(spec, MountainCar):
+    if spec.goal_share is not None:
         share = float(np.mean(played.endings == spec.goal))
-        return _Ruling(share >= FLAG_SHARE, None, f"{percent(share)} of episodes reached the flag; 95% must.")
+        return _Ruling(
+            share >= spec.goal_share,
+            None,
+            f"{percent(share)} of episodes reached the goal; {percent(spec.goal_share)} must.",
+        )
     if (mark := spec.threshold) is None:
         return _Ruling(None, None, "This environment has no pass mark. Set pass_mark to give it one.")
     score = float((played.lengths if objective.longer_is_better else played.rewards).mean())
@@ -123,30 +124,36 @@ def _setting(spec: EnvSpec, gamma: float) -> str:
         for name, value in {**options, **config.options}.items()
     ]
     own_map = [f"its own {len(config.map)} × {len(config.map[0])} map"] if config.map else []
+    spelled += ["legal actions only"] * bool(config.mask and spec.optional_mask)
     limit = f"at most {plural(spec.max_steps, 'step')}"
     return f"Judged on {', '.join([config.id, *own_map, *spelled, limit])}, γ = {gamma:g}."
 
 
-def _details(spec: EnvSpec, played: Rollouts) -> list[str]:
+def _tally(spec: EnvSpec, played: Rollouts) -> str:
+    if spec.balances:
+        lasted = np.sum(played.endings == TIMED_OUT)
+        return (
+            f"{lasted:,} of {len(played.rewards):,} lasted all {spec.max_steps:,} "
+            f"steps; the mean was {number(played.lengths.mean())} and the shortest {played.lengths.min():,}."
+        )
     counts = {name: int(np.sum(played.endings == ending)) for ending, name in spec.endings.items()}
-    if isinstance(spec, CartPole):
-        lasted = int(np.sum(played.endings == TIMED_OUT))
-        lines = [
-            f"{lasted:,} of {len(played.rewards):,} lasted all {spec.max_steps:,} steps; "
-            f"the mean was {number(played.lengths.mean())} and the shortest {played.lengths.min():,}."
-        ]
-        for variable in spec.variables:
-            if variable.limit is not None:
-                low, high = map(variable.shown, played.extremes[variable.name])
-                limit = variable.shown(variable.limit)
-                lines.append(f"{variable.label.capitalize()} {low} to {high} (limit ±{limit}).")
-        return lines
     tally = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
     episodes = plural(len(played.rewards), "greedy episode")
-    lines = [f"{episodes}: mean reward {number(played.rewards.mean())}. {tally}."]
-    if isinstance(spec, MountainCar):
-        lines.append(f"Highest position {number(played.extremes['position'][1])} (the flag is at {FLAG}).")
-    return lines
+    return f"{episodes}: mean reward {number(played.rewards.mean())}. {tally}."
+
+
+def _with_mask(
+    evaluator: Evaluator, q: Floats, unmasked: Performance, progress: ProgressCallback
+) -> list[str]:
+    """A table that was trained with the mask has never learned to avoid the other actions."""
+    experiment = evaluator.experiment
+    if not evaluator.spec.optional_mask or not evaluator.spec.legal.all():
+        return []
+    masked = experiment.model_copy(update={"env": experiment.env.model_copy(update={"mask": True})})
+    reward = Evaluator(masked).performance(q, progress=progress).reward
+    advice = "If it was trained so, tick “Legal actions only”, or add --set env.mask=true."
+    better = reward - unmasked.reward > NEAR * abs(reward)
+    return [f"Kept to the action mask, it scores {number(reward)}. {advice}"] * better
 
 
 def give_verdict(
@@ -160,7 +167,9 @@ def give_verdict(
         evaluator.play(q, episodes, TEST, progress=progress),
         evaluator.performance(q, progress=progress, gamma=gamma),
     )
-    details = *_details(evaluator.spec, played), _setting(evaluator.spec, gamma)
+    spec = evaluator.spec
+    remarks = *spec.test_remarks(played.extremes), *_with_mask(evaluator, q, performance, progress)
+    details = _tally(spec, played), *remarks, _setting(spec, gamma)
     scores = float(played.rewards.mean()), performance.reward, performance.steps
     ruling = _rule(evaluator, played, performance, gamma, progress)._asdict()
     return Verdict(episodes, *scores, **ruling, extremes=played.extremes, details=details)

@@ -64,7 +64,7 @@ def check_agent(
     except UserCodeError as error:
         return _failure(error, code, len(trial))
     with np.errstate(all="ignore"):  # a wrong rule may overflow
-        return _evaluator(trial, algorithm, code.remembers)
+        return _compare(trial, algorithm, code.remembers)
 
 
 def _failure(error: UserCodeError, code: AgentCode, steps: int) -> Checked:
@@ -76,7 +76,7 @@ def _failure(error: UserCodeError, code: AgentCode, steps: int) -> Checked:
     return Checked(False, steps + 1, steps + 1, hint=str(error))
 
 
-def _evaluator(trial: Trial, algorithm: str, remembers: bool) -> Checked:
+def _compare(trial: Trial, algorithm: str, remembers: bool) -> Checked:
     wrong, form, trivial = RULES[algorithm](trial)
     if wrong is None and not trivial:
         return Checked(True, len(trial), rule=algorithm, form=form)

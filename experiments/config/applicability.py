@@ -5,16 +5,9 @@ from typing import Any, NamedTuple
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
+from engine.settings import Schedule, Section, fields_of
 from envs.registry import entry_for
-from experiments.config.settings import (
-    AgentSettings,
-    EnvSettings,
-    Experiment,
-    ExplorationSettings,
-    Schedule,
-    Section,
-)
-from experiments.config.validation import fields_of
+from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 
 STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
 # No algorithm and strategy read all of these, so only a program writes them all down.
@@ -127,17 +120,21 @@ def why_unread(experiment: Experiment, key: str) -> str:
         strategy = experiment.exploration.strategy
         reader = STRATEGY_SETTINGS.get(name, strategy)
         return "" if reader == strategy else f"it belongs to the strategy {reader}, and this is {strategy}"
+    if key == "env.mask" and not entry_for(experiment.env.id).kind.optional_mask:
+        return "this environment has no mask to turn on or off"
     return _unread_by_env(experiment.env, inner[0]) if (section, name) == ("env", "options") else ""
 
 
 def _unread_by_agent(agent: AgentSettings, name: str) -> str:
-    readers = [algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.settings]
+    readers = [algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.setting_names]
     if agent.file:
         return "the agent's file replaces the algorithm" if readers or name == "algorithm" else ""
     if readers and agent.algorithm not in readers:
         return f"it belongs to {' and '.join(readers)}, and the algorithm is {agent.algorithm}"
     return (
-        "it acts in planning, and planning_steps is 0" if name == "bonus" and not agent.planning_steps else ""
+        "it acts in planning, and planning_steps is 0"
+        if name == "bonus" and not dict(agent)["planning_steps"]
+        else ""
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import InputError, suggest
+from engine.settings import fields_of
 
 M = TypeVar("M", bound=BaseModel)
 _WANTED = {
@@ -26,10 +27,6 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield annotation
     for part in get_args(annotation):
         yield from _models_in(part)
-
-
-def fields_of(model: type[BaseModel]) -> dict[str, Any]:
-    return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
 def dotted_keys(model: type[BaseModel]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -15,8 +16,8 @@ from engine.errors import InputError
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.files import npy
 from experiments.files.access import ZIP_FAULTS, check_writable, opened, replacing
+from experiments.files.migrations import FORMAT, MIGRATIONS, Members
 
-FORMAT = 1
 SUFFIX = ".tdlab"
 MANIFEST = "manifest.json"
 COMPRESSED_BELOW = 16_000_000  # bytes; beyond this, compressing makes people wait
@@ -77,22 +78,32 @@ class Archive:
         self.kind: str = self.manifest["kind"]
         if self.kind not in get_args(Kind):
             raise ValueError("it holds neither a run nor a study")
+        stored = [name for name in members.namelist() if name.endswith(".npy")]
+        self._readers: Members = {name.removesuffix(".npy"): partial(self._read, name) for name in stored}
+        for migrate in MIGRATIONS[version - 1 :]:
+            migrate(self.manifest, self._readers)
 
     def names(self, folder: str) -> list[str]:
         """The arrays directly or indirectly in a folder."""
-        return [n[len(folder) + 1 : -4] for n in self._members.namelist() if n.startswith(f"{folder}/")]
+        return [name[len(folder) + 1 :] for name in self._readers if name.startswith(f"{folder}/")]
 
     def array(self, name: str, like: Array | None = None) -> Array:
         """With `like`, it must have that array's type, and its shape too after the first axis."""
-        if f"{name}.npy" not in self._members.NameToInfo:
+        if name not in self._readers:
             raise ValueError(f"{name} is missing")
-        with self._members.open(f"{name}.npy") as member:
-            shape, _, dtype = header = npy.read_header(member)
-            if header.size * dtype.itemsize > self._members.getinfo(f"{name}.npy").file_size:
-                raise ValueError(f"{name} is shorter than it says")
-            if like is not None and (dtype != like.dtype or shape[1:] != like.shape[1:] or not shape):
-                raise ValueError(f"{name} has the wrong shape or type")
-            return npy.read_values(member, header)
+        array = self._readers[name]()
+        if like is not None and (
+            array.dtype != like.dtype or array.shape[1:] != like.shape[1:] or not array.ndim
+        ):
+            raise ValueError(f"{name} has the wrong shape or type")
+        return array
+
+    def _read(self, member: str) -> Array:
+        with self._members.open(member) as file:
+            header = npy.read_header(file)
+            if header.size * header.dtype.itemsize > self._members.getinfo(member).file_size:
+                raise ValueError(f"{member.removesuffix('.npy')} is shorter than it says")
+            return npy.read_values(file, header)
 
 
 @contextmanager

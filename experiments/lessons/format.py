@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
-from experiments.config.settings import Section
+from engine.settings import Section
 
 MOST_PAGES = 100
 MOST_LETTERS = 5000

@@ -40,7 +40,7 @@ def _count_steps(run: Run, position: Position, progress: ProgressCallback) -> in
 def _count_goals(run: Run, position: Position, progress: ProgressCallback) -> int:
     if (goal := run.spec.goal) is None:
         raise InputError("this environment has no goal.")
-    while (found := int(run.trainer.cursor.endings[goal])) < position.nth and not run.finished:
+    while (found := int(run.endings[goal])) < position.nth and not run.finished:
         run.advance(episodes=position.nth - found, progress=progress)
     return found
 

@@ -9,7 +9,7 @@ import numpy as np
 from agents.planning.optimum import TIED, best_actions
 from engine.arrays import Floats
 from engine.errors import InputError, suggest
-from engine.schedules import EPSILON
+from engine.schedules import EXPLORATION
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import Evaluator
@@ -78,7 +78,7 @@ class Standpoint:
         return whole_number(word, "a state", 0, len(self.run.q) - 1)
 
     def actions(self, state: int) -> tuple[str, ...]:
-        return tuple(self.spec.action_name(state, a) for a in range(self.spec.choices[state]))
+        return tuple(self.spec.action_name(state, a) for a in self.spec.actions_in(state))
 
     def cell(self, state_word: str, name: str) -> tuple[int, int]:
         actions = self.actions(state := self.state(state_word))
@@ -87,13 +87,13 @@ class Standpoint:
         return state, actions.index(name)
 
     def row(self, table: Floats, word: str) -> Floats:
-        return table[self.state(word), : self.spec.choices[self.state(word)]]
+        return table[self.state(word), self.spec.legal[self.state(word)]]
 
     def best(self, table: Floats, word: str) -> Value:
         options = self.actions(state := self.state(word))
         if len(options) > MOST_OPTIONS:
             raise InputError(f"{len(options):,} actions are too many to choose from.")
-        chosen = best_actions(table[[state]], self.spec.choices[[state]], TIED)[0]
+        chosen = best_actions(table[[state]], self.spec.legal[[state]], TIED)[0]
         right = tuple(options[action] for action in np.flatnonzero(chosen))
         return Value(" or ".join(right), options=options, right=right)
 
@@ -107,11 +107,11 @@ class Standpoint:
         return self.run.branch.log.reward[: self.run.episodes]
 
     def changed(self) -> int:
-        start = 0.0 if self.position.is_plan else self.run.branch.history.values[0]
+        start = 0.0 if self.position.is_plan else self.run.branch.history.parameters[0]
         return int((self.q != start).any(axis=1).sum())
 
     def goals(self) -> int:
-        return int(self.run.trainer.cursor.endings[_known(self.spec.goal, "there is no goal here.")])
+        return int(self.run.endings[_known(self.spec.goal, "there is no goal here.")])
 
 
 def _number(compute: Callable[..., Any], *arguments: str) -> Fact:
@@ -129,14 +129,14 @@ def _of_update(field: str) -> Fact:
 UPDATE_FACTS = {name: _of_update(name) for name in ("old", "future", "target", "new", "alpha")}
 RUN_FACTS = UPDATE_FACTS | {
     "gamma": _number(lambda at: at.run.experiment.agent.gamma),
-    "epsilon": _number(lambda at: at.run.trainer.schedules.now[EPSILON]),
-    "episode": _number(lambda at: at.run.episodes + (at.run.trainer.episode_step > 0)),
+    "epsilon": _number(lambda at: at.run.now[EXPLORATION]),
+    "episode": _number(lambda at: at.run.episodes + (at.run.episode_step > 0)),
     "step": _number(lambda at: at.step.episode_step),
     "sweep": _number(lambda at: at.sweeps),
     "state": _word(lambda at: at.spec.state_name(at.step.state)),
     "action": _word(lambda at: at.spec.action_name(at.step.state, at.step.action)),
     "reward": _number(lambda at: at.step.reward),
-    "tries": _number(lambda at: at.run.trainer.q.visits[at.step.state, at.step.action]),
+    "tries": _number(lambda at: at.run.visits[at.step.state, at.step.action]),
     "q": _number(lambda at, *cell: at.q[at.cell(*cell)], "STATE", "ACTION"),
     "value": _number(lambda at, state: at.row(at.q, state).max(), "STATE"),
     "best": Fact(lambda at, state: at.best(at.q, state), ("STATE",), "choice"),
@@ -145,7 +145,7 @@ RUN_FACTS = UPDATE_FACTS | {
     "exact_best": Fact(lambda at, state: at.best(at.exact, state), ("STATE",), "choice"),
     "chance": Fact(Standpoint.probability, ("TO", "FROM", "ACTION")),
     "states": _number(lambda at: len(at.q)),
-    "visited": _number(lambda at: at.run.trainer.q.visits.any(axis=1).sum()),
+    "visited": _number(lambda at: at.run.visits.any(axis=1).sum()),
     "changed": _number(Standpoint.changed),
     "goals": _number(Standpoint.goals),
     "mean_reward": _number(lambda at: at.rewards().mean()),

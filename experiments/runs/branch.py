@@ -2,27 +2,26 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Ints
 from engine.log import History, Log, make_history, make_log
-from experiments.runs.trainer import NEVER, Checkpoint
+from engine.loop_runner import NEVER
+from experiments.runs.trainer import Checkpoint
 
 SAMPLES = 200  # of the table, over a run
 HISTORY_BYTES = 256_000_000
 FIRST_GAP = 0.004  # seconds of training between checkpoints, until they must be thinned
-# A value to hold, an action to take, or a new rate for a schedule.
-EventKind = Literal["alpha", "gamma", "epsilon", "action", "alpha_rate", "epsilon_rate"]
 
 
 class Event(NamedTuple):
     """Something that the user did when so many steps were finished."""
 
     steps: int
-    kind: EventKind
+    kind: str  # "action" to take one, a parameter's name to hold it, or with ".rate" to change its pace
     value: float
 
 
@@ -89,12 +88,15 @@ class Branch:
 
     def copied(self, finished: int, episodes: int, after: Ints) -> tuple[Log, History]:
         """A log and history of new sizes, which hold what these knew after `finished` episodes."""
-        log, history = make_log(episodes), make_history(after, self.history.values.shape[1:])
+        log, history = (
+            make_log(episodes),
+            make_history(after, self.history.parameters.shape[1:], self.history.visits.shape[1:]),
+        )
         for new, old in zip(log, self.log, strict=True):
             new[:finished] = old[:finished]
         kept = np.searchsorted(self.history.after, after[after <= finished])
-        history.values[: len(kept)], history.visits[: len(kept)] = (
-            self.history.values[kept],
+        history.parameters[: len(kept)], history.visits[: len(kept)] = (
+            self.history.parameters[kept],
             self.history.visits[kept],
         )
         return log, history

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-import numpy as np
-
 from agents.algorithm import Algorithm
 from engine import record
 from engine.arrays import Floats
@@ -51,7 +49,7 @@ def _line(*parts: Term | str) -> Line:
 
 def _choose(step: Step, spec: EnvSpec) -> Line:
     action = Term(spec.action_name(step.state, step.action), "strong")
-    if spec.choices[step.state] == 1:
+    if len(spec.actions_in(step.state)) == 1:
         return _line("The only action is ", action, ".")
     parameter, when = number(step.epsilon, 2), " Chosen during the last update." if step.committed else ""
     before, after = {
@@ -68,10 +66,11 @@ def _choose(step: Step, spec: EnvSpec) -> Line:
 
 
 def _probabilities(step: Step, spec: EnvSpec) -> Line:
-    count = int(spec.choices[step.state])
+    legal = spec.actions_in(step.state)
+    count = len(legal)
     if count == 1 or step.why in (record.DRIVEN, record.OVERRIDDEN, record.OWN_RULE):
         return ()
-    likeliest = sorted(range(count), key=lambda a: (a != step.action, -step.probabilities[a]))
+    likeliest = sorted(legal, key=lambda a: (a != step.action, -step.probabilities[a]))
     listed = sorted(likeliest[: count if count <= LISTED_ACTIONS else 3])
     parts: list[Term | str] = []
     for action in listed:
@@ -184,13 +183,17 @@ def _sources(
 ) -> tuple[Cell, ...]:
     if step.terminated or algorithm.looks_at == "none":
         return ()
-    values = before[step.next_state, : spec.choices[step.next_state]]
+    values = before[step.next_state]
     if update["source"] >= 0:
         actions = [update["source"]]
     elif algorithm.looks_at == "next":
         actions = [step.next_action]
     else:
-        actions = np.flatnonzero((values == update["future"]) | (algorithm.looks_at == "all")).tolist()
+        actions = [
+            a
+            for a in spec.actions_in(step.next_state)
+            if algorithm.looks_at == "all" or values[a] == update["future"]
+        ]
     return tuple((step.next_state, int(action)) for action in actions)
 
 

@@ -9,23 +9,23 @@ from itertools import product
 from engine import limits
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
-from engine.log import make_history, make_log
-from engine.schedules import CONSTANT, GEOMETRIC, PARAMETERS, RATE, SHAPE
+from engine.log import make_log
+from engine.loop_runner import NEVER
+from engine.schedules import CONSTANT, GAMMA, GEOMETRIC, RATE, SHAPE
+from engine.settings import Schedule
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from engine.user_code.console import console
 from experiments.config.reading import resolve
-from experiments.config.settings import Experiment, Schedule
+from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.runs.branch import SAMPLES, Branch, Event, sample_episodes
-from experiments.runs.trainer import NEVER, Checkpoint, Engine, Trainer
+from experiments.runs.trainer import Checkpoint, Engine, Trainer
 from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
 
 CHECKPOINT_BYTES = 240_000_000  # over all branches
 MOST_BRANCHES = 12
-SLICE = 0.004  # seconds for one call of the loop, which cannot be interrupted
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
-SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε"}
 OUTGROWN = 5  # a run that gets more than so many times its episodes has its schedules stretched
 
 
@@ -50,24 +50,25 @@ class Run:
             experiment, engine, wait_for_compile, table, agent_maker(experiment, self.source)
         )
         self.spec = self.trainer.spec
-        self.engine, self.wait_for_compile, self.rewindable = engine, wait_for_compile, True
+        self.engine, self.parameters = engine, experiment.parameters
         self.drifts = 0  # how often a replay has parted from what was stored
         self.seconds = 0.0  # spent in the loop on new steps
-        history = make_history(self._spread(experiment.episodes), self.spec.table_shape)
-        history.values[0] = self.trainer.q.values
+        history = self.trainer.new_history(self._spread(experiment.episodes))
+        history.parameters[0] = self.trainer.agent.parameters
         start = self.trainer.checkpoint()
         self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
         self.branches = [self.branch]
-        self._stride = 1 if self.trainer.can_fail else 16  # steps in one call of the loop
         self._unsaved = 0.0  # seconds of computing since the last checkpoint
         self._needs_replay = False
-        if isinstance(self.trainer.agent, StudentAgent) and not reopened:
-            self.trainer.agent.code.load()
+        if isinstance(self.trainer.rule, StudentAgent) and not reopened:
+            self.trainer.rule.code.load()
         self.is_at_full_speed()
 
     def _spread(self, episodes: int) -> Ints:
         slow = self.spec.only_on_gymnasium
-        return sample_episodes(episodes, self.trainer.q.values.size, SLOW_SAMPLES if slow else SAMPLES)
+        return sample_episodes(
+            episodes, self.trainer.agent.parameters.size, SLOW_SAMPLES if slow else SAMPLES
+        )
 
     def is_at_full_speed(self) -> bool:
         """False while the compiler is still at work."""
@@ -87,8 +88,31 @@ class Run:
 
     @property
     def q(self) -> Floats:
-        """The live table. Copy it to keep it."""
-        return self.trainer.q.values
+        """The action values. A table's are live: copy them to keep them."""
+        return self.trainer.agent.tabulate(self.trainer.agent.parameters)
+
+    @property
+    def visits(self) -> Ints:
+        return self.trainer.agent.visits
+
+    @property
+    def episode_step(self) -> int:
+        """Steps into the episode; 0 between episodes."""
+        return self.trainer.episode_step
+
+    @property
+    def endings(self) -> Ints:
+        """How many episodes have ended each way."""
+        return self.trainer.cursor.endings
+
+    @property
+    def now(self) -> Floats:
+        """The value of each of its `parameters`."""
+        return self.trainer.schedules.now
+
+    @property
+    def gamma(self) -> float:
+        return float(self.now[GAMMA])
 
     def advance(
         self,
@@ -112,22 +136,17 @@ class Run:
     def _run_slice(self, until_step: int, until_episode: int) -> None:
         trainer, branch, start = self.trainer, self.branch, self.steps
         replaying = start < branch.steps
-        stop = min(
-            until_step, start + self._stride, branch.next_event(start), branch.steps if replaying else NEVER
-        )
+        stop = min(until_step, branch.next_event(start), branch.steps if replaying else NEVER)
         fallback = trainer.checkpoint() if trainer.can_fail else None
         for event in branch.events_at(start):
             if event.kind == "action":
-                trainer.agent.policy.force(int(event.value))
-        self.is_at_full_speed()
-        began = time.perf_counter()
+                trainer.agent.force(int(event.value))
         try:
-            same = trainer.loop(branch.log, branch.history, stop, until_episode, branch.episodes)
+            same = trainer.loop.run_slice(branch.log, branch.history, stop, until_episode, branch.episodes)
         except BaseException as error:
             if fallback is not None:
                 self._fall_back(fallback, isinstance(error, StudentError))
             raise
-        spent = time.perf_counter() - began
         self._apply_changes()
         if replaying and (not same or self.steps == branch.steps):
             self.drifts += not (same and trainer.checkpoint().matches(branch.tip))
@@ -135,17 +154,15 @@ class Run:
             return
         if not replaying:
             branch.steps, branch.episodes = self.steps, self.episodes
-            self.seconds += spent
-        if self.steps - start == self._stride or spent > 2 * SLICE:
-            self._stride = max(1, min(self._stride * 4, int((self.steps - start) * SLICE / max(spent, 1e-7))))
-        self._consider_checkpoint(start, spent)
+            self.seconds += trainer.loop.seconds
+        self._consider_checkpoint(start, trainer.loop.seconds)
 
     def _fall_back(self, checkpoint: Checkpoint, catch_up: bool) -> None:
         """To before the slice that failed. With `catch_up`, on to just before the failing step.
 
         Only code that keeps nothing outside its table is given steps again, which it cannot notice.
         """
-        agent, steps = self.trainer.agent, 0
+        agent, steps = self.trainer.rule, 0
         if catch_up and isinstance(agent, StudentAgent) and not agent.remembers:
             steps = int(agent.learned[0])
         self._restore(checkpoint)
@@ -174,15 +191,21 @@ class Run:
                 self.trainer.checkpoint(with_updates=False), CHECKPOINT_BYTES // len(self.branches)
             )
 
+    def row_of(self, name: str) -> int:
+        """Where a parameter stands in `parameters`."""
+        if name not in (names := [parameter.name for parameter in self.parameters]):
+            raise InputError(f"this run has no {name} to change.", name)
+        return names.index(name)
+
     def _apply_changes(self) -> None:
+        schedules = self.trainer.schedules
         for event in self.branch.events_at(self.steps):
-            name, _, part = event.kind.partition("_")
-            schedules = self.trainer.schedules
+            name, _, part = event.kind.partition(".")
             if part == "rate":
-                schedules.rows[PARAMETERS[name], RATE] = event.value
-                schedules.now[PARAMETERS[name]] = schedules.scheduled(PARAMETERS[name], self.episodes)
+                schedules.rows[row := self.row_of(name), RATE] = event.value
+                schedules.now[row] = schedules.scheduled(row, self.episodes)
             elif name != "action":
-                schedules.hold(PARAMETERS[name], event.value)
+                schedules.hold(self.row_of(name), event.value)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         self._needs_replay, self._unsaved = not self.trainer.restore(checkpoint), 0.0
@@ -289,43 +312,30 @@ class Run:
         self.branch.events = [old for old in self.branch.events if old[:2] != event[:2]] + [event]
         self._apply_changes()
 
-    def change(self, parameter: str, value: float) -> None:
-        """Hold α, γ or ε at a value from here on. In the past, this starts a branch."""
-        exploration = self.experiment.exploration
-        section, key = (
-            (exploration, exploration.parameter)
-            if parameter == "epsilon"
-            else (self.experiment.agent, parameter)
-        )
-        if key is None:
-            raise InputError(
-                f"the {exploration.strategy} strategy has no ε to change.", "exploration.epsilon"
-            )
+    def check_value(self, name: str, value: float) -> None:
         if isinstance(value, str | dict):
-            raise InputError(f"a value set during a run must be a number, not {value!r}.", parameter)
-        validate(
-            type(section),
-            section.model_dump() | {key: value},
-            "exploration" if parameter == "epsilon" else "agent",
-        )
-        event = Event(self.steps, parameter, float(value))  # type: ignore[arg-type]
+            raise InputError(f"a value set during a run must be a number, not {value!r}.", name)
+        place = self.parameters[self.row_of(name)].section
+        section = getattr(self.experiment, place)
+        validate(type(section), section.model_dump() | {name: value}, place)
+
+    def change(self, name: str, value: float) -> None:
+        """Hold a parameter at a value from here on. In the past, this starts a branch."""
+        self.check_value(name, value)
+        event = Event(self.steps, name, float(value))
         self._add_event(event, self.name_of(event))
 
     def name_of(self, change: Event) -> str:
-        name, _, part = change.kind.partition("_")
-        symbol = (
-            "τ"
-            if name == "epsilon" and self.experiment.exploration.parameter == "temperature"
-            else SYMBOLS[name]
-        )
+        name, _, part = change.kind.partition(".")
+        symbol = self.parameters[self.row_of(name)].symbol
         return f"{symbol} stretched" if part else f"{symbol} = {change.value:g}"
 
     def drive(self, action: int, progress: ProgressCallback = ignore_progress) -> None:
         """Take one step with this action, and learn from it. In the past, this starts a branch."""
         if self.finished:
             raise InputError("Training is finished. Go back in time, or add episodes, to drive.")
-        if not 0 <= action < self.spec.choices[self.trainer.upcoming()[0]]:
-            raise InputError("That action does not exist in this state.")
+        if action not in self.spec.actions_in(self.trainer.upcoming()[0]):
+            raise InputError("That action is not legal in this state.")
         self._add_event(Event(self.steps, "action", action), "Driven")
         self.advance(steps=1, progress=progress)
 
@@ -348,21 +358,17 @@ class Run:
 
     def _stretch_schedules(self, episodes: int) -> str:
         """Training on keeps a schedule's pace, unless it ended with a run that was only a trial."""
-        exploration, factor = self.experiment.exploration, episodes / self.experiment.episodes
-        written = {
-            "alpha": self.experiment.agent.alpha,
-            "epsilon": getattr(exploration, exploration.parameter or "", 0),
-        }
-        shares = [name for name, value in written.items() if isinstance(value, Schedule) and value.over]
+        factor, written = episodes / self.experiment.episodes, self.experiment.parameters
+        shares = [each.name for each in written if isinstance(each.value, Schedule) and each.value.over]
         if not shares:
             return ""
         if factor <= OUTGROWN:
             return f"The schedules keep the pace that they had for {self.experiment.episodes:,} episodes."
         self.settle()
         for branch, name in product(self.branches, shares):
-            row = branch.tip.arrays["dials.courses"][PARAMETERS[name]]
+            row = branch.tip.arrays["schedules.rows"][self.row_of(name)]
             if row[SHAPE] != CONSTANT and not any(e.kind == name for e in branch.events):
                 rate = row[RATE] ** (1 / factor) if row[SHAPE] == GEOMETRIC else row[RATE] / factor
-                branch.events = [*branch.events, Event(branch.steps, f"{name}_rate", float(rate))]  # type: ignore[arg-type]
+                branch.events = [*branch.events, Event(branch.steps, f"{name}.rate", float(rate))]
         self._apply_changes()
         return f"The schedules are stretched over all {episodes:,} episodes, so the agent explores again."

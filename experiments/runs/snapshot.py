@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from experiments.runs.explanation import Explanation, explain
 from experiments.runs.run import Run
 from experiments.runs.trainer import Trainer
 
+Phase = Literal["choose", "move", "learn"]  # in which a step is told
 TRAIL = 500  # steps of an episode that are remembered for drawing
 
 
@@ -51,7 +53,7 @@ class Recorder:
         if trainer.steps == self._seen or not trainer.steps:
             return
         facts = trainer.record.facts[0]
-        if trainer.steps != self._seen + 1 or facts["age"] == 1 or not self._trail:
+        if trainer.steps != self._seen + 1 or facts["episode_step"] == 1 or not self._trail:
             self._trail.clear()
             self._trail.append((int(facts["state"]), trainer.record.before.copy()))
         self._trail.append((int(facts["next_state"]), trainer.env.observation.copy()))
@@ -71,7 +73,7 @@ class Recorder:
 
     def _take(self, ahead: bool) -> Snapshot:
         trainer, step = self.trainer, self.trainer.last_step()
-        q, visits = trainer.q.values.copy(), trainer.q.visits.copy()
+        q, visits = trainer.agent.tabulate(trainer.agent.parameters).copy(), trainer.agent.visits.copy()
         if step is None or (ahead and step.ending):
             state, observation = trainer.upcoming()
             return Snapshot(

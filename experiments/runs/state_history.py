@@ -11,6 +11,7 @@ from experiments.runs.run import Run
 @dataclass(frozen=True, eq=False)
 class StateHistory:
     state: int
+    actions: list[int]  # the legal ones, which the columns below are of
     episodes: Ints
     values: Floats  # [sample, action]
     visits: Ints
@@ -18,13 +19,17 @@ class StateHistory:
 
 def state_history(run: Run, state: int) -> StateHistory:
     """The kept samples, and the present between them."""
-    history, count, actions = run.branch.history, run.branch.samples, run.spec.choices[state]
-    episodes = history.after[:count]
-    values, visits = history.values[:count, state, :actions], history.visits[:count, state, :actions]
+    history, count, actions = run.branch.history, run.branch.samples, run.spec.actions_in(state)
+    episodes, tabulate = history.after[:count], run.trainer.agent.tabulate
+    values, visits = (
+        np.array([tabulate(sample)[state, actions] for sample in history.parameters[:count]]),
+        history.visits[:count, state, actions],
+    )
     at = int(np.searchsorted(episodes, run.episodes, "right"))
     return StateHistory(
         state,
+        actions,
         np.insert(episodes, at, run.episodes),
-        np.insert(values, at, run.q[state, :actions], axis=0),
-        np.insert(visits, at, run.trainer.q.visits[state, :actions], axis=0),
+        np.insert(values, at, run.q[state, actions], axis=0),
+        np.insert(visits, at, run.visits[state, actions], axis=0),
     )

@@ -9,24 +9,28 @@ import numpy as np
 from agents.algorithm import AgentContext
 from agents.exploration import make_policy
 from agents.registry import ALGORITHMS
-from agents.values.table import make_table
+from agents.value_agent import Rule, ValueAgent
+from agents.values.action_values import make_action_values
+from agents.values.table import Table
 from engine import limits
-from engine.arrays import Array, Floats, changing_arrays
+from engine.arrays import Array, Floats, Ints
+from engine.log import History, make_history
 from engine.loop import EPISODE_STEP, EPISODES, STATE, STEPS, make_cursor
 from engine.loop_runner import Engine, LoopRunner
-from engine.protocols import Agent, Env, Foreign
+from engine.protocols import Env, Foreign
 from engine.record import make_record
 from engine.rng import Rng, seeded_rngs
+from engine.saved_state import Bounds, Saved, are_valid, saved_arrays
 from engine.schedules import make_schedules
+from engine.settings import schedule_row
 from engine.step import Step, listed_updates, read_step
-from envs.gym.adapter import GymnasiumEnv
+from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec
 from experiments.config.reading import spec_of
-from experiments.config.settings import Experiment, schedule_row
+from experiments.config.settings import Experiment
 from experiments.user_agents.agent import StudentAgent
 from experiments.user_agents.timed_runner import TimedRunner
 
-NEVER = 2**62  # a step or episode that no run reaches
 IMPORTED_UPDATES = 300  # that α = 1/n takes each value of an imported table to rest on
 
 
@@ -57,7 +61,7 @@ class Checkpoint:
 
 def make_env(spec: EnvSpec, rng: Rng, engine: Engine) -> Env:
     own = None if engine == "gymnasium" and spec.in_gymnasium else spec.own_env(rng)
-    return spec.real_env(rng) if own is None else own
+    return GymnasiumEnv(spec, rng) if own is None else own
 
 
 class Trainer:
@@ -67,50 +71,61 @@ class Trainer:
         engine: Engine = "auto",
         wait_for_compile: bool = True,
         table: Floats | None = None,
-        make_agent: Callable[[AgentContext], Agent] | None = None,
+        make_rule: Callable[[AgentContext], Rule] | None = None,
     ) -> None:
-        """`table` holds the values to start from, and `make_agent` replaces the experiment's algorithm."""
-        settings = experiment.with_rates()
-        agent, exploration, self.rngs = settings.agent, settings.exploration, seeded_rngs(settings.seed)
-        self.spec = spec = spec_of(settings.env).drawn(self.rngs.builder)
+        """`table` holds the values to start from, and `make_rule` replaces the experiment's algorithm."""
+        experiment, self.rngs = experiment.with_rates(), seeded_rngs(experiment.seed)
+        self.spec = spec = spec_of(experiment.env).drawn(self.rngs.builder)
         self.env = make_env(spec, self.rngs.env, engine)
-        parameter = (
-            getattr(exploration, exploration.parameter)
-            if exploration.parameter
-            else float(exploration.strategy == "random")
-        )
-        self.schedules = make_schedules(schedule_row(agent.alpha), agent.gamma, schedule_row(parameter))
+        self.schedules = make_schedules(*(schedule_row(each.value) for each in experiment.parameters))
         self.cursor = make_cursor(max(spec.endings) + 1, spec.max_steps)
-        states, actions = spec.table_shape
         # A built-in rule updates a cell for each step of the episode, or each planning step; others any cell.
-        most = max(spec.max_steps, limits.PLANNING_STEPS, states * actions if agent.file else 0) + 1
-        self.record = make_record(actions, spec.observed, most)
-        values = np.full(spec.table_shape, float(agent.initial_value)) if table is None else table
-        self.q = make_table(
-            values, spec.choices, self.schedules, self.record, not isinstance(self.env, Foreign)
-        )
-        if table is not None and agent.alpha == "1/n":  # or a cell's first update would wipe its value out
-            self.q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
-        policy = make_policy(exploration.strategy, exploration.confidence, self.rngs.agent, self.record)
-        context = AgentContext(self.q, policy, spec.max_steps, self.env.observation, agent.model_dump())
-        self.agent = (make_agent or ALGORITHMS[agent.algorithm].build)(context)
-        runner = LoopRunner
-        if isinstance(self.agent, StudentAgent):
-            self.agent.observe(spec, self.env)
-            self.q, runner = self.agent.q, TimedRunner  # its values lie in memory that its process shares
+        most = max(spec.max_steps, limits.PLANNING_STEPS, spec.legal.size if experiment.agent.file else 0) + 1
+        self.record = make_record(len(spec.actions), spec.observed, most)
+        algorithm = ALGORITHMS[experiment.agent.algorithm]
+        self.rule = (make_rule or algorithm.build)(self._context(experiment, table))
+        self.agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)
+        self._foreign = [part for part in (self.env, self.rule) if isinstance(part, Foreign)]
+        env = {"env.rng": self.rngs.env, "env.observation": self.env.observation, "env": self.env}
+        self._parts: Saved = {"cursor": self.cursor, "schedules": self.schedules, "record": self.record}
+        self._parts |= {**env, "agent": self.agent}
+        self.arrays = saved_arrays(self._parts, self.record.updates)
+        parts = self.env, self.agent, self.schedules, self.cursor, self.record
+        if isinstance(self.rule, StudentAgent):
+            self.rule.observe(spec, self.env)
+            self.loop: LoopRunner = TimedRunner(parts, "python", False)
+        else:
+            self.loop = LoopRunner(parts, engine, wait_for_compile)
 
-        parts = {
-            "cursor": self.cursor,
-            "dials": self.schedules,
-            "record": self.record,
-            "env": self.env,
-            "agent": self.agent,
-        }
-        self.arrays = changing_arrays(parts)
-        del self.arrays["record.updates"]
-        self._foreign = [part for part in (self.env, self.agent) if isinstance(part, Foreign)]
-        self.loop = runner(
-            (self.env, self.agent, self.schedules, self.cursor, self.record), engine, wait_for_compile
+    def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
+        agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
+        values = np.full(spec.table_shape, agent.initial_value) if table is None else table
+        function, unroll = Table(np.array(values, np.float64, order="C")), not isinstance(self.env, Foreign)
+        q = make_action_values(function, spec.legal, self.schedules, self.record, unroll)
+        if table is not None and agent.alpha == "1/n":  # or a cell's first update would wipe its value out
+            q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
+        policy = make_policy(exploration.strategy, exploration.confidence, self.rngs.agent, self.record)
+        scheduled = {parameter.name: row for row, parameter in enumerate(experiment.parameters)}
+        return AgentContext(q, policy, spec.max_steps, self.env.observation, agent.model_dump(), scheduled)
+
+    def new_history(self, after: Ints | tuple[()] = ()) -> History:
+        """With room for a sample after each of these numbers of episodes."""
+        return make_history(np.array(after, np.int64), self.agent.parameters.shape, self.spec.table_shape)
+
+    def can_restore(self, checkpoint: Checkpoint, episodes: int) -> bool:
+        """Of one that comes from a file. This overwrites the trainer's arrays."""
+        for name, live in self.arrays.items():
+            if (checkpoint.arrays[name].shape, checkpoint.arrays[name].dtype) != (live.shape, live.dtype):
+                raise ValueError(f"{name} has the wrong shape or type")
+            live[...] = checkpoint.arrays[name]
+        bounds = Bounds(self.spec.legal, episodes, int(self.cursor.place[STATE]), self.episode_step)
+        observed = isinstance(self.env, Foreign) or self.spec.is_possible(
+            self.env.observation, self.episode_step
+        )
+        return (
+            are_valid(self._parts, bounds)
+            and observed
+            and 0 <= self.record.facts[0]["ending"] < len(self.cursor.endings)
         )
 
     @property
@@ -127,7 +142,7 @@ class Trainer:
     @property
     def remembers(self) -> bool:
         """Whether the agent keeps more than its arrays, so that checkpoints are of no use."""
-        return getattr(self.agent, "remembers", False)
+        return getattr(self.rule, "remembers", False)
 
     @property
     def steps(self) -> int:

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from pydantic import BaseModel, Field
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Array
 from engine.errors import InputError
-from engine.log import Log, make_history, make_log
+from engine.log import make_log
 from engine.loop import EPISODE_STEP
 from engine.protocols import Foreign
 from engine.record import UPDATES
@@ -21,10 +20,10 @@ from experiments.config.reading import check, require_trust
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive
-from experiments.runs.branch import Branch, Event, EventKind
+from experiments.runs.branch import Branch, Event
 from experiments.runs.run import MOST_BRANCHES, Run
 from experiments.runs.trainer import Checkpoint, Engine
-from experiments.storage.checkpoint_validation import check_branch, check_samples, check_state, lies_on
+from experiments.storage.checkpoint_validation import check_branch, check_samples, lies_on
 
 CACHE_VERSION = 1  # checkpoints of another version are dropped, and rebuilt by replay
 CACHE_BYTES = 32_000_000
@@ -33,9 +32,9 @@ CACHE_BYTES = 32_000_000
 class _SavedBranch(BaseModel):
     name: str
     fork: int = Field(ge=0)
-    events: list[tuple[int, EventKind, float]]
+    events: list[tuple[int, str, float]]
     scores: list[float]  # the greedy policy's reward at each sample
-    more_scores: list[tuple[float, float, float]] = []  # the rest of each Performance
+    more_scores: list[tuple[float, float, float]]  # its share of time-outs, its steps and its return
     bookmarks: dict[int, str]
 
 
@@ -59,10 +58,10 @@ def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
 
 def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, Array]:
     arrays = {
-        f"{folder}/log/{name}": column[: branch.episodes] for name, column in branch.log._asdict().items()
+        f"{folder}/log/{name}": column[: branch.episodes] for name, column in branch.log.saved().items()
     }
     arrays[f"{folder}/history/after"] = branch.history.after
-    arrays[f"{folder}/history/values"] = branch.history.values[: branch.samples]
+    arrays[f"{folder}/history/values"] = branch.history.parameters[: branch.samples]
     arrays[f"{folder}/history/visits"] = branch.history.visits[: branch.samples]
     later, room = branch.checkpoints[1:], cache_bytes // branch.tip.size
     if later and room:
@@ -74,7 +73,10 @@ def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, A
 
 
 def _saved_branch(branch: Branch) -> _SavedBranch:
-    scores = {"scores": [s.reward for s in branch.scores], "more_scores": [s[1:] for s in branch.scores]}
+    scores = {
+        "scores": [s.reward for s in branch.scores],
+        "more_scores": [(s.timed_out, s.steps, s.discounted) for s in branch.scores],
+    }
     return _SavedBranch.model_validate(vars(branch) | scores)
 
 
@@ -129,7 +131,8 @@ def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_en
         fresh = run.branch.checkpoints[0].arrays
         arrays = {n: fresh[n] if n.startswith("env.") and n != "env.rng.words" else arrays[n] for n in fresh}
     arrays = {name: arrays[name] for name in run.trainer.arrays}
-    check_state(arrays, run.trainer, run.experiment.episodes)
+    if not run.trainer.can_restore(Checkpoint(arrays, None), run.experiment.episodes):
+        raise ValueError("it holds a state that no run can be in")
     if updates is not None:
         states, actions = run.spec.table_shape
         cells = np.stack([updates["state"], updates["action"]], axis=1)
@@ -137,7 +140,7 @@ def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_en
             (cells < 0) | (cells >= [states, actions])
         ):
             raise ValueError("it lists an update outside the table")
-        arrays["record.flags"][UPDATES] = len(updates)  # format 1 counted more than it listed
+        arrays["record.flags"][UPDATES] = len(updates)
     return Checkpoint(arrays, updates)
 
 
@@ -164,18 +167,16 @@ def _read_branch(
     archive: Archive, folder: str, saved: _SavedBranch, run: Run, start: Checkpoint, other_env: bool
 ) -> Branch:
     tip, log = _read_state(archive, f"{folder}/tip", run, other_env), make_log(run.experiment.episodes)
-    for name, column in zip(Log._fields, log, strict=True):
+    for name, column in log.saved().items():
         _fill(column[: tip.episodes], archive, f"{folder}/log/{name}")
     after = archive.array(f"{folder}/history/after", run.branch.history.after)
     check_samples(after, run.experiment.episodes, run.q.size)
-    branch = Branch(saved.name, log, make_history(after, run.q.shape), tip, [start], saved.fork)
+    branch = Branch(saved.name, log, run.trainer.new_history(after), tip, [start], saved.fork)
     branch.steps, branch.episodes = tip.steps, tip.episodes
-    for name, column in ("values", branch.history.values), ("visits", branch.history.visits):
+    for name, column in ("values", branch.history.parameters), ("visits", branch.history.visits):
         _fill(column[: branch.samples], archive, f"{folder}/history/{name}")
     branch.events = sorted((Event(*event) for event in saved.events), key=lambda event: event.steps)
-    scores = zip(
-        saved.scores[: branch.samples], chain(saved.more_scores, repeat((np.nan,) * 3)), strict=False
-    )
+    scores = zip(saved.scores[: branch.samples], saved.more_scores, strict=False)
     branch.scores, branch.bookmarks = [Performance(reward, *rest) for reward, rest in scores], saved.bookmarks
     return branch
 
@@ -224,7 +225,7 @@ def open_run(path: Path, trust: bool = False, engine: Engine = "auto", wait_for_
             branches.append(_read_branch(archive, folder, facts, run, start, other_env))
             if saved.cache_version == CACHE_VERSION and not other_env:
                 branches[-1].checkpoints += _read_cache(archive, f"{folder}/cache", run)
-            check_branch(branches[-1], run.spec)
+            check_branch(branches[-1], run)
         branch = branches[saved.branch]
         here = _read_state(archive, "here", run, other_env) if "here" in states else branch.tip
         if not lies_on(here, branch):

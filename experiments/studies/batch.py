@@ -1,6 +1,5 @@
 """Runs one variant on a batch of seeds. This is all that a worker does, wherever it is."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, reduce
@@ -12,10 +11,10 @@ from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jit.compiler import compiled
-from engine.log import make_history, make_log
+from engine.log import make_log
 from engine.model import Model
 from engine.rng import seeded_rngs
-from engine.tasks.progress import ProgressCallback, ignore_progress
+from engine.tasks.progress import Cancelled, ProgressCallback, ignore_progress
 from envs.spec import EnvSpec
 from envs.table import TableEnv
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
@@ -23,8 +22,8 @@ from experiments.analysis.summary import final_episodes
 from experiments.config.reading import spec_of
 from experiments.runs.trainer import Trainer
 from experiments.studies.intervals import Moments, moments_of
-from experiments.studies.jobs import BATCH_SEEDS, Job
 from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES
+from experiments.studies.plans import BATCH_SEEDS, VariantPlan
 from experiments.studies.reduction import (
     FROM_LOG,
     Truth,
@@ -33,10 +32,8 @@ from experiments.studies.reduction import (
     reduce_log,
     value_errors,
 )
-from experiments.studies.workers import Stopped
 from experiments.user_agents.agent import agent_maker
 
-SLICE = 0.01  # seconds for one call of the loop, which cannot be interrupted
 _AGAINST_TRUTH = {"optimal": (optimal_shares, "final_optimal"), "error": (value_errors, "final_error")}
 
 
@@ -72,17 +69,17 @@ def _drawn_truth(spec: EnvSpec, seed: int, gamma: float, met: tuple[int, ...]) -
 
 
 class BatchRunner:
-    """One machine, log and history, used for seed after seed: making them costs more than a short run."""
+    """One trainer, log and history, used for seed after seed: making them costs more than a short run."""
 
-    def __init__(self, job: Job, rows: int, progress: ProgressCallback) -> None:
-        self.job, self.progress, self.experiment = job, progress, job.variant.experiment
+    def __init__(self, plan: VariantPlan, rows: int, progress: ProgressCallback) -> None:
+        self.plan, self.progress, self.experiment = plan, progress, plan.variant.experiment
         self.scores = np.full((rows, len(COLUMN)), np.nan)
-        self._logged = np.zeros((rows, len(FROM_LOG), len(job.after["steps"])))
+        self._logged = np.zeros((rows, len(FROM_LOG), len(plan.after["steps"])))
         self.curves = {
             name: self._logged[:, FROM_LOG.index(name)] if name in FROM_LOG else np.zeros((rows, len(after)))
-            for name, after in job.after.items()
+            for name, after in plan.after.items()
         }
-        kept = {name: after for name, after in job.after.items() if name not in FROM_LOG}
+        kept = {name: after for name, after in plan.after.items() if name not in FROM_LOG}
         self._kept = reduce(np.union1d, kept.values(), np.zeros(0, np.int64))
         self._samples = {name: np.searchsorted(self._kept, after) for name, after in kept.items()}
         self._log = make_log(self.experiment.episodes)
@@ -91,7 +88,6 @@ class BatchRunner:
         self._undrawn = spec_of(self.experiment.env)
         self._trainer: Trainer | None = None
         self._exact_evaluator: ExactEvaluator | None = None
-        self._stride = 256
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if function not in self._kernels:
@@ -101,43 +97,33 @@ class BatchRunner:
     def _set_up(self, seed: int) -> Trainer:
         trainer = self._trainer
         if trainer is None or trainer.can_fail:
-            experiment = self.job.variant.on(seed)
-            trainer = Trainer(experiment, make_agent=agent_maker(experiment, self.job.variant.source))
+            experiment = self.plan.variant.on(seed)
+            trainer = Trainer(experiment, make_rule=agent_maker(experiment, self.plan.variant.source))
             self._trainer, self._start = trainer, trainer.checkpoint(with_updates=False)
-            self._history = make_history(self._kept, trainer.spec.table_shape)
+            self._history = trainer.new_history(self._kept)
             return trainer
         trainer.restore(self._start)
         trainer.reseed(seed)
-        if self.job.drawn:
+        if self.plan.drawn:
             env = _draw(self._undrawn, seed)[1]._replace(rng=trainer.rngs.env, observation=np.zeros(1))
             trainer.loop.swap_env(env)
         return trainer
 
-    def _train(self, trainer: Trainer) -> None:
-        episodes = self.experiment.episodes
-        while trainer.episodes < episodes:
-            self.progress()
-            began, stop = time.perf_counter(), trainer.steps + self._stride
-            trainer.loop(self._log, self._history, stop, episodes)
-            if trainer.steps == stop:
-                quick = time.perf_counter() - began < SLICE
-                self._stride = self._stride * 2 if quick else max(1, self._stride // 2)
-
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Performance]:
-        model = _draw(self._undrawn, seed)[0] if self.job.drawn else self._undrawn.model
-        gamma = self.job.gamma
+        model = _draw(self._undrawn, seed)[0] if self.plan.drawn else self._undrawn.model
+        gamma = self.plan.gamma
         # This spares an evaluator, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn):
             exact_evaluator = self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
             return lambda q, _: exact_evaluator.performance(
                 model, q, self._undrawn.max_steps, gamma, self.progress
             )
-        evaluator = Evaluator(self.job.variant.on(seed))
+        evaluator = Evaluator(self.plan.variant.on(seed))
         return lambda q, episode: evaluator.performance(q, episode, self.progress, gamma)
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
-        truth = self.job.truth
-        if truth and self.job.drawn:
+        truth = self.plan.truth
+        if truth and self.plan.drawn:
             truth = _drawn_truth(self._undrawn, seed, self.experiment.agent.gamma, tuple(truth.met.tolist()))
         for name, (kernel, score) in _AGAINST_TRUTH.items():
             if truth and name in self.curves:
@@ -147,32 +133,32 @@ class BatchRunner:
 
     def run(self, seed: int, row: int) -> None:
         trainer = self._set_up(seed)
-        self._train(trainer)
+        trainer.loop.fill(self._log, self._history, self.progress)
         scores, greedy = self.scores[row], self._greedy_scorer(seed)
         scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._call(
-            reduce_log, self._log, self.job.after["steps"], self._final_from, self._logged[row]
+            reduce_log, self._log, self.plan.after["steps"], self._final_from, self._logged[row]
         )
         scores[COLUMN["mean_length"]] = trainer.steps / trainer.episodes
         if trainer.episodes > 1:
             scores[COLUMN["later_length"]] = (trainer.steps - self._log.end_step[0]) / (trainer.episodes - 1)
-        final = greedy(trainer.q.values, None)
+        final = greedy(trainer.agent.parameters, None)
         scores[COLUMN["greedy_reward"]], scores[COLUMN["greedy_steps"]] = final.reward, final.steps
         scores[COLUMN["greedy_return"]] = final.discounted
         if self._undrawn.goal is not None:
             scores[COLUMN[CIRCLING]] = final.timed_out
         names = [name for name in GREEDY_MEASURES if name in self.curves]
         for point, sample in enumerate(self._samples[names[0]] if names else ()):
-            performance = greedy(self._history.values[sample], int(self._kept[sample]))
+            performance = greedy(self._history.parameters[sample], int(self._kept[sample]))
             for name in names:
                 self.curves[name][row, point] = getattr(performance, GREEDY_MEASURES[name])
         self._hold_against_truth(seed, row)
 
 
-def run_batch(job: Job, seeds: range, progress: ProgressCallback = ignore_progress) -> Batch:
+def run_batch(plan: VariantPlan, seeds: range, progress: ProgressCallback = ignore_progress) -> Batch:
     """If `progress` stops it, the batch holds the runs that were finished by then."""
-    runner, failures = BatchRunner(job, len(seeds), progress), []
+    runner, failures = BatchRunner(plan, len(seeds), progress), []
     finished: list[int] = []
-    with suppress(Stopped):
+    with suppress(Cancelled):
         for seed in seeds:
             try:
                 runner.run(seed, len(finished))

@@ -1,13 +1,15 @@
 """The workers of a Dask scheduler. Dask itself runs a task again when its worker is lost."""
 
 import logging
+import pickle
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 from engine.errors import InputError
-from experiments.studies.workers import R, WorkerCrashed
+from engine.tasks.child_process import ChildFailed
+from experiments.studies.workers import R
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
 RETURN_WAIT = 60  # seconds for a worker to join, once the last is lost
@@ -55,18 +57,26 @@ class ClusterWorkers:
 
         future: Future[R] = Future()
 
+        def call(pickled: bytes) -> bytes:
+            """Dask sends a local function whole. Our packages can be imported only after the entry point."""
+            __import__("tdlab.main")
+            function, arguments = pickle.loads(pickled)
+            return pickle.dumps(function(*arguments))
+
         def fetch(task: Any) -> None:
             try:
-                future.set_result(task.result())
+                future.set_result(pickle.loads(task.result()))
             except KilledWorker:
-                future.set_exception(WorkerCrashed("it ended every worker that tried to run it."))
+                future.set_exception(ChildFailed("it ended every worker that tried to run it."))
             except BaseException as error:  # a cancelled task raises outside Exception
                 advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
                 cause = " ".join(f"{type(error).__name__}: {error}".split())
                 future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
 
         try:
-            self._client.submit(function, *arguments, pure=False).add_done_callback(fetch)
+            self._client.submit(call, pickle.dumps((function, arguments)), pure=False).add_done_callback(
+                fetch
+            )
         except Exception as error:  # Dask has no narrower one for a closed connection
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None
         return future

@@ -87,7 +87,7 @@ SCORES = {
         "Final value error", "Value error", "The value error after the last episode.", True, needs="error"
     ),
 }
-# Kept beside a run's scores, to explain its greedy one: the probability that a greedy episode runs out of time.
+# Kept beside a run's scores, to explain its greedy one: the share of greedy episodes that time out.
 # It is NaN without a goal, since lasting until the limit may then be the aim.
 CIRCLING = "circling"
 COLUMN = {name: column for column, name in enumerate([*SCORES, CIRCLING])}

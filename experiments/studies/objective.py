@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from agents.planning.optimum import reachable
+from agents.planning.optimum import can_happen
 from engine.model import Model
 from engine.protocols import GOING_ON
 from engine.tasks.progress import ProgressCallback
-from envs.classic.cart_pole import CartPole
 from experiments.analysis.evaluation import Evaluator
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
@@ -20,13 +19,13 @@ _SCORE_AND_CURVE = {"steps": ("mean_length", "length"), "discounted": ("greedy_r
 
 def _can_end_badly(model: Model, goal: int) -> bool:
     """In a hole, say, or at a goal that pays less than another."""
-    ends = (model.probability > 0) & reachable(model)[:, None, None] & (model.ending != GOING_ON)
+    ends = can_happen(model) & (model.ending != GOING_ON)
     return bool((model.ending[ends] != goal).any()) or len(np.unique(model.reward[ends])) > 1
 
 
 def _length_aim(experiment: Experiment) -> LengthAim:
     spec = spec_of(experiment.env)
-    if isinstance(spec, CartPole):
+    if spec.balances:
         return "longer"
     model, goal = spec.model, spec.goal
     return "neither" if goal is None or (model is not None and _can_end_badly(model, goal)) else "shorter"

@@ -19,7 +19,7 @@ class Truth(NamedTuple):
 
     values: Floats
     best: Array  # whether each action is optimal
-    choices: Ints
+    legal: Array
     met: Ints  # the states in which the agent can have to act
     mattering: Ints  # those of them that have an action which is not optimal
 
@@ -33,8 +33,8 @@ def find_truth(
         return None
     if met is None:
         met = np.flatnonzero(optimum.reachable(model)[: len(solution.values)])
-    mattering = met[solution.best[met].sum(axis=1) < model.choices[met]]
-    return Truth(*map(constant, (solution.values, solution.best, model.choices, met, mattering)))
+    mattering = met[(solution.best[met] != model.legal[met]).any(axis=1)]
+    return Truth(*map(constant, (solution.values, solution.best, model.legal, met, mattering)))
 
 
 def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[float, float]:
@@ -60,7 +60,7 @@ def optimal_shares(history: History, samples: Ints, truth: Truth, points: Floats
     for point in range(len(samples)):
         made_now, right_now = 0, 0
         for state in truth.mattering:
-            for action in range(truth.choices[state]):
+            for action in range(truth.legal.shape[1]):
                 visits = history.visits[samples[point], state, action]
                 made_now, right_now = made_now + visits, right_now + visits * truth.best[state, action]
         points[point] = (right_now - right) / (made_now - made) if made_now > made else math.nan
@@ -76,9 +76,9 @@ def value_errors(history: History, samples: Ints, truth: Truth, points: Floats) 
         total = 0.0
         for state in truth.met:
             value = -math.inf  # which a table of NaN keeps, so that its error shows
-            for action in range(truth.choices[state]):
-                if history.values[samples[point], state, action] > value:
-                    value = history.values[samples[point], state, action]
+            for action in range(truth.legal.shape[1]):
+                if truth.legal[state, action] and history.parameters[samples[point], state, action] > value:
+                    value = history.parameters[samples[point], state, action]
             total += (value - truth.values[state]) ** 2
         points[point] = math.sqrt(total / len(truth.met))
     return float(points[len(samples) - 1])

@@ -1,18 +1,19 @@
 """Runs a study in the background. Whoever shows it looks at `results` as often as they like."""
 
-import threading
 import time
 from collections import deque
 from concurrent.futures import Future, wait
-from contextlib import closing, suppress
 from itertools import islice
 
+from engine.tasks.child_process import ChildFailed
+from engine.tasks.job import POLL, Job, check_cancelled
+from engine.tasks.progress import Cancelled, ProgressCallback
 from experiments.studies.batch import Batch, failed_batch, run_batch
 from experiments.studies.cluster import ClusterWorkers
-from experiments.studies.jobs import Job, batches, make_jobs
+from experiments.studies.plans import VariantPlan, batches, make_plans
 from experiments.studies.results import Ledger, Results
 from experiments.studies.study import Study
-from experiments.studies.workers import POLL, LocalWorkers, Stopped, WorkerCrashed, Workers, cores
+from experiments.studies.workers import LocalWorkers, Workers, cores
 
 _Task = tuple[int, range, Future[Batch]]  # a variant's number, its seeds, and their results to come
 
@@ -25,38 +26,37 @@ class StudyRunner:
         self.error: Exception | None = None  # what stopped the whole study; InputError is for the user
         self.delay = ""  # why it is waiting, while it cannot go on
         self._workers, self._cluster, self._began = workers or cores(), cluster, time.perf_counter()
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="study", daemon=True)
-        self._thread.start()
+        self._job = Job(self._run, "study")
 
     def cancel(self) -> None:
         """Returns at once. Every finished run is kept."""
-        self._stop.set()
+        self._job.cancel()
 
     def wait(self, seconds: float | None = None) -> bool:
         """True once the results are final, and every worker has ended."""
-        self._thread.join(seconds)
-        return not self._thread.is_alive()
+        return self._job.wait(seconds)
 
-    def _run(self) -> None:
+    def _run(self, progress: ProgressCallback) -> None:
         try:
-            with suppress(Stopped), closing(LocalWorkers(self._workers, self._stop)) as local:
-                self.study, jobs = make_jobs(self.study, local.progress)
-                self._ledgers = [Ledger(job.after, len(self.study.seeds)) for job in jobs]
-                self._publish()
-                self._map(jobs, local if self._cluster is None else ClusterWorkers(self._cluster))
+            self.study, plans = make_plans(self.study, progress)
+            self._ledgers = [Ledger(plan.after, len(self.study.seeds)) for plan in plans]
+            self._publish()
+            self._map(plans, ClusterWorkers(self._cluster) if self._cluster else LocalWorkers(self._workers))
+        except Cancelled:
+            pass
         except Exception as error:
             self.error = error
 
-    def _map(self, jobs: list[Job], workers: Workers) -> None:
-        waiting = batches(jobs, self.study.seeds)
+    def _map(self, plans: list[VariantPlan], workers: Workers) -> None:
+        waiting = batches(plans, self.study.seeds)
         tasks: deque[_Task] = deque()
         try:
-            while not self._stop.is_set():
+            while True:
+                check_cancelled()
                 for variant, seeds in islice(waiting, workers.ahead - len(tasks)):
-                    job = jobs[variant]
+                    plan = plans[variant]
                     tasks.append(
-                        (variant, seeds, workers.submit(run_batch, job, seeds, compiles=job.compiles))
+                        (variant, seeds, workers.submit(run_batch, plan, seeds, compiles=plan.compiles))
                     )
                 if not tasks:
                     break
@@ -72,7 +72,7 @@ class StudyRunner:
     def _fold(self, variant: int, seeds: range, future: Future[Batch]) -> None:
         try:
             batch = future.result()
-        except WorkerCrashed as error:
+        except ChildFailed as error:
             batch = failed_batch(seeds, str(error))
         self._ledgers[variant].add(batch)
         self._publish()

@@ -12,11 +12,12 @@ from pydantic import Field
 
 from engine import limits
 from engine.errors import InputError, suggest
+from engine.settings import Section, fields_of
 from envs.registry import entry_for
 from experiments.config.applicability import why_unread
 from experiments.config.reading import Draft, check, override
-from experiments.config.settings import Experiment, Section
-from experiments.config.validation import dotted_keys, fields_of, validate
+from experiments.config.settings import Experiment
+from experiments.config.validation import dotted_keys, validate
 from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES
 from experiments.studies.named_files import read_maps
 from experiments.studies.notation import dotted, name_of, short_key, short_value

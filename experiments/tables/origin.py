@@ -15,6 +15,7 @@ class TableOrigin:
     options: dict[str, Any] = field(default_factory=dict)  # to add to the experiment's, which left them open
     notes: list[str] = field(default_factory=list)  # what was taken from the file, and where it differs
     other_env: str = ""  # a sentence, if it was made for another environment or map altogether
+    mask: bool = False  # whether to turn env.mask on
 
     @property
     def sentences(self) -> list[str]:
@@ -23,7 +24,7 @@ class TableOrigin:
     def applied_to(self, draft: Draft) -> Draft:
         for name, value in self.options.items():
             draft = override(draft, f"env.options.{name}", value)
-        return draft
+        return override(draft, "env.mask", True) if self.mask else draft
 
 
 def _ice(facts: dict[Any, Any], lake: FrozenLake, settled: bool) -> TableOrigin:

@@ -71,92 +71,88 @@ def check_count(shape: tuple[int, ...], spec: EnvSpec, numbering: Numbering) -> 
         raise wrong_shape(shape, spec, numbering)
 
 
-def _where(sheet: RawTable, row: int) -> str:
-    return "" if sheet.lines is None else f" (line {sheet.lines[row]:,})"
+def _where(raw: RawTable, row: int) -> str:
+    return "" if raw.lines is None else f" (line {raw.lines[row]:,})"
 
 
-def _key_name(sheet: RawTable, row: int) -> str:
-    assert sheet.keys is not None
-    parts = [f"{part:.15g}" for part in sheet.keys[row]]
-    action = f", action {parts.pop()}" if sheet.by_action else ""
-    return (
-        f"state {parts[0] if len(parts) == 1 else '(' + ', '.join(parts) + ')'}{action}{_where(sheet, row)}"
-    )
+def _key_name(raw: RawTable, row: int) -> str:
+    assert raw.keys is not None
+    parts = [f"{part:.15g}" for part in raw.keys[row]]
+    action = f", action {parts.pop()}" if raw.by_action else ""
+    return f"state {parts[0] if len(parts) == 1 else '(' + ', '.join(parts) + ')'}{action}{_where(raw, row)}"
 
 
-def _places(sheet: RawTable, spec: EnvSpec, numbering: Numbering) -> Ints:
-    """For each row of a keyed sheet, the row of the table, or with `by_action` its cell."""
-    assert sheet.keys is not None
-    keys, (states, actions) = sheet.keys, spec.table_shape
-    parts = keys.shape[1] - sheet.by_action
+def _places(raw: RawTable, spec: EnvSpec, numbering: Numbering) -> Ints:
+    """For each row of a keyed raw, the row of the table, or with `by_action` its cell."""
+    assert raw.keys is not None
+    keys, (states, actions) = raw.keys, spec.table_shape
+    parts = keys.shape[1] - raw.by_action
     if parts == 1:
         rows = numbering.rows(spec)
         from_one = keys[:, 0].min() == 1 and keys[:, 0].max() == rows == len(np.unique(keys[:, 0]))
         sizes, firsts = [states], [int(from_one)]
         if from_one:
-            sheet.notes.append("Its states count from 1, and tdlab's from 0.")
+            raw.notes.append("Its states count from 1, and tdlab's from 0.")
     elif parts == len(spec.variables):
         sizes, firsts = list(spec.shape), [variable.first for variable in spec.variables]
     else:
         names = ", ".join(variable.name for variable in spec.variables)
-        raise InputError(f"{_key_name(sheet, 0)} has {parts} parts. Here a state is a number, or ({names}).")
-    if sheet.by_action:
+        raise InputError(f"{_key_name(raw, 0)} has {parts} parts. Here a state is a number, or ({names}).")
+    if raw.by_action:
         sizes, firsts = [*sizes, actions], [*firsts, 0]
     indices = keys - firsts
     known = ((indices >= 0) & (indices < sizes) & (indices == np.floor(indices))).all(axis=1)
     if not known.all():
         spans = ", ".join(f"{first} to {first + size - 1}" for first, size in zip(firsts, sizes, strict=True))
         raise InputError(
-            f"there is no {_key_name(sheet, int(known.argmin()))} in a table of "
+            f"there is no {_key_name(raw, int(known.argmin()))} in a table of "
             f"{_size((states, actions))}, which runs from {spans}."
         )
     places = np.ravel_multi_index(tuple(indices.astype(np.int64).T), sizes)
     if (counts := np.bincount(places)).max() > 1:
         again = np.flatnonzero(places == counts.argmax())[1]
-        raise InputError(f"{_key_name(sheet, again)} is given twice.")
+        raise InputError(f"{_key_name(raw, again)} is given twice.")
     return np.asarray(places)
 
 
-def _as_rows(sheet: RawTable, spec: EnvSpec, numbering: Numbering) -> Floats:
-    shape, actions = sheet.values.shape, len(spec.actions)
-    if sheet.keys is not None:
-        fits = len(shape) == 2 and shape[1] == (1 if sheet.by_action else actions)
+def _as_rows(raw: RawTable, spec: EnvSpec, numbering: Numbering) -> Floats:
+    shape, actions = raw.values.shape, len(spec.actions)
+    if raw.keys is not None:
+        fits = len(shape) == 2 and shape[1] == (1 if raw.by_action else actions)
     else:
         layouts: list[tuple[int, ...]] = [(numbering.rows(spec), actions)]
         if not numbering.last_row_missing:
             layouts.append((*spec.shape[:: -1 if numbering.first_fastest else 1], actions))
         # An axis of length 1, such as a variable with one bin, may be there or not.
         fits = [n for n in shape if n != 1] in [[n for n in layout if n != 1] for layout in layouts]
-    if not fits or not sheet.values.size:
+    if not fits or not raw.values.size:
         raise wrong_shape(shape, spec, numbering)
     with np.errstate(all="ignore"):
-        return sheet.values.astype(np.float64).reshape(-1, 1 if sheet.by_action else actions)
+        return raw.values.astype(np.float64).reshape(-1, 1 if raw.by_action else actions)
 
 
-def _check_finite(sheet: RawTable, spec: EnvSpec) -> None:
-    if not (finite := np.isfinite(sheet.values)).all():
-        row, column = divmod(int(finite.argmin()), sheet.values.shape[1])
-        state = f"state {row}{_where(sheet, row)}" if sheet.keys is None else _key_name(sheet, row)
-        action = "" if sheet.by_action else f" of “{spec.actions[column]}”"
+def _check_finite(raw: RawTable, spec: EnvSpec) -> None:
+    if not (finite := np.isfinite(raw.values) | np.isneginf(raw.values)).all():
+        row, column = divmod(int(finite.argmin()), raw.values.shape[1])
+        state = f"state {row}{_where(raw, row)}" if raw.keys is None else _key_name(raw, row)
+        action = "" if raw.by_action else f" of “{spec.actions[column]}”"
         raise InputError(f"the value{action} in {state} is not a finite number.")
 
 
-def fit(sheet: RawTable, spec: EnvSpec, numbering: Numbering) -> Imported:
-    lines = sheet.lines if len(spec.actions) in sheet.values.shape[1:] or sheet.by_action else None
-    sheet = replace(sheet, values=_as_rows(sheet, spec, numbering), lines=lines)
-    _check_finite(sheet, spec)
+def fit(raw: RawTable, spec: EnvSpec, numbering: Numbering) -> Imported:
+    lines = raw.lines if len(spec.actions) in raw.values.shape[1:] or raw.by_action else None
+    raw = replace(raw, values=_as_rows(raw, spec, numbering), lines=lines)
+    _check_finite(raw, spec)
     q = np.zeros(spec.table_shape)
-    if sheet.keys is None:
-        q[: len(sheet.values)] = sheet.values
+    if raw.keys is None:
+        q[: len(raw.values)] = raw.values
     else:
-        cells = q.reshape(-1, sheet.values.shape[1])
-        cells[_places(sheet, spec, numbering)] = sheet.values
-        if len(sheet.values) < len(cells):
-            what = "values" if sheet.by_action else "states"
-            sheet.notes.append(
-                f"It gives {len(sheet.values):,} of {len(cells):,} {what}; the rest are untried."
-            )
-    numbered = sheet.keys is None or sheet.keys.shape[1] - sheet.by_action == 1
+        cells = q.reshape(-1, raw.values.shape[1])
+        cells[_places(raw, spec, numbering)] = raw.values
+        if len(raw.values) < len(cells):
+            what = "values" if raw.by_action else "states"
+            raw.notes.append(f"It gives {len(raw.values):,} of {len(cells):,} {what}; the rest are untried.")
+    numbered = raw.keys is None or raw.keys.shape[1] - raw.by_action == 1
     if numbering.first_fastest and numbered:
         q = q[np.arange(len(q)).reshape(spec.shape, order="F").ravel()]
-    return Imported(q, sheet.notes, spec)
+    return Imported(q, raw.notes, spec)

@@ -9,6 +9,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from engine import limits
 from engine.errors import InputError
 from envs.registry import describe
@@ -20,7 +22,7 @@ from experiments.tables.origin import find_origin
 from experiments.tables.pickles import read_pickle
 from experiments.tables.raw_table import Imported, Numbering, RawTable, check_count, fit
 from experiments.tables.text import read_text_table
-from experiments.wording import plural
+from experiments.wording import number, plural
 
 PICKLES = ".pkl", ".pickle"
 _MARKS_PER_VALUE = 30  # separators and padding, at the very most
@@ -85,7 +87,7 @@ def _is_pickle(start: bytes, suffix: str) -> bool:
     return start.startswith(b"\x80") or suffix in PICKLES
 
 
-def _read_sheet(file: IO[bytes], suffix: str, spec: EnvSpec, numbering: Numbering) -> RawTable:
+def _read_raw(file: IO[bytes], suffix: str, spec: EnvSpec, numbering: Numbering) -> RawTable:
     start = file.read(64)
     file.seek(0)
     if not start:
@@ -106,7 +108,7 @@ def _read_sheet(file: IO[bytes], suffix: str, spec: EnvSpec, numbering: Numberin
 def read_table(path: Path, spec: EnvSpec, numbering: Numbering = Numbering()) -> Imported:  # noqa: B008 - immutable
     with opened(path) as file:
         try:
-            return fit(_read_sheet(file, path.suffix.lower(), spec, numbering), spec, numbering)
+            return fit(_read_raw(file, path.suffix.lower(), spec, numbering), spec, numbering)
         except InputError as error:
             shown = "".join(letter if letter.isprintable() else " " for letter in error.message)
             raise InputError(f"{path}: {shown}") from None
@@ -133,6 +135,22 @@ def import_table(path: Path, spec: EnvSpec, numbering: Numbering, settled: bool 
     if origin.options:
         spec = describe(replace(config, options={**config.options, **origin.options}))
     try:
-        return replace(read_table(path, spec, numbering), origin=origin)
+        imported = replace(read_table(path, spec, numbering), origin=origin)
     except InputError as error:
         raise InputError(f"{error.message} {origin.other_env}".strip()) from None
+    return _without_infinities(imported, settled) if np.isneginf(imported.q).any() else imported
+
+
+def _without_infinities(imported: Imported, settled: bool) -> Imported:
+    """−inf marks a forbidden action. It turns the mask on, and what no mask forbids is ranked last."""
+    q, spec, origin = imported.q, imported.spec, imported.origin
+    if spec.optional_mask and spec.config.mask is None and not settled:
+        spec = describe(replace(spec.config, mask=True))
+        notes = [*origin.notes, "Its −inf values mark forbidden actions, so env.mask is on."]
+        origin = replace(origin, mask=True, notes=notes)
+    forbidden, notes = np.isneginf(q), imported.notes
+    lowest = q[~forbidden].min(initial=0.0)
+    last = lowest - max(1.0, abs(lowest))
+    if count := int((forbidden & spec.legal).sum()):
+        notes = [*notes, f"It has −inf for {plural(count, 'legal action')}, which count as {number(last)}."]
+    return Imported(np.where(forbidden, last * spec.legal + 0.0, q), notes, spec, origin)

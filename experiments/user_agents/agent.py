@@ -10,14 +10,17 @@ import numpy as np
 
 from agents.algorithm import AgentContext
 from agents.exploration import Policy
+from agents.value_agent import Rule
+from agents.values.action_values import ActionValues
 from agents.values.table import Table
 from engine import record
 from engine.arrays import Array
-from engine.protocols import Agent, Env, Transition
-from engine.schedules import ALPHA, EPSILON, ONE_OVER_N
+from engine.protocols import Env, Transition
+from engine.saved_state import Bounds, Saved
+from engine.schedules import ALPHA, EXPLORATION, ONE_OVER_N
 from engine.user_code.child.messages import NO_OFFER, encode
 from engine.user_code.errors import UserCodeError
-from envs.gym.adapter import GymnasiumEnv
+from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec
 from experiments.config.settings import Experiment
 from experiments.files.access import read_text
@@ -57,22 +60,22 @@ class StudentPolicy(Policy):
     commits = False  # whether the agent read the next action when it last could
     _before_offer: Array | None = None  # the random state
 
-    def act(self, q: Table, state: int) -> int:
+    def select(self, q: ActionValues, state: int) -> int:
         if not self.code.is_loaded:
             self.code.load()
         if self.observer:
             self.observer.begin(state)
-        return Policy.act(self, q, state)
+        return Policy.select(self, q, state)
 
-    def choose(self, q: Table, state: int) -> int:
+    def choose(self, q: ActionValues, state: int) -> int:
         if not self.code.acts:
             return Policy.choose(self, q, state)
-        action = self.code.act(state, float(q.schedules.now[EPSILON]), int(q.choices[state]))
+        action = self.code.act(state, float(q.schedules.now[EXPLORATION]), q.legal[state])
         self.record.choice[record.LATEST] = 0.0
         self.record.choice[record.LATEST, record.WHY] = record.OWN_RULE
         return action
 
-    def offer(self, q: Table, step: Transition) -> int:
+    def offer(self, q: ActionValues, step: Transition) -> int:
         """Commit ahead for an agent that will probably ask, since asking costs as much as the whole step."""
         self.next_state, self._before_offer = step.next_state, None
         if not self.commits or step.terminated or self.code.acts or self.record.is_on():
@@ -86,47 +89,56 @@ class StudentPolicy(Policy):
             self.rng.words[:], self._before_offer = self._before_offer, None
             self.release()
 
-    def commit_next(self, q: Table) -> int:
+    def commit_next(self, q: ActionValues) -> int:
         self.withdraw()
         self.commits = True
         return self.commit(q, self.next_state)
 
 
 class StudentAgent:
-    """Nothing in it refers back to it, so its process is free for the next seed as soon as it is dropped."""
-
-    _fields = ("q", "policy", "learned")
+    """A rule for `ValueAgent`. Nothing in it refers back to it, so its process is free once it is dropped."""
 
     def __init__(self, file: str, source: str, context: AgentContext) -> None:
-        self.code = AgentCode(file, source, context.q.values.shape)
-        self.code.values[:] = context.q.values
-        self.q, self.policy = context.q._replace(values=self.code.values), StudentPolicy(*context.policy)
+        self.code = AgentCode(file, source, context.q.legal.shape)
+        self.code.values[:] = context.q.function.parameters
+        self.q, self.policy = (
+            context.q._replace(function=Table(self.code.values)),
+            StudentPolicy(*context.policy),
+        )
         self.policy.code, self.remembers = self.code, self.code.remembers
         self.learned = np.zeros(1, np.int64)  # steps so far
         self._callbacks = {"commit": partial(self.policy.commit_next, self.q)}
         self.resume()
+
+    def saved(self) -> Saved:
+        return {"learned": self.learned}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        return bool(self.learned[0] >= 0)
 
     def observe(self, spec: EnvSpec, env: Env) -> None:
         if self.code.observes:
             self.policy.observer = Observer(spec, env)
 
     def learn(self, step: Transition) -> None:
-        q, policy = self.q, self.policy
+        q, policy, values = self.q, self.policy, self.code.values
         schedules = q.schedules.now.tolist()
         alpha = schedules[ALPHA]
         if alpha == ONE_OVER_N:
             q.updated[step.state, step.action] += 1
             alpha = q.step_size(step.state, step.action)
-        before = q.values.copy() if q.record.is_on() else None
+        before = values.copy() if q.record.is_on() else None
         seen = policy.observer.end(step) if policy.observer else b""
-        if not self.code.learn(step, alpha, schedules[EPSILON], seen, self._callbacks, policy.offer(q, step)):
+        if not self.code.learn(
+            step, alpha, schedules[EXPLORATION], seen, self._callbacks, policy.offer(q, step)
+        ):
             policy.withdraw()
         self.learned[0] += 1
         if before is not None:
-            changed = np.argwhere(before.view(np.int64) != q.values.view(np.int64)).tolist()
+            changed = np.argwhere(before.view(np.int64) != values.view(np.int64)).tolist()
             changed.sort(key=lambda cell: cell != [step.state, step.action])
             for state, action in changed:
-                q.record.add_update(state, action, 0, before[state, action], q.values[state, action])
+                q.record.add_update(state, action, 0, before[state, action], values[state, action])
 
     def store(self) -> None:
         """Its table is its only array, and is always up to date."""
@@ -144,5 +156,5 @@ def read_source(experiment: Experiment) -> str | None:
     return read_text(Path(experiment.agent.file)) if experiment.agent.file else None
 
 
-def agent_maker(experiment: Experiment, source: str | None) -> Callable[[AgentContext], Agent] | None:
+def agent_maker(experiment: Experiment, source: str | None) -> Callable[[AgentContext], Rule] | None:
     return None if source is None else partial(StudentAgent, experiment.agent.file or "agent.py", source)

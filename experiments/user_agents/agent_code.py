@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Array
 from engine.protocols import Transition
 from engine.user_code.child import channel
 from engine.user_code.child.messages import NO_OFFER, STEP, TRANSITION
@@ -75,11 +76,14 @@ class AgentCode:
             raise UserCodeError(f"{self.path.name} needs a function learn(q, step).")
         self.is_loaded, self.acts = True, "act" in functions
 
-    def act(self, state: int, epsilon: float, count: int) -> int:
+    def act(self, state: int, epsilon: float, legal: Array) -> int:
+        count = len(legal)
         chosen = self.process.call("act", state, epsilon)
         if not isinstance(chosen, int) or not 0 <= chosen < count:
             wanted = f"a whole number from 0 to {count - 1}"
             raise UserCodeError(f"{self.path.name}: act must return {wanted}, not {chosen!r}.")
+        if not legal[chosen]:
+            raise UserCodeError(f"{self.path.name}: act chose {chosen}, which is not legal in state {state}.")
         return int(chosen)
 
     def learn(

@@ -10,9 +10,9 @@ from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from engine import limits
 from engine.errors import InputError
+from engine.settings import fields_of
 from experiments.config.reading import Draft, with_defaults
 from experiments.config.settings import Experiment
-from experiments.config.validation import fields_of
 from experiments.studies.measures import MEASURES
 from experiments.studies.study import StudySettings, base_of, settings_of, sweeps
 from gui.compare.sweep_row import SweepRow

@@ -10,7 +10,6 @@ from experiments.studies.runner import StudyRunner
 from experiments.studies.study import Study
 
 GLANCE = 15  # milliseconds between looks at whether it has ended
-GRACE = 0.05  # seconds that cancelled workers get to hand in their runs
 REST = 0.2  # seconds between pictures, at least: drawing takes the GIL from the workers
 REST_FACTOR = 12  # or so many times what the last one took, since a huge study is slow to rank
 
@@ -22,7 +21,6 @@ class LiveStudy(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._runner: StudyRunner | None = None
-        self._ending: list[StudyRunner] = []
         self._shown: Results | None = None
         self._due = 0.0
         self._timer = QTimer(self)
@@ -43,24 +41,16 @@ class LiveStudy(QObject):
             self._runner.cancel()
 
     def stop(self) -> None:
-        """Cancel, and hand over what was finished. Workers that wait for the compiler end later."""
+        """Cancel, and hand over what was finished."""
         if self._runner:
             self._runner.cancel()
-            self._runner.wait(GRACE)
-            self._ending = [runner for runner in (*self._ending, self._runner) if not runner.wait(0)]
-            self._look(last=True)
+            self._runner.wait()
+            self._look()
 
-    def shutdown(self) -> None:
-        """The same, but it waits for every worker."""
-        self.cancel()
-        for runner in filter(None, (*self._ending, self._runner)):
-            runner.wait()
-        self.stop()
-
-    def _look(self, last: bool = False) -> None:
+    def _look(self) -> None:
         assert self._runner is not None
         runner, began = self._runner, time.perf_counter()
-        over, results = last or runner.wait(0), runner.results
+        over, results = runner.wait(0), runner.results
         has_news = results and results is not self._shown and results.finished + results.failed
         if has_news and (over or began >= self._due):
             self._shown = results

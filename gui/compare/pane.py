@@ -1,6 +1,5 @@
 """One side of the side-by-side view: a variant's episode, computed in the background and then shown."""
 
-import threading
 from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ from PyQt6.QtWidgets import QFrame
 
 from engine.errors import InputError
 from experiments.studies.episode_replay import EpisodeReplay, replay_episode
-from experiments.studies.jobs import is_compiled
+from experiments.studies.plans import is_compiled
 from experiments.studies.study import Variant
 from experiments.studies.workers import LocalWorkers
 from experiments.wording import number
@@ -51,7 +50,6 @@ class Pane(QFrame):
         self.stage.setAccessibleName(f"{side} scene")
         self.setLayout(column(self.variant, (self.stage, 1), self.caption, margin=8))
         self._workers: LocalWorkers | None = None
-        self._closers: list[threading.Thread] = []
         self._wanted: Request | None = None
         self._asked: Request | None = None
         self._future: Future[EpisodeReplay] | None = None
@@ -73,7 +71,7 @@ class Pane(QFrame):
                 self._take(future.result())
             if self._wanted is not None and self._wanted != self._asked:
                 self._asked = variant, seed, episode = self._wanted
-                self._workers = self._workers or LocalWorkers(1, threading.Event())
+                self._workers = self._workers or LocalWorkers(1)
                 self._future = self._workers.submit(
                     replay_episode, variant, seed, episode, compiles=is_compiled(variant)
                 )
@@ -102,16 +100,6 @@ class Pane(QFrame):
             self.caption.setText(" · ".join(parts))
 
     def leave(self) -> None:
-        """An idle worker ends now. A busy one ends later, since it may be waiting for the compiler."""
-        if self._workers and self._future is None:
+        if self._workers:
             self._workers.close()
-        elif self._workers:
-            self._closers = [closer for closer in self._closers if closer.is_alive()]
-            self._closers.append(threading.Thread(target=self._workers.close, name="study", daemon=True))
-            self._closers[-1].start()
         self._workers = self._future = self._asked = self._wanted = self.stage.replay = None
-
-    def shutdown(self) -> None:
-        self.leave()
-        for closer in self._closers:
-            closer.join()

@@ -112,8 +112,3 @@ class SideBySide(QWidget):
         self._timer.stop()
         for pane in self.panes:
             pane.leave()
-
-    def shutdown(self) -> None:
-        self.leave()
-        for pane in self.panes:
-            pane.shutdown()

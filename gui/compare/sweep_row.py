@@ -8,9 +8,9 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from agents.registry import ALGORITHMS
+from engine.settings import fields_of
 from envs.registry import ENVIRONMENTS
 from experiments.config.settings import AgentSettings, EnvSettings, ExplorationSettings
-from experiments.config.validation import fields_of
 from experiments.studies.notation import parse_values, spell
 from gui.widgets.basic import chooser, column, named, offer, row
 
@@ -102,9 +102,9 @@ class SweepRow(QWidget):
             if action := self.menu.addAction(title):
                 action.setCheckable(True)
                 action.setChecked(word in self._typed_words())
-                action.toggled.connect(lambda on, word=word: self._progress(word, on))
+                action.toggled.connect(lambda on, word=word: self._tick(word, on))
 
-    def _progress(self, word: str, on: bool) -> None:
+    def _tick(self, word: str, on: bool) -> None:
         self.values.setText(
             ", ".join([other for other in self._typed_words() if other != word] + [word] * on)
         )

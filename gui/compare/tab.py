@@ -59,10 +59,6 @@ class CompareTab(QWidget):
         return self.results is not None and self.results.finished > 0
 
     @property
-    def has_unsaved_results(self) -> bool:
-        return self.has_results and not self.page.is_saved
-
-    @property
     def is_running(self) -> bool:
         return self._live.running
 
@@ -80,7 +76,7 @@ class CompareTab(QWidget):
         self._live.stop()
         self._close_pair()
         self.setup.load(results.study.draft, name)
-        self._show(results, saved=True)
+        self._show(results)
         self.setup.show_progress(results.progress, None)
 
     def open_draft(self, draft: Draft, name: str) -> None:
@@ -106,17 +102,9 @@ class CompareTab(QWidget):
     def cancel(self) -> None:
         self._live.cancel()
 
-    def save(self, path: str | Path) -> None:
-        self.page.save(Path(path))
-
-    def export(self, path: str | Path) -> None:
-        self.page.export(Path(path))
-
     def shutdown(self) -> None:
-        self._live.shutdown()
+        self._live.stop()
         self._close_pair()
-        if self.side_by_side is not None:
-            self.side_by_side.shutdown()
 
     def _form_changed(self) -> None:
         """The form also changes when it is filled in for the user, who is then elsewhere."""
@@ -129,9 +117,9 @@ class CompareTab(QWidget):
         self.start()
         self.setup.run.setFocus()
 
-    def _show(self, results: Results, saved: bool = False) -> None:
+    def _show(self, results: Results) -> None:
         self._right.setCurrentIndex(1)
-        self.page.show_results(results, saved)
+        self.page.show_results(results)
 
     def _progressed(self, results: Results) -> None:
         self._newest = results

@@ -1,11 +1,12 @@
 """The best that any policy can do on a map, worked out on a thread while the user paints on."""
 
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
-from PyQt6.QtCore import QCoreApplication, QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from agents.planning import optimum
+from engine.tasks.job import Job
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.grids.grid import AT_GOAL
 from envs.grids.painted import Painted
@@ -27,8 +28,7 @@ def score(plan: GridPlan, progress: ProgressCallback = ignore_progress) -> BestS
     model = Painted(EnvConfig("tdlab/Grid-v0", plan.grid_options(), plan.rows)).model
     assert model is not None
     progress()
-    arrives = (model.ending == AT_GOAL) & (model.probability > 0)
-    if not arrives[optimum.reachable(model)].any():
+    if not optimum.can_end(model, AT_GOAL):
         return BestScore("The goal cannot be reached from the start.", True)
     limit = plural(plan.max_steps, "step")
     best = optimum.best_score(model, plan.max_steps, progress)
@@ -46,37 +46,27 @@ class Scorer(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._pool: ThreadPoolExecutor | None = None
-        self._wanted: list[GridPlan | None] = [None]  # shared with the thread, which must not hold a QObject
-        self._work: Future[BestScore] | None = None
+        self._wanted: GridPlan | None = None
+        self._job: Job[BestScore] | None = None
         self._timer = QTimer(self)
         self._timer.setInterval(PAUSE)
         self._timer.timeout.connect(self._look)
-        if application := QCoreApplication.instance():  # Python waits for the thread before it exits
-            application.aboutToQuit.connect(self.stop)
 
     def ask(self, plan: GridPlan) -> None:
-        self._wanted[0], self._work = plan, None
+        self.stop()
+        self._wanted = plan
         self._timer.start()
 
     def stop(self) -> None:
-        self._wanted[0], self._work = None, None
         self._timer.stop()
-        if self._pool is not None:
-            self._pool.shutdown(wait=False, cancel_futures=True)
-            self._pool = None
+        if self._job:
+            self._job.cancel()
+        self._job = None
 
     def _look(self) -> None:
-        wanted, plan = self._wanted, self._wanted[0]
-        assert plan is not None
-
-        def progress() -> None:
-            if wanted[0] is not plan:
-                raise CancelledError
-
-        if self._work is None:
-            self._pool = self._pool or ThreadPoolExecutor(1, "map-score")
-            self._work = self._pool.submit(score, plan, progress)
-        elif (work := self._work).done():
+        assert self._wanted is not None
+        if self._job is None:
+            self._job = Job(partial(score, self._wanted), "map-score")
+        elif (job := self._job).done:
             self.stop()
-            self.scored.emit(work.result())
+            self.scored.emit(job.result())

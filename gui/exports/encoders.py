@@ -112,4 +112,4 @@ def write_video(frames: Iterable[VideoFrame], path: Path, progress: ProgressCall
             _write_gif(frames, draft, progress)
         else:
             _write_mp4(frames, draft, progress)
-    report(1.0)
+    progress(1.0)

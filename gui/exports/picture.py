@@ -10,7 +10,6 @@ import pygame
 from PIL import Image
 
 from agents.planning.optimum import Solution
-from engine.schedules import GAMMA
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import EnvSpec
 from experiments.analysis.evaluation import Evaluator
@@ -26,7 +25,7 @@ DENSITY = 2
 def optimum_for(
     run: Run, overlays: frozenset[str], progress: ProgressCallback = ignore_progress
 ) -> Solution | None:
-    gamma = float(run.trainer.schedules.now[GAMMA])
+    gamma = run.gamma
     return Evaluator(run.experiment).solution(gamma, progress) if "optimum" in overlays else None
 
 

@@ -11,11 +11,11 @@ import numpy as np
 
 import assets
 from agents.registry import ALGORITHMS
+from engine.settings import Schedule, Section
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.registry import entry_for
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise, summary_rows
-from experiments.config.settings import Schedule, Section
 from experiments.files.access import check_export, replacing
 from experiments.runs.branch import Branch
 from experiments.runs.run import Run
@@ -58,7 +58,7 @@ def _shown(value: object) -> str:
 def _settings(run: Run) -> list[tuple[str, str]]:
     """Those that had an effect."""
     experiment, agent, exploration = run.experiment, run.experiment.agent, run.experiment.exploration
-    rule = ["file"] if agent.file else ["algorithm", *ALGORITHMS[agent.algorithm].settings]
+    rule = ["file"] if agent.file else ["algorithm", *ALGORITHMS[agent.algorithm].setting_names]
     parameter = exploration.parameter or ("confidence" if exploration.strategy == "ucb" else None)
     sections: list[tuple[Section, list[str | None]]] = [
         (run.resolved.env, ["id", "max_steps"]),
@@ -96,7 +96,7 @@ def _history(run: Run) -> str:
 
 
 def _caveats(run: Run) -> list[str]:
-    imported = np.any(run.branch.history.values[0] != run.experiment.agent.initial_value)
+    imported = np.any(run.branch.history.parameters[0] != run.experiment.agent.initial_value)
     caveats = {
         "This leaves out the changes made during the run, which a saved run keeps.": run.branch.events,
         "This run began from an imported table: give it with --table.": imported,

@@ -10,9 +10,8 @@ from engine.errors import InputError
 from engine.protocols import TIMED_OUT
 from engine.tasks.progress import ProgressCallback
 from experiments.runs.run import Run
-from experiments.runs.snapshot import Snapshot, recorder_for
+from experiments.runs.snapshot import Phase, Snapshot, recorder_for
 from experiments.wording import number, plural
-from gui.scenes.view import Phase
 
 BEAT = 0.04  # seconds: every frame lasts a whole number of these
 MOST_FRAMES = 300
@@ -93,7 +92,10 @@ def time_lapse_shots(run: Run) -> Iterator[Shot]:
     latest = recorder_for(run).take(ahead=True)
     kept = np.flatnonzero(history.after < branch.episodes)
     kept = kept[:: math.ceil(len(kept) / MOST_FRAMES)]
-    tables = [(int(history.after[i]), history.values[i], history.visits[i]) for i in kept]
+    tables = [
+        (int(history.after[i]), run.trainer.agent.tabulate(history.parameters[i]), history.visits[i])
+        for i in kept
+    ]
     for episodes, q, visits in [*tables, (branch.episodes, latest.q, latest.visits)]:
         snapshot = Snapshot(q, visits, latest.state, latest.observation, picture=latest.picture)
         caption = f"After {episodes:,} of {plural(branch.episodes, run.spec.episode_word)}"

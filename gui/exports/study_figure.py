@@ -6,15 +6,18 @@ from pathlib import Path
 from PyQt6 import sip
 from PyQt6.QtWidgets import QWidget
 
+from experiments.files.access import check_format
 from experiments.studies.measures import SCORES
 from experiments.studies.ranking import rank
 from experiments.studies.results import Results
 from experiments.studies.summary import LEGEND, notes
 from experiments.wording import plural
 from gui.compare.curves_plot import CurvesPlot
+from gui.compare.results_page import ResultsPage
 from gui.compare.score_chart import ScoreChart
 from gui.compare.variant_styles import styles_for
 from gui.exports.figures import ensure_application, save_figure
+from gui.exports.study_csv import write_csv
 from gui.widgets.basic import column, label, row
 from gui.widgets.theme import theme
 
@@ -52,3 +55,13 @@ def save_study_figure(
         curves.view.close()
         chart.sweep.view.close()
         sip.delete(figure)
+
+
+def export_study(page: ResultsPage, path: Path) -> None:
+    """The numbers, or the charts as the page shows them."""
+    if check_format(path, (".png", ".svg", ".csv")) == ".csv":
+        write_csv(page.results, path)
+        return
+    view = page.view
+    measure, against, score = (box.currentData() for box in (view.measure, view.against, view.score))
+    save_study_figure(page.results, path, measure, against, score, view.whole.isChecked(), view.picked)

@@ -98,7 +98,7 @@ class StudyPanel(QWidget):
     def shutdown(self) -> None:
         self.leave()
         for live in self.findChildren(LiveStudy):
-            live.shutdown()
+            live.stop()
 
     def _show(self, results: Results) -> None:
         self._latest = results

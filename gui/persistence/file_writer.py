@@ -9,8 +9,9 @@ from typing import Any
 from PyQt6.QtCore import QCoreApplication, QObject, pyqtSignal, pyqtSlot
 
 from engine.errors import InputError
+from engine.tasks.job import Job
 
-_Job = tuple[Callable[[], Any], Callable[[Any], None] | None]
+_Write = tuple[Callable[[], Any], Callable[[Any], None] | None]
 
 
 class FileWriter(QObject):
@@ -20,33 +21,32 @@ class FileWriter(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._jobs: dict[Hashable, _Job] = {}
+        self._waiting: dict[Hashable, _Write] = {}
         self._lock = threading.Lock()
-        self._thread: threading.Thread | None = None
+        self._job: Job[None] | None = None
         self._written.connect(self._call)
 
     def write(self, key: Hashable, job: Callable[[], Any], then: Callable[[Any], None] | None = None) -> None:
         """In place of a job with this key that has not begun. `then` gets its result."""
         with self._lock:
-            self._jobs[key] = job, then
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._work, name="autosave")
-                self._thread.start()
+            self._waiting[key] = job, then
+            if self._job is None:
+                self._job = Job(lambda _: self._work(), "autosave")
 
     def wait(self) -> None:
-        if thread := self._thread:
-            thread.join()
+        if job := self._job:
+            job.wait()
         QCoreApplication.sendPostedEvents(self)  # so that no answer arrives after the window is gone
 
     @pyqtSlot(object)
     def _call(self, action: Callable[[], None]) -> None:
         action()
 
-    def _next(self) -> _Job | None:
+    def _next(self) -> _Write | None:
         with self._lock:
-            if self._jobs:
-                return self._jobs.pop(next(iter(self._jobs)))
-            self._thread = None
+            if self._waiting:
+                return self._waiting.pop(next(iter(self._waiting)))
+            self._job = None
             return None
 
     def _work(self) -> None:

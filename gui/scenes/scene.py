@@ -18,7 +18,7 @@ class Scene(ABC):
     overlays: ClassVar[frozenset[str]] = frozenset(OVERLAYS)  # those that it can show
 
     def __init__(self, spec: EnvSpec) -> None:
-        self.spec, self.choices = spec, spec.choices
+        self.spec, self.legal = spec, spec.legal
         self._memory: Memory = {}
         self._targets: list[tuple[pygame.Rect, Finder]] = []
 

@@ -1,14 +1,12 @@
 """What a scene is asked to draw."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from agents.planning.optimum import Solution
 from engine.arrays import Floats
-from experiments.runs.snapshot import Snapshot
+from experiments.runs.snapshot import Phase, Snapshot
 from gui.scenes.drawing.palette import LIGHT, Palette
 
-Phase = Literal["choose", "move", "learn"]
 OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
 DEFAULT_OVERLAYS = frozenset({"values", "policy"})
 

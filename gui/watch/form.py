@@ -11,14 +11,14 @@ from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButto
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
+from engine.settings import fields_of, takes_schedule
 from envs.registry import ENVIRONMENTS, entry_for
 from envs.spec import EnvSpec
 from experiments.config.applicability import SWITCHES, why_unread
 from experiments.config.reading import Draft, check, override, preset_titles, read_draft, shipped
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
-from experiments.config.validation import fields_of
 from experiments.files.access import read_toml
-from gui.watch.fields import UNSET, Choice, ChoiceField, Field, TextField, field_for
+from gui.watch.fields import UNSET, Choice, ChoiceField, Field, SwitchField, TextField, field_for
 from gui.watch.schedule_field import ScheduleField
 
 SECTIONS: dict[str, Any] = {
@@ -111,7 +111,10 @@ class Form(QScrollArea):
 
     def _add_plain(self, *keys: str, layout: QVBoxLayout | None = None) -> None:
         for key in keys:
-            self._add(field_for(key, declaration(key)), layout)
+            self._add(
+                (ScheduleField if takes_schedule(declaration(key)) else field_for)(key, declaration(key)),
+                layout,
+            )
 
     def _build_sections(self) -> None:
         self._heading("Environment")
@@ -122,6 +125,7 @@ class Form(QScrollArea):
         self._add_plain("env.id", "env.options", "env.bins")
         self._column.addWidget(first := QWidget())
         self._first_option = self._stack(first)
+        self._add(SwitchField("env.mask", declaration("env.mask")))
         self.editor_button = QPushButton()
         self.editor_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.editor_button.clicked.connect(self.editor_wanted)
@@ -135,16 +139,12 @@ class Form(QScrollArea):
         for index, algorithm in enumerate(ALGORITHMS.values()):
             self._algorithms.choice.setItemData(index, algorithm.summary, Qt.ItemDataRole.ToolTipRole)
         self._add(self._algorithms)
-        own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.settings)
-        self._add_plain(*(f"agent.{name}" for name in own_settings))
-        self._add(ScheduleField("agent.alpha", declaration("agent.alpha")))
-        self._add_plain("agent.gamma")
+        own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.setting_names)
+        self._add_plain(*(f"agent.{name}" for name in own_settings), "agent.alpha", "agent.gamma")
 
         self._heading("Exploration")
         self._add(ChoiceField("exploration.strategy", declaration("exploration.strategy"), STRATEGIES))
-        for key in "exploration.epsilon", "exploration.temperature":
-            self._add(ScheduleField(key, declaration(key)))
-        self._add_plain("exploration.confidence")
+        self._add_plain("exploration.epsilon", "exploration.temperature", "exploration.confidence")
 
         self._heading("Run")
         self._add_plain("episodes", "seed")

@@ -117,10 +117,8 @@ class OpenRuns(QObject):
     @property
     def is_idle(self) -> bool:
         """Whether every command has been carried out and its frame has arrived."""
-        session = self.current
-        return not self.pending and bool(
-            session and session.frame and session.frame.answered == session.worker.sent
-        )
+        run = self.current
+        return not self.pending and bool(run and run.frame and run.frame.answered == run.worker.sent)
 
     def start(self, draft: Draft, make_run: Callable[[], Run], **facts: Any) -> None:
         self._drop_pending()
@@ -136,10 +134,10 @@ class OpenRuns(QObject):
         self, method: Callable[..., Any], *arguments: Any, then: Callable[[Any], None] | None = None
     ) -> None:
         """To the newest run. `then` gets the result, unless the command fails or is cancelled."""
-        if session := self.pending or self.current:
-            ticket = session.worker.send(method, *arguments)
+        if run := self.pending or self.current:
+            ticket = run.worker.send(method, *arguments)
             if then:
-                session.waiting[ticket] = then
+                run.waiting[ticket] = then
 
     def when_ready(self, action: Callable[[], None]) -> None:
         """Once the run that is being made is on show."""
@@ -164,13 +162,13 @@ class OpenRuns(QObject):
             self._end(self.pending)
             self.pending = None
 
-    def _end(self, session: OpenRun) -> None:
-        session.halt()
-        session.close()
-        self._ending.append(session)
+    def _end(self, run: OpenRun) -> None:
+        run.halt()
+        run.close()
+        self._ending.append(run)
 
-    def _show(self, session: OpenRun, behind: bool = False) -> None:
-        old, self.current = self.current, session
+    def _show(self, run: OpenRun, behind: bool = False) -> None:
+        old, self.current = self.current, run
         kept = self.keeps_runs and old is not None and (old.has_work or old.by_hand)
         if old and kept:
             old.halt()
@@ -179,72 +177,72 @@ class OpenRuns(QObject):
             self._end(old)
         if len(self.earlier) > KEPT_RUNS:
             self._end(self.earlier.pop(0))
-        self.switched.emit(session)
+        self.switched.emit(run)
         if kept and not behind:
             self.set_aside.emit()
 
     def _collect(self) -> None:
         if self.pending and time.perf_counter() > self.pending.began + 3 * QUIET:
             self.progressed.emit(Progress("Getting the run ready", None))
-        writing = [session for session in (*self.earlier, *self._ending) if session.is_writing]
-        for session in filter(None, (self.pending, self.current, *writing)):
-            for message in session.worker.messages():
-                self._take(session, message)
-        for session in list(self._ending):
-            session.close()
-            if session.worker.join(0):
-                self._ending.remove(session)
-                if self.recovery and session.copy:
-                    self.recovery.in_use.discard(session.copy)
+        writing = [run for run in (*self.earlier, *self._ending) if run.is_writing]
+        for run in filter(None, (self.pending, self.current, *writing)):
+            for message in run.worker.messages():
+                self._take(run, message)
+        for run in list(self._ending):
+            run.close()
+            if run.worker.join(0):
+                self._ending.remove(run)
+                if self.recovery and run.copy:
+                    self.recovery.in_use.discard(run.copy)
 
-    def _take(self, session: OpenRun, message: object) -> None:
+    def _take(self, run: OpenRun, message: object) -> None:
         match message:
             case Opened():
-                session.opened = message
+                run.opened = message
             case Frame():
-                session.frame = message
-                if session is self.pending:
+                run.frame = message
+                if run is self.pending:
                     self.pending = None
-                    self._show(session)
-                if session is self.current:
+                    self._show(run)
+                if run is self.current:
                     self.progressed.emit(None)
                     self.framed.emit(message)
-            case Progress() if session in (self.current, self.pending):
+            case Progress() if run in (self.current, self.pending):
                 self.progressed.emit(message)
             case Answer(ticket, result):
                 if isinstance(result, Opened):
-                    session.opened = result
-                session.waiting.pop(ticket, lambda _: None)(result)
+                    run.opened = result
+                run.waiting.pop(ticket, lambda _: None)(result)
             case Failed(error, fatal):
-                self._take_failure(session, error, fatal)
+                self._take_failure(run, error, fatal)
             case Crashed(details):
                 self.crashed.emit(details)
 
-    def _take_failure(self, session: OpenRun, error: InputError, fatal: bool) -> None:
+    def _take_failure(self, run: OpenRun, error: InputError, fatal: bool) -> None:
         if fatal:
-            session.writes.clear()
-        if fatal and session is self.current:
+            run.writes.clear()
+        if fatal and run is self.current:
             self.current = None
-            self.died.emit(session, error)
+            self.died.emit(run, error)
             return
-        if fatal and session is self.pending:
+        if fatal and run is self.pending:
             self._drop_pending()
             self.progressed.emit(None)
         self.failed.emit(error)
 
-    def _finish_writing(self, session: OpenRun) -> None:
+    def _finish_writing(self, run: OpenRun) -> None:
         heard = time.perf_counter()
-        while session.is_writing and time.perf_counter() < heard + WRITING_SECONDS:
-            for message in session.worker.messages():
-                self._take(session, message)
+        while run.is_writing and time.perf_counter() < heard + WRITING_SECONDS:
+            for message in run.worker.messages():
+                self._take(run, message)
                 heard = time.perf_counter()
             time.sleep(GLANCE)
-        session.writes.clear()
+        run.writes.clear()
 
     @staticmethod
-    def _await_end(session: OpenRun, deadline: float) -> None:
+    def _await_end(run: OpenRun, deadline: float) -> None:
         """A process that is stuck in other people's code is killed, but never one that writes its copy."""
-        worker, copying = session.worker, not isinstance(session.worker, ProcessWorker)
+        worker, copying = run.worker, not isinstance(run.worker, ProcessWorker)
         while not (copying or worker.join(0)) and time.perf_counter() < deadline:
             time.sleep(GLANCE)
             copying = any(isinstance(said, Progress) and said.label == CLOSING for said in worker.messages())
@@ -253,15 +251,15 @@ class OpenRuns(QObject):
     def shutdown(self) -> Path | None:
         """Ends every worker, once it has written its files. Returns the copy of the last run with work."""
         self._timer.stop()
-        sessions = [*filter(None, (self.current, *reversed(self.earlier), self.pending)), *self._ending]
-        for session in sessions:
-            session.halt()
-            session.close()
-        for session in sessions:
-            self._finish_writing(session)
-            session.close()
+        open_runs = [*filter(None, (self.current, *reversed(self.earlier), self.pending)), *self._ending]
+        for run in open_runs:
+            run.halt()
+            run.close()
+        for run in open_runs:
+            self._finish_writing(run)
+            run.close()
         deadline = time.perf_counter() + CLOSING_SECONDS
-        for session in sessions:
-            self._await_end(session, deadline)
+        for run in open_runs:
+            self._await_end(run, deadline)
         self.current, self.pending, self.earlier, self._ending = None, None, [], []
-        return next((session.copy for session in sessions if session.copy and session.copy.exists()), None)
+        return next((run.copy for run in open_runs if run.copy and run.copy.exists()), None)

@@ -117,12 +117,12 @@ class ScenePanel(QWidget):
     def _name_buttons(self, spec: EnvSpec, frame: Frame) -> None:
         step = frame.snapshot.step
         state = step.state if step and frame.told in ("choose", "move") else frame.snapshot.state
-        count = int(spec.choices[state])
+        legal = spec.actions_in(state)
         arrows = {action: ARROWS[key] for key, action in reversed(list(spec.keys.items()))}
         for action, button in enumerate(self.drive_buttons):
-            button.setVisible(action < count)
-            if action < count:
+            button.setVisible(action in legal)
+            if action in legal:
                 name = spec.action_name(state, action)
-                button.setText(f"{arrows.get(action, '')} {name}".strip() if count <= 6 else str(action))
+                button.setText(f"{arrows.get(action, '')} {name}".strip() if len(legal) <= 6 else str(action))
                 button.setAccessibleName(name)
                 button.setToolTip(f"Take this action, and let the agent learn from it ({(action + 1) % 10}).")

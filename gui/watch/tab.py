@@ -130,13 +130,13 @@ class WatchTab(QWidget):
 
     def restart(self, draft: Draft | None = None) -> None:
         """A new run like this one. An imported table and a saved agent's text stay, where they still fit."""
-        session, draft = self.runs.current, draft or self.form.draft
-        if session is None or session.opened is None:
+        run, draft = self.runs.current, draft or self.form.draft
+        if run is None or run.opened is None:
             self.start(draft)
             return
-        old, new = session.opened.experiment, check(draft)
-        table = session.table if new.env == old.env else None
-        self.start(draft, table, session.opened.source if new.agent.file == old.agent.file else None)
+        old, new = run.opened.experiment, check(draft)
+        table = run.table if new.env == old.env else None
+        self.start(draft, table, run.opened.source if new.agent.file == old.agent.file else None)
 
     def _brief(self) -> None:
         """Tell a worker what the window's controls say."""
@@ -146,14 +146,14 @@ class WatchTab(QWidget):
         self.runs.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
 
     def _edited(self, draft: Draft, key: str) -> None:
-        session, experiment = self.runs.current, check(draft)
+        run, experiment = self.runs.current, check(draft)
         if key:
             self._keep_settings(draft)
-        if session and session.opened and not self.runs.pending:
-            old = session.opened.experiment
-            longer = session.has_work and experiment.episodes > old.episodes
+        if run and run.opened and not self.runs.pending:
+            old = run.opened.experiment
+            longer = run.has_work and experiment.episodes > old.episodes
             if key == "title" or (key == "episodes" and longer):
-                session.draft = draft
+                run.draft = draft
                 self.runs.send(
                     Player.amend,
                     experiment.title if key == "title" else old.title,
@@ -174,27 +174,27 @@ class WatchTab(QWidget):
             recovery.keep_draft(*self._typed)
 
     def train_longer(self) -> None:
-        if (session := self.runs.current) and session.opened:
-            old = session.opened.experiment
-            session.draft = session.draft | {"episodes": min(2 * old.episodes, limits.EPISODES)}
-            self.form.show_draft(session.draft)
-            self.runs.send(Player.amend, old.title, session.draft["episodes"])
+        if (run := self.runs.current) and run.opened:
+            old = run.opened.experiment
+            run.draft = run.draft | {"episodes": min(2 * old.episodes, limits.EPISODES)}
+            self.form.show_draft(run.draft)
+            self.runs.send(Player.amend, old.title, run.draft["episodes"])
 
-    def _revive(self, session: OpenRun, error: InputError) -> None:
+    def _revive(self, run: OpenRun, error: InputError) -> None:
         """The student's code has taken its process down, so go on from the copy that was kept."""
-        if session.copy and session.copy.exists():
-            self.open_run(session.copy, trust=True, is_copy=True)
+        if run.copy and run.copy.exists():
+            self.open_run(run.copy, trust=True, is_copy=True)
             self.notice.say(f"{error} The run is back as it was a moment before.", "bad", topic="died")
         else:
             self.notice.say(f"{error} Mend the file and save it, or press Reset.", "bad", topic="error")
         self.changed.emit()
 
-    def _switched(self, session: OpenRun) -> None:
-        assert session.opened is not None
-        spec, view = session.opened.spec, self.stage.scene_view
-        if session.from_file:
-            session.draft, session.from_file = session.opened.experiment.to_dict(), False
-        self.form.show_draft(session.draft)
+    def _switched(self, run: OpenRun) -> None:
+        assert run.opened is not None
+        spec, view = run.opened.spec, self.stage.scene_view
+        if run.from_file:
+            run.draft, run.from_file = run.opened.experiment.to_dict(), False
+        self.form.show_draft(run.draft)
         self.form.show_spec(spec)
         if view.scene is None or view.scene.spec.shape != spec.shape:
             view.selected = None
@@ -206,8 +206,8 @@ class WatchTab(QWidget):
         self.runs.send(Player.set_pace, self.speed, self.time_lapse)
         self.runs.send(Player.want_solution, "optimum" in view.overlays)
         self.select(view.selected)
-        if session.frame:
-            self._show_frame(session.frame)
+        if run.frame:
+            self._show_frame(run.frame)
 
     # Controls
 
@@ -261,7 +261,7 @@ class WatchTab(QWidget):
             self.go_to(*self._wanted_place)
         assert self.opened is not None
         self.stage.show_frame(frame)
-        self.timeline.show_frame(frame, self.runs.is_idle, self.opened.experiment.exploration.parameter)
+        self.timeline.show_frame(frame, self.runs.is_idle)
         if not self._plot_timer.isActive():
             self._plots_due()
         self.announcer.show_frame(frame)

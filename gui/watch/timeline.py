@@ -7,8 +7,8 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPolygonF
 from PyQt6.QtWidgets import QAbstractSlider, QHBoxLayout, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
 
 from engine.errors import InputError
-from engine.schedules import ONE_OVER_N, PARAMETERS
-from experiments.runs.run import SYMBOLS
+from engine.schedules import ONE_OVER_N
+from experiments.config.settings import LIVE_SYMBOLS
 from gui.scenes.drawing.palette import mix
 from gui.watch.fields import Choice, LineEdit
 from gui.widgets.theme import theme
@@ -102,8 +102,8 @@ class Timeline(QWidget):
         tip = (
             "Type a value to use from this step on. In the past, that starts a branch and keeps the original."
         )
-        self.schedules = {name: LineEdit(f"{SYMBOLS[name]} now", tip) for name in PARAMETERS}
-        self._symbols = {name: QLabel(SYMBOLS[name]) for name in PARAMETERS}
+        self.parameters = {name: LineEdit(f"{symbol} now", tip) for name, symbol in LIVE_SYMBOLS.items()}
+        self._symbols = {name: QLabel(symbol) for name, symbol in LIVE_SYMBOLS.items()}
         self._word, now = QLabel("Episode"), QLabel("Now")
         now.setProperty("tone", "heading")
         row = QHBoxLayout(self)
@@ -121,10 +121,12 @@ class Timeline(QWidget):
             row.addWidget(widget)
         row.addSpacing(8)
         row.addWidget(now)
-        for name, entry in self.schedules.items():
+        for name, entry in self.parameters.items():
             row.addWidget(self._symbols[name])
             row.addWidget(entry)
-            entry.entered.connect(partial(self._turn, name))
+            entry.entered.connect(partial(self._change, name))
+            entry.hide()
+            self._symbols[name].hide()
         self.track.valueChanged.connect(lambda episode: self.place_wanted.emit(episode, 1))
         self.episode.entered.connect(lambda: self._go(first_step=True))
         self.episode_step.entered.connect(self._go)
@@ -137,7 +139,7 @@ class Timeline(QWidget):
             self.episode: 84,
             self.episode_step: 50,
             self.branches: 200,
-            **dict.fromkeys(self.schedules.values(), 64),
+            **dict.fromkeys(self.parameters.values(), 64),
         }
         for widget, width in widths.items():
             widget.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -159,25 +161,24 @@ class Timeline(QWidget):
         else:
             self.refused.emit(InputError("An episode and a step are whole numbers."))
 
-    def _turn(self, name: str) -> None:
+    def _change(self, name: str) -> None:
         try:
-            self.parameter_changed.emit(name, self.schedules[name].value())
+            self.parameter_changed.emit(name, self.parameters[name].value())
         except InputError as error:
             self.refused.emit(error)
 
-    def show_frame(self, frame: Frame, follow: bool, parameter: str | None) -> None:
-        """`parameter` is the exploration setting that can be changed, if any."""
+    def show_frame(self, frame: Frame, follow: bool) -> None:
         place, curves = frame.place, frame.curves
         self.track.show_frame(frame, follow)
         self._word.setText(curves.word.capitalize())
         self.episode.show_text(f"{place.episode:,}")
         self.episode_step.show_text(f"{place.episode_step:,}")
-        for entry, value in zip(self.schedules.values(), place.schedules, strict=True):
-            entry.show_text(
-                "1/n" if value == ONE_OVER_N else f"{value:.3g}" if value < 0.99 else f"{value:.5g}"
-            )
-        self.schedules["epsilon"].setEnabled(parameter is not None)
-        self._symbols["epsilon"].setText(curves.parameter or "ε")
+        for name, entry in self.parameters.items():
+            value = place.parameters.get(name)
+            entry.setVisible(value is not None)
+            self._symbols[name].setVisible(value is not None)
+            if value is not None:
+                entry.show_text("1/n" if value == ONE_OVER_N else f"{value:.{3 if value < 0.99 else 5}g}")
         names = [branch.name for branch in curves.branches]
         if names != [self.branches.itemText(i) for i in range(self.branches.count())]:
             self.branches.clear()

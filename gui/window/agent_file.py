@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QFileSystemWatcher, QObject, QTimer, QUrl
 from PyQt6.QtGui import QDesktopServices
@@ -13,19 +12,17 @@ from experiments.checking.check import Checked
 from experiments.config.reading import override
 from experiments.files.access import read_text, replacing
 from experiments.files.backups import back_up, backup_note
-from gui.window.documents import reporting
+from gui.window.questions import Questions
+from gui.window.tabs import Tabs, reporting
 from playback.player import Player
-
-if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
 
 SETTLING_MS = 200  # editors save in several writes
 
 
 class AgentFile(QObject):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.window, self.watch = window, window.watch
+    def __init__(self, tabs: Tabs, ask: Questions) -> None:
+        super().__init__(tabs)
+        self.tabs, self.ask, self.watch = tabs, ask, tabs.watch
         self._path: Path | None = None
         self._text: str | None = None
         self._watcher, self._timer = QFileSystemWatcher(self), QTimer(self)
@@ -46,12 +43,12 @@ class AgentFile(QObject):
         )
 
     def choose(self) -> None:
-        if path := self.window.ask.file_to_open("Run an agent's code", "Agents (*.py)"):
+        if path := self.ask.file_to_open("Run an agent's code", "Agents (*.py)"):
             self.use(path)
 
     @reporting
     def create(self) -> None:
-        if path := self.window.ask.file_to_write("New agent", "my_agent", {".py": "Agents"}):
+        if path := self.ask.file_to_write("New agent", "my_agent", {".py": "Agents"}):
             kept = back_up(path)
             with replacing(path) as draft:
                 draft.write_bytes((assets.FOLDER / "my_agent.py.txt").read_bytes())
@@ -66,7 +63,7 @@ class AgentFile(QObject):
 
     @reporting
     def use(self, path: Path) -> None:
-        self.window.watch_draft(override(self.watch.form.draft, "agent.file", str(path.absolute())))
+        self.tabs.watch_draft(override(self.watch.form.draft, "agent.file", str(path.absolute())))
 
     def _follow(self) -> None:
         name = self.watch.form.draft.get("agent", {}).get("file")

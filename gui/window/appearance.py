@@ -1,24 +1,19 @@
 """Theme, text size, folding panels and presenter mode."""
 
-from typing import TYPE_CHECKING
-
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QMainWindow, QWidget
 
+from gui.persistence.preferences import Preferences
 from gui.scenes.drawing.palette import PALETTES
 from gui.watch.tab import SIZES
 from gui.widgets.theme import ZOOMS, theme
-from gui.window.toolbar import LESSONS
-
-if TYPE_CHECKING:
-    from gui.persistence.preferences import Preferences
-    from gui.window.main_window import MainWindow
+from gui.window.tabs import LESSONS, Tabs
 
 PRESENTER_ZOOM = 1.45  # on a screen of 1280 × 720, and in proportion on others
 
 
-def apply_remembered(preferences: "Preferences") -> None:
+def apply_remembered(preferences: Preferences) -> None:
     hints = QGuiApplication.styleHints()
     usual = "dark" if hints and hints.colorScheme() == Qt.ColorScheme.Dark else "light"
     zoom = preferences.get("zoom", 1.0)
@@ -28,13 +23,14 @@ def apply_remembered(preferences: "Preferences") -> None:
 
 
 class Appearance:
-    def __init__(self, window: "MainWindow") -> None:
-        self.window, self.presenting = window, False
+    def __init__(self, window: QMainWindow, tabs: Tabs, preferences: Preferences, toolbar: QWidget) -> None:
+        self.window, self.tabs, self.preferences, self.toolbar = window, tabs, preferences, toolbar
+        self.presenting = False
         self._put_away: list[QWidget] = []
         self._before = 1.0, Qt.WindowState.WindowNoState, list[list[int]]()
 
     def set_theme(self, name: str) -> None:
-        self.window.preferences.set("theme", name)
+        self.preferences.set("theme", name)
         theme.apply(PALETTES[name])
 
     def zoom(self, notches: int) -> None:
@@ -45,27 +41,27 @@ class Appearance:
             )
             return
         zoom = ZOOMS[min(len(ZOOMS) - 1, max(0, ZOOMS.index(theme.zoom) + notches))] if notches else 1.0
-        self.window.preferences.set("zoom", zoom)
-        sizes, factor = self.window.watch.splitter.sizes(), zoom / theme.zoom
+        self.preferences.set("zoom", zoom)
+        sizes, factor = self.tabs.watch.splitter.sizes(), zoom / theme.zoom
         theme.apply(zoom=zoom)
-        self.window.watch.splitter.setSizes(
+        self.tabs.watch.splitter.setSizes(
             [round(sizes[0] * factor), round(sizes[1] - sizes[0] * (factor - 1)), sizes[2]]
         )
 
     def is_shown(self, panel: int) -> bool:
-        if self.window.tab == LESSONS:
-            return self.window.lessons.is_shown(panel)
-        return self.window.watch.splitter.sizes()[panel] > 0
+        if self.tabs.index == LESSONS:
+            return self.tabs.lessons.is_shown(panel)
+        return self.tabs.watch.splitter.sizes()[panel] > 0
 
     def fold(self, panel: int, *_: object) -> None:
         """Or unfold."""
-        if self.window.tab == LESSONS:
-            self.window.lessons.fold(panel)
+        if self.tabs.index == LESSONS:
+            self.tabs.lessons.fold(panel)
             return
-        sizes = self.window.watch.splitter.sizes()
+        sizes = self.tabs.watch.splitter.sizes()
         width = 0 if sizes[panel] else theme.pixels(SIZES[panel])
         sizes[1], sizes[panel] = sizes[1] + sizes[panel] - width, width
-        self.window.watch.splitter.setSizes(sizes)
+        self.tabs.watch.splitter.setSizes(sizes)
 
     def _presenter_zoom(self) -> float:
         size = screen.size() if (screen := self.window.screen()) else self.window.size()
@@ -73,7 +69,7 @@ class Appearance:
 
     def present(self, presenting: bool) -> None:
         """Only the scene, the equation and the reward plot stay, in large type."""
-        window, tabs = self.window, self.window.watch_tabs
+        window, tabs = self.window, self.tabs.watch_tabs
         if presenting == self.presenting:
             return
         self.presenting = presenting
@@ -82,20 +78,20 @@ class Appearance:
         if presenting:
             self._before = theme.zoom, window.windowState(), [tab.splitter.sizes() for tab in tabs]
             parts = [w for tab in tabs for w in (tab.timeline, tab.stage.switch_row, tab.plots.exploration)]
-            self._put_away = [window.menus.bar, window.toolbar, window.watch.form, *parts]
+            self._put_away = [window.menuWidget() or self.toolbar, self.toolbar, self.tabs.watch.form, *parts]
             window.showFullScreen()
             theme.apply(zoom=self._presenter_zoom())
-            window.watch.splitter.setSizes([0, 6400, 3600])
-            if shown := window.controls.tab:
+            self.tabs.watch.splitter.setSizes([0, 6400, 3600])
+            if shown := self.tabs.in_view:
                 shown.select(None)
                 shown.stage.scene_view.setFocus()
             keys = "Space plays, Page Down steps, Page Up goes back, Esc leaves."
-            window.strip.say(keys, topic="presenter", passing=True)
+            self.tabs.strip.say(keys, topic="presenter", passing=True)
         for widget in self._put_away:
             widget.setVisible(not presenting)
         if not presenting:
             zoom, state, sizes = self._before
-            window.strip.withdraw("presenter")
+            self.tabs.strip.withdraw("presenter")
             theme.apply(zoom=zoom)
             window.setWindowState(state)
             for tab, size in zip(tabs, sizes, strict=False):

@@ -170,13 +170,13 @@ class Controls(QObject):
 
     def _add_bookmark(self) -> None:
         """To the run on show, even if another is being made meanwhile."""
-        if self._tab and (session := self._tab.runs.current) and (frame := session.frame):
-            session.worker.send(Player.pause)
+        if self._tab and (run := self._tab.runs.current) and (frame := run.frame):
+            run.worker.send(Player.pause)
             name, agreed = QInputDialog.getText(
                 self.window, "Add bookmark", "Name:", text=f"Bookmark {len(frame.bookmarks) + 1}"
             )
             if agreed:
-                session.worker.send(Player.bookmark, name.strip()[:80] or "Bookmark")
+                run.worker.send(Player.bookmark, name.strip()[:80] or "Bookmark")
 
     def _delete_branch(self, tab: WatchTab) -> None:
         if frame := tab.runs.frame:

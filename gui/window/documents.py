@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial, wraps
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PyQt6.QtCore import QMimeData, QTimer
+from PyQt6.QtCore import QMimeData, QObject, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QApplication
 
 from engine.errors import InputError
@@ -19,11 +19,11 @@ from experiments.files.access import read_text, read_toml
 from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
 from experiments.files.backups import Saved, backup_note, save_over
 from experiments.storage.kept_work import Kept, Origin
+from gui.persistence.preferences import Preferences
+from gui.persistence.recovery import Recovery
 from gui.window import run_jobs
-from gui.window.toolbar import COMPARE, LESSONS, WATCH
-
-if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
+from gui.window.questions import Questions
+from gui.window.tabs import COMPARE, LESSONS, WATCH, Tabs, reporting
 
 TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
 TABLE_FILES = "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
@@ -33,19 +33,6 @@ ANY_FILE = (
     f"Agents (*.py);;Maps (*.txt);;{TABLE_FILES}"
 )
 SNIFFED = 200_000  # bytes; a map is no larger
-
-
-def reporting(method: Callable[..., Any]) -> Callable[..., None]:
-    """For a method of something with a `window`: bad input becomes a message there."""
-
-    @wraps(method)
-    def call(self: Any, *arguments: Any, **options: Any) -> None:
-        try:
-            method(self, *arguments, **options)
-        except InputError as error:
-            self.window.complain(error)
-
-    return call
 
 
 def _looks_like_map(path: Path) -> bool:
@@ -68,18 +55,22 @@ def _is_unfinished(env: dict[str, Any]) -> bool:
     return False
 
 
-class Documents:
-    def __init__(self, window: "MainWindow") -> None:
-        self.window = window
+class Documents(QObject):
+    agent_opened = pyqtSignal(object)  # its Path
+    map_resumed = pyqtSignal(dict)  # the [env] of a map that cannot be played yet
+
+    def __init__(self, tabs: Tabs, ask: Questions, preferences: Preferences, recovery: Recovery) -> None:
+        super().__init__(tabs)
+        self.tabs, self.ask, self.preferences, self.recovery = tabs, ask, preferences, recovery
 
     def stem(self) -> str:
         """A file name for the run in view."""
-        opened = self.window.controls.tab.opened if self.window.controls.tab else None
+        opened = self.tabs.in_view.opened if self.tabs.in_view else None
         title = (opened.experiment.title or opened.experiment.env.id) if opened else "study"
         return "-".join(re.findall(r"[^\W_]+", title.lower().replace("×", "x")))[:60] or "run"
 
     def choose_and_open(self) -> None:
-        if path := self.window.ask.file_to_open("Open", ANY_FILE):
+        if path := self.ask.file_to_open("Open", ANY_FILE):
             self.open(path)
 
     def receive(self, data: QMimeData) -> None:
@@ -105,14 +96,14 @@ class Documents:
                 f"{refusal.message.partition(' If you')[0]}\n\nSuch code can do whatever you can on "
                 "this computer. Run it only if you trust whoever wrote it."
             )
-            if not self.window.ask.confirm("Run its code?", text, "Run the code"):
+            if not self.ask.confirm("Run its code?", text, "Run the code"):
                 return
             self._open(source, True, settings, is_copy)
         if Path(source).is_file() and not is_copy:
-            self.window.preferences.remember(Path(source))
+            self.preferences.remember(Path(source))
 
     def _open(self, source: str | Path, trust: bool, settings: Iterable[str], is_copy: bool) -> None:
-        window, path, suffix = self.window, Path(source), Path(source).suffix.lower()
+        path, suffix = Path(source), Path(source).suffix.lower()
         if is_archive(path):
             tab = COMPARE if kind_of(path) == "study" else WATCH
         elif suffix == ".toml" or (not suffix and not path.is_file()):
@@ -121,14 +112,14 @@ class Documents:
             self._open_part(path, trust)
             return
         if tab == COMPARE:
-            window.compare.open(source, trust)
+            self.tabs.compare.open(source, trust)
         elif tab == LESSONS:
-            window.lessons.open(source, trust)
+            self.tabs.lessons.open(source, trust)
         elif is_archive(path):
-            window.watch.open_run(path, trust, is_copy)
+            self.tabs.watch.open_run(path, trust, is_copy)
         else:
-            window.watch.start(apply_settings(read_draft(source, trust), settings))
-        window.show_tab(tab)
+            self.tabs.watch.start(apply_settings(read_draft(source, trust), settings))
+        self.tabs.show_tab(tab)
 
     @staticmethod
     def _tab_for(source: str | Path) -> int:
@@ -145,7 +136,7 @@ class Documents:
         if path.suffix.lower() == ".py":
             if not trust:
                 raise Untrusted(f"{path.name} is Python code, which would run as the agent.")
-            self.window.agent_file.use(path)
+            self.agent_opened.emit(path)
         elif _looks_like_map(path):
             self.use_map(read_text(path))
         elif path.suffix.lower() in (*TABLE_SUFFIXES, ".txt"):
@@ -160,7 +151,7 @@ class Documents:
         """A paste onto a grid changes only its map. A file is a new problem, with that map's defaults."""
         from gui.editors.grid_settings import with_rows
 
-        rows, draft = read_map(text), self.window.watch.form.draft
+        rows, draft = read_map(text), self.tabs.watch.form.draft
         env = draft.get("env", {})
         letters = entry_for(env.get("id", "FrozenLake-v1")).kind.letters if env else ""
         beyond_lakes = any(letter in row for row in rows for letter in (WALL, CLIFF))
@@ -170,74 +161,74 @@ class Documents:
             draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
         draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
         check(draft)
-        self.window.recovery.keep_draft(draft, self.window.recovery.new_copy(Origin.MAP))
-        self.window.watch_draft(draft, by_hand=True)
+        self.recovery.keep_draft(draft, self.recovery.new_copy(Origin.MAP))
+        self.tabs.watch_draft(draft, by_hand=True)
 
     @reporting
     def import_table(self, path: Path | None = None) -> None:
         from gui.window.import_dialog import ImportDialog
 
-        watch = self.window.watch
-        path = path or self.window.ask.file_to_open("Open a Q-table", TABLE_FILES)
+        watch = self.tabs.watch
+        path = path or self.ask.file_to_open("Open a Q-table", TABLE_FILES)
         if path and watch.spec and watch.runs.current:
-            self.window.show_tab(WATCH)
-            dialog = ImportDialog(path, watch.spec, self.window)
+            self.tabs.show_tab(WATCH)
+            dialog = ImportDialog(path, watch.spec, self.tabs)
             if dialog.exec():
                 watch.start(dialog.draft(watch.runs.current.draft), dialog.table())
             dialog.deleteLater()
 
     @reporting
     def save(self, ask: bool = False) -> None:
-        window, tab = self.window, self.window.controls.tab
-        session = tab.runs.current if tab else None
-        if tab is None and not (window.tab == COMPARE and window.compare.has_results):
+        tab = self.tabs.in_view
+        run = tab.runs.current if tab else None
+        if tab is None and not (self.tabs.shows_results):
             raise InputError("there is nothing to save here yet.")
-        known = session.path if session and not ask else None
-        path = known or window.ask.file_to_write("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
+        known = run.path if run and not ask else None
+        path = known or self.ask.file_to_write("Save", self.stem(), {SUFFIX: "Saved runs and studies"})
         if path is None:
             return
 
         check_name(path)
 
         def saved(result: Saved) -> None:
-            if session:
-                session.path, session.stamp = path, result.stamp
+            if run:
+                run.path, run.stamp = path, result.stamp
             self.announce(f"Saved {path}.", result.kept)
-            window.preferences.remember(path)
+            self.preferences.remember(path)
 
-        if session:
-            session.write(run_jobs.save, path, session.stamp if path == session.path else None, then=saved)
+        if run:
+            run.write(run_jobs.save, path, run.stamp if path == run.path else None, then=saved)
         elif tab is None:
             from experiments.studies.results_file import save_results
 
-            write = partial(save_results, window.compare.page.results)
-            window.recovery.writer.write(object(), partial(save_over, path, None, write), saved)
+            write = partial(save_results, self.tabs.compare.page.results)
+            self.recovery.writer.write(object(), partial(save_over, path, None, write), saved)
 
     def announce(self, done: str, kept: Path | None = None) -> None:
         """That a file is written. Where the one before it is kept stays until it has been read."""
         text = f"{done} {backup_note(kept)}".strip()
         buttons = {"Open that": partial(self.open, kept, is_copy=True)} if kept and is_archive(kept) else {}
-        self.window.strip.say(text, "good", buttons, topic="kept" if kept else "done", passing=not kept)
+        self.tabs.strip.say(text, "good", buttons, topic="kept" if kept else "done", passing=not kept)
 
     @reporting
     def open_kept(self, kept: Kept) -> None:
-        runs = self.window.watch.runs
-        if kept.path in (aside := [session.copy for session in runs.earlier]):
-            self.window.show_tab(WATCH)
+        runs = self.tabs.watch.runs
+        if kept.path in (aside := [run.copy for run in runs.earlier]):
+            self.tabs.show_tab(WATCH)
             runs.bring_back(aside.index(kept.path))
             return
         with suppress(OSError):  # it is wanted, so it is the last to make way
             os.utime(kept.path)
         if Origin.of(kept.path) is Origin.MAP and _is_unfinished(env := read_toml(kept.path)["env"]):
-            self.window.editing.resume(env)
+            self.map_resumed.emit(env)
         else:
             self.open(kept.path, is_copy=True)
 
     def offer_recovery(self) -> None:
-        if left := self.window.recovery.left_by_crash():
+        if left := self.recovery.left_by_crash():
             first = next((kept for kept in left if Origin.of(kept.path) is not Origin.SETTINGS), left[0])
             text = f"tdlab did not close properly last time, but it kept your work. {first.name}."
             text += f" File ▸ Open Recent has {len(left) - 1} more." * (len(left) > 1)
-            self.window.watch.notice.say(
+            self.tabs.watch.notice.say(
                 text, buttons={"Bring it back": partial(self.open_kept, first)}, topic="recovery"
             )

@@ -8,18 +8,18 @@ import numpy as np
 from engine.arrays import Floats
 from experiments.config.reading import Draft, check
 from experiments.storage.kept_work import Origin
+from gui.persistence.recovery import Recovery
 from gui.window import run_jobs
-from gui.window.documents import reporting
+from gui.window.tabs import Tabs, reporting
 from playback.player import Player
 
 if TYPE_CHECKING:
     from gui.editors.dialog import EditorDialog
-    from gui.window.main_window import MainWindow
 
 
 class Editing:
-    def __init__(self, window: "MainWindow") -> None:
-        self.window, self.watch = window, window.watch
+    def __init__(self, tabs: Tabs, recovery: Recovery) -> None:
+        self.tabs, self.recovery, self.watch = tabs, recovery, tabs.watch
         self.watch.form.editor_wanted.connect(self.edit)
 
     @property
@@ -40,12 +40,12 @@ class Editing:
             from gui.editors.grid_editor import GridEditor
 
             self.watch.runs.send(Player.pause)
-            self._open(GridEditor(self._env(), self.window), Origin.MAP, self.watch.form.draft)
+            self._open(GridEditor(self._env(), self.tabs), Origin.MAP, self.watch.form.draft)
 
     def _edit_bins(self, seen: Floats) -> None:
         from gui.editors.bins_editor import BinsEditor
 
-        self._open(BinsEditor(self._env(), np.asarray(seen), self.window), Origin.BINS, self.watch.form.draft)
+        self._open(BinsEditor(self._env(), np.asarray(seen), self.tabs), Origin.BINS, self.watch.form.draft)
 
     def resume(self, env: dict[str, Any]) -> None:
         """With a map that was left before it could be played."""
@@ -53,14 +53,14 @@ class Editing:
         from gui.editors.grid_files import unfinished
 
         playable, plan = unfinished(env)
-        editor = GridEditor(playable, self.window)
+        editor = GridEditor(playable, self.tabs)
         editor.change(plan)
         self._open(editor, Origin.MAP, {})
 
     def _open(self, editor: "EditorDialog", origin: Origin, base: Draft) -> None:
         """What is in the editor is kept as it changes, whether or not it is then used."""
         untitled = {key: value for key, value in base.items() if key != "title"}
-        copy = self.window.recovery.new_copy(origin)
+        copy = self.recovery.new_copy(origin)
         editor.changed.connect(lambda: self._keep(editor, untitled, copy))
         editor.accepted.connect(lambda: self._use(editor.applied_to(untitled)))
         editor.finished.connect(editor.deleteLater)
@@ -68,9 +68,9 @@ class Editing:
 
     def _keep(self, editor: "EditorDialog", base: Draft, copy: Path) -> None:
         if editor.history.now != editor.history.first:
-            self.window.recovery.keep_draft(editor.applied_to(base), copy)
+            self.recovery.keep_draft(editor.applied_to(base), copy)
 
     @reporting
     def _use(self, draft: Draft) -> None:
         if not self.watch.opened or check(draft).env != self.watch.opened.experiment.env:
-            self.window.watch_draft(draft, by_hand=True)
+            self.tabs.watch_draft(draft, by_hand=True)

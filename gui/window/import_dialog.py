@@ -1,6 +1,6 @@
 """Shows a Q-table from elsewhere before it is used, and asks what its file cannot say."""
 
-import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from PyQt6.QtWidgets import (
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.tasks.job import Job
 from envs.spec import EnvSpec
 from experiments.config.reading import Draft, preset_titles
 from experiments.tables import Imported, Numbering, import_table
@@ -125,20 +126,19 @@ class ImportDialog(QDialog):
     def _read(self) -> None:
         """A large file is read by another thread, while the dialog says so and can be cancelled."""
         numbering = Numbering(self.first_fastest.isChecked(), self.last_row_missing.isChecked())
-        outcome: list[tuple[Imported | None, str]] = []
-        self._outcome = outcome
+        self._timer.stop()
+        read = partial(_try_reading, self.path, self.spec, numbering)
         if not self.path.is_file() or self.path.stat().st_size < READ_AT_ONCE:
-            self._show(*_try_reading(self.path, self.spec, numbering))
+            self._show(*read())
             return
-        arguments = self.path, self.spec, numbering
-        threading.Thread(target=lambda: outcome.append(_try_reading(*arguments)), daemon=True).start()
+        self._job = Job(lambda _: read(), "table-reader")
         self._show(None, "Reading…", failed=False)
         self._timer.start(30)
 
     def _collect(self) -> None:
-        if self._outcome:
+        if self._job.done:
             self._timer.stop()
-            self._show(*self._outcome[0])
+            self._show(*self._job.result())
 
     def _show(self, imported: Imported | None, text: str, failed: bool = True) -> None:
         self._imported, q = imported, imported.q if imported else None

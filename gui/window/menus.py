@@ -3,22 +3,23 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMenu, QMenuBar
+from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
 from agents.registry import ALGORITHMS
 from experiments.checking.check import CHECKED
 from gui.scenes.drawing.palette import PALETTES
 from gui.widgets.theme import theme
-from gui.window.controls import make_action
+from gui.window.agent_file import AgentFile
+from gui.window.appearance import Appearance
+from gui.window.controls import Controls, make_action
+from gui.window.documents import Documents
+from gui.window.editing import Editing
+from gui.window.exporting import Exporting
 from gui.window.help import HelpDialog
 from gui.window.kept_menu import fill_with_kept
-from gui.window.toolbar import COMPARE, LESSONS, TABS, WATCH
-
-if TYPE_CHECKING:
-    from gui.window.main_window import MainWindow
+from gui.window.tabs import LESSONS, TABS, WATCH, Tabs
 
 Entry = QAction | QMenu | None  # None is a separator
 
@@ -36,12 +37,24 @@ def _fill(menu: QMenu, entries: Iterable[Entry]) -> QMenu:
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        tabs: Tabs,
+        controls: Controls,
+        documents: Documents,
+        exporting: Exporting,
+        agent_file: AgentFile,
+        editing: Editing,
+        appearance: Appearance,
+    ) -> None:
+        self.tabs, self.controls, self.documents, self.exporting = tabs, controls, documents, exporting
+        self.agent_file, self.editing, self.appearance = agent_file, editing, appearance
         self.window, self.bar = window, QMenuBar(window)
         window.setMenuBar(self.bar)
         self._act = partial(make_action, window)
         self._help: HelpDialog | None = None
-        c = window.controls
+        c = self.controls
         self.time = self._menu("&Go", [])
         self.time.aboutToShow.connect(partial(c.fill_bookmarks, self.time))
         c.fill_bookmarks(self.time)
@@ -71,13 +84,12 @@ class Menus:
         for menu in self.top:
             self.bar.addMenu(menu)
             menu.aboutToShow.connect(self.refresh)
-        self._act("Escape", window.escape, ("Esc",))
 
     def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
         return _fill(QMenu(title, self.window), entries)
 
     def _file(self) -> QMenu:
-        act, documents, out = self._act, self.window.documents, self.window.exporting
+        act, documents, out = self._act, self.documents, self.exporting
         self.recent = self._menu("Open &Recent", [])
         self.recent.aboutToShow.connect(self._fill_recent)
         self.save = act(
@@ -136,22 +148,24 @@ class Menus:
         self.recent.clear()
         for submenu in self.recent.findChildren(QMenu):
             submenu.deleteLater()
-        documents = self.window.documents
-        for path in self.window.preferences.recent:
+        documents = self.documents
+        for path in self.documents.preferences.recent:
             self.recent.addAction(path.name.replace("&", "&&"), partial(documents.open, path))
         self.recent.addSeparator()
-        on_show = self.window.watch.runs.current
-        listed = [kept for kept in self.window.recovery.listed() if not on_show or kept.path != on_show.copy]
-        left_open = Path(self.window.preferences.get("left_open", ""))
+        on_show = self.tabs.watch.runs.current
+        listed = [
+            kept for kept in self.documents.recovery.listed() if not on_show or kept.path != on_show.copy
+        ]
+        left_open = Path(self.documents.preferences.get("left_open", ""))
         fill_with_kept(self.recent, listed, left_open, documents.open_kept)
         if self.recent.isEmpty() and (nothing := self.recent.addAction("Nothing yet")):
             nothing.setEnabled(False)
 
     def _experiment(self) -> QMenu:
-        act, agent = self._act, self.window.agent_file
+        act, agent = self._act, self.agent_file
         self.editor = act(
             "&Edit the Map or Bins…",
-            self.window.editing.edit,
+            self.editing.edit,
             ("Ctrl+E",),
             "Paint the map, or move the bins' edges.",
         )
@@ -164,8 +178,8 @@ class Menus:
         )
 
     def _check(self, algorithm: str) -> None:
-        self.window.show_tab(WATCH)
-        self.window.agent_file.check(algorithm)
+        self.tabs.show_tab(WATCH)
+        self.agent_file.check(algorithm)
 
     def _lesson(self) -> QMenu:
         act, turn = self._act, self._turn_page
@@ -178,17 +192,17 @@ class Menus:
         return self._menu("&Lesson", [*turns, None, listing])
 
     def _turn_page(self, pages: int) -> None:
-        if self.window.tab == LESSONS:
-            self.window.lessons.turn(pages)
+        if self.tabs.index == LESSONS:
+            self.tabs.lessons.turn(pages)
 
     def _list_lessons(self) -> None:
-        self.window.show_tab(LESSONS)
-        self.window.lessons.show_list()
+        self.tabs.show_tab(LESSONS)
+        self.tabs.lessons.show_list()
 
     def _view(self) -> QMenu:
-        act, window, looks = self._act, self.window, self.window.appearance
+        act, window, looks = self._act, self.window, self.appearance
         tabs = [
-            act(f"&{name}", partial(window.show_tab, i), (f"Alt+{i + 1}",), f"Go to the {name} tab.")
+            act(f"&{name}", partial(self.tabs.show_tab, i), (f"Alt+{i + 1}",), f"Go to the {name} tab.")
             for i, name in enumerate(TABS)
         ]
         self.panels = {
@@ -216,7 +230,7 @@ class Menus:
             act("S&maller Text", partial(looks.zoom, -1), ("Ctrl+-",), "Make all text smaller."),
             act("&Usual Text Size", partial(looks.zoom, 0), ("Ctrl+0",), "Go back to the usual text size."),
         ]
-        overlays, themes = window.controls.overlays.values(), self._menu("&Theme", self.themes.values())
+        overlays, themes = self.controls.overlays.values(), self._menu("&Theme", self.themes.values())
         return self._menu(
             "&View",
             [
@@ -235,7 +249,7 @@ class Menus:
         )
 
     def _show_steps(self, shown: bool) -> None:
-        if tab := self.window.controls.tab:
+        if tab := self.tabs.in_view:
             tab.plots.show_steps(shown)
 
     def _help_menu(self) -> QMenu:
@@ -256,14 +270,14 @@ class Menus:
     def _refresh_checks(self) -> None:
         self.themes[theme.palette.name].setChecked(True)
         for panel, action in self.panels.items():
-            action.setChecked(self.window.appearance.is_shown(panel))
+            action.setChecked(self.appearance.is_shown(panel))
 
     def refresh(self) -> None:
         """For actions without a shortcut, it is enough to do this as a menu opens."""
-        window, tab = self.window, self.window.controls.tab
+        tab = self.tabs.in_view
         self._refresh_checks()
         self.steps_plot.setEnabled(tab is not None)
         self.steps_plot.setChecked(tab is not None and tab.plots.steps_shown)
         for action in self.run_exports:
             action.setEnabled(tab is not None and tab.runs.frame is not None)
-        self.study_export.setEnabled(window.tab == COMPARE and window.compare.has_results)
+        self.study_export.setEnabled(self.tabs.shows_results)

@@ -8,9 +8,8 @@ from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QTabBar, QToolButton, QWid
 from gui.scenes.drawing.palette import mix
 from gui.widgets.theme import theme
 from gui.window.controls import Controls
+from gui.window.tabs import TABS
 
-TABS = ("Watch", "Compare", "Lessons")
-WATCH, COMPARE, LESSONS = range(3)
 WIDEST = {"play": "Replay", "step": "Step: choose"}  # so that buttons stay put when their words change
 ICONS = {
     "reset": "restart",

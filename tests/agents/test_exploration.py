@@ -9,7 +9,7 @@ WEIGHTS = np.exp(np.array([1, 2, 4, 3]) / 2)
 
 
 @pytest.mark.parametrize(
-    ("settings", "values", "chances"),
+    ("settings", "values", "probabilities"),
     [
         (["exploration.epsilon=0.4"], [1, 2, 4, 3], [0.1, 0.1, 0.7, 0.1]),
         (["exploration.epsilon=0.4"], [4, 2, 4, 3], [0.4, 0.1, 0.4, 0.1]),
@@ -23,7 +23,7 @@ def test_actions_are_taken_as_often_as_their_stated_chances(corridor, settings, 
     run = corridor(*settings, "agent.alpha=0", "env.max_steps=1", "episodes=4000", table=[values] * 4)
     run.advance()
     assert run.trainer.last_step().probabilities == pytest.approx(probabilities)
-    assert run.trainer.q.visits[0] / 4000 == pytest.approx(probabilities, abs=0.025)
+    assert run.trainer.agent.visits[0] / 4000 == pytest.approx(probabilities, abs=0.025)
 
 
 def test_a_choice_says_whether_it_explored_exploited_or_broke_a_tie(corridor):
@@ -57,7 +57,7 @@ def test_optimistic_values_make_a_greedy_agent_try_every_arm(make_run):
         arms = "env.options={means=[1, 2, 3, 4], noise=0}", "exploration.epsilon=0", "episodes=20"
         run = make_run("tdlab/Bandit-v0", *arms, f"agent.initial_value={initial}")
         run.advance()
-        return run.trainer.q.visits[0].tolist()
+        return run.trainer.agent.visits[0].tolist()
 
     assert pulls(5) == [1, 1, 1, 17]
     assert sorted(pulls(0)) == [0, 0, 0, 20]
@@ -69,6 +69,6 @@ def test_an_action_that_a_state_lacks_is_never_taken_or_updated(make_run, strate
     settings = f"exploration.strategy={strategy}", f"agent.algorithm={algorithm}", "agent.bonus=0.1"
     run = make_run("tdlab/MaximisationBias-v0", *settings, "agent.initial_value=5")
     run.advance()
-    assert run.trainer.q.visits[0, :2].all()
-    assert not run.trainer.q.visits[0, 2:].any()
+    assert run.trainer.agent.visits[0, :2].all()
+    assert not run.trainer.agent.visits[0, 2:].any()
     assert set(run.q[0, 2:]) == {5}

@@ -6,12 +6,9 @@ import io
 import os
 import sys
 import threading
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .imports import without_users_folder
-
-if TYPE_CHECKING:
-    from .serving import Server
 
 BUFFER = 8192  # characters
 
@@ -27,7 +24,7 @@ def take_pipes() -> tuple[int, int]:
 class _Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, server: Server, name: str, original: Any) -> None:
+    def __init__(self, server: Any, name: str, original: Any) -> None:
         self._server, self.name, self._held = server, name, ""
         self.buffer = getattr(original, "buffer", None)
         self._owner = os.getpid(), threading.get_ident()
@@ -62,7 +59,7 @@ class _Stream(io.TextIOBase):
         return str(self._server.call("read_line")) if self._has_the_turn() else ""
 
 
-def redirect(server: Server) -> None:
+def redirect(server: Any) -> None:
     for name in "stdin", "stdout", "stderr":
         setattr(sys, name, _Stream(server, name, getattr(sys, name)))
     passed = set()

@@ -46,7 +46,7 @@ class BanditScene(Scene):
         floor = area.bottom - 18 * unit * stage.shows("visits")
         plot = inset(area, bottom=area.bottom - floor + size + 22 * unit)
         cells = np.arange(len(means)), np.zeros(len(means), int)
-        table = TableView(stage, self.choices, np.zeros(1, int))
+        table = TableView(stage, self.legal, np.zeros(1, int))
         bars = Bars(table, plot, cells, xs, pitch, [means.min() - noise, means.max() + noise])
         if pitch > 6:
             self._draw_ranges(stage, bars)

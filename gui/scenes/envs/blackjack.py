@@ -80,7 +80,7 @@ class BlackjackScene(Scene):
         stage.backdrop("felt", felt, _draw_felt)
         if stage.view.show_agent:
             self._draw_table(stage, inset(felt, *[8 * unit] * 4))
-        table = TableView(stage, self.choices, np.concatenate([states.ravel() for states in CHARTS]))
+        table = TableView(stage, self.legal, np.concatenate([states.ravel() for states in CHARTS]))
         hard = inset(hard, 20 * unit, 18 * unit, 1, 30 * unit)
         chart = Rect(
             soft.left + 20 * unit, hard.top, hard.width, max(1, hard.height * len(CHARTS[1]) / len(CHARTS[0]))
@@ -88,7 +88,7 @@ class BlackjackScene(Scene):
         for ace, rect in enumerate((hard, chart)):
             self._draw_chart(table, rect, ace)
         side = inset(soft, 4 * unit, chart.bottom - soft.top + 32 * unit)
-        readouts.draw_readouts(stage, side, self.choices, self.spec.actions, self.spec.state_name)
+        readouts.draw_readouts(stage, side, self.legal, self.spec.actions, self.spec.state_name)
         legend.draw_legend(table, below, self.spec.actions if table.tinted else (), arrows=False)
 
     def _draw_table(self, stage: Stage, area: Rect) -> None:

@@ -55,12 +55,12 @@ class CartPoleScene(Scene):
         left, right = columns(middle, (1, 1), 6 * unit)
         draw_gauges(stage, left, variables)
         plane = Plane(variables, ANGLE, SPIN, stage.step.state if stage.step else stage.state)
-        table = TableView(stage, self.choices, plane.states)
+        table = TableView(stage, self.legal, plane.states)
         chart = draw_plane(table, plane, plane_margins(stage, right), "map", table.map_colours)
         chart.arrows(("left", "right"))
         chart.mark()
         draw_path(chart, plane)
-        readouts.draw_readouts(stage, strip, self.choices, self.spec.actions, lambda state: f"box {state:,}")
+        readouts.draw_readouts(stage, strip, self.legal, self.spec.actions, lambda state: f"box {state:,}")
         legend.draw_legend(table, below, self.spec.actions if table.tinted else ())
 
     def _edges(self, axis: int) -> list[float]:

@@ -34,7 +34,7 @@ class GenericScene(Scene):
             self._draw_picture(stage, left, stage.snapshot.picture)
         varied = [axis for axis, size in enumerate(spec.shape) if size > 1]
         chart = self._draw_plane(stage, area, varied) if len(varied) > 1 else self._draw_list(stage, area)
-        readouts.draw_readouts(stage, strip, self.choices, spec.actions, lambda state: f"state {state:,}")
+        readouts.draw_readouts(stage, strip, self.legal, spec.actions, lambda state: f"state {state:,}")
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
         legend.draw_legend(chart.table, below, spec.actions if chart.table.tinted else ())
 
@@ -54,7 +54,7 @@ class GenericScene(Scene):
     def _draw_plane(self, stage: Stage, area: Rect, varied: list[int]) -> Chart:
         across, up = sorted(sorted(varied, key=lambda axis: (self.spec.shape[axis], axis))[-2:])
         plane = Plane(self.spec.variables, across, up, stage.state)
-        table = TableView(stage, self.choices, plane.states)
+        table = TableView(stage, self.legal, plane.states)
         rect = plane_margins(stage, inset(area, top=18 * stage.unit))
         title = "The rest held as now" if len(varied) > 2 else "Every state"
         stage.note(title, (rect.left, area.top), "topleft", rect.width)
@@ -66,14 +66,14 @@ class GenericScene(Scene):
 
     def _draw_list(self, stage: Stage, area: Rect) -> Chart:
         """States that differ in one variable only, wrapped like lines of text."""
-        count = len(self.choices)
+        count = len(self.legal)
         width = min(count, math.ceil(math.sqrt(count * 1.5)))
         height = math.ceil(count / width)
         shown = min(width, MOST_BINS), min(height, MOST_BINS)
         states = np.minimum(
             spread(height, shown[1])[:, None] * width + spread(width, shown[0]), count - 1
         ).ravel()
-        table = TableView(stage, self.choices, states)
+        table = TableView(stage, self.legal, states)
         stage.note(f"States 0 to {count - 1:,}, row by row", area.topleft, "topleft", area.width)
         rect = inset(area, top=18 * stage.unit)
         chart = Chart(table, rect, (width, height), shown, lambda s: (s % width, height - 1 - s // width))

@@ -33,7 +33,7 @@ class GridScene(Scene):
     def paint(self, stage: Stage) -> None:
         area, below = legend.make_room(stage)
         board, ways, least = self.terrain.fit(stage, area), self.spec.actions, 10 * stage.unit
-        table = TableView(stage, self.choices, self.floors, self.terrain.icy)
+        table = TableView(stage, self.legal, self.floors, self.terrain.icy)
         below.top = min(below.top, self.terrain.draw_bank(stage, board).bottom + round(8 * stage.unit))
         colour_board(table, board, ways, self.floors)
         self.terrain.draw_cells(stage, board, seams=bool(table.measures))

@@ -21,7 +21,7 @@ class MaximisationBiasScene(Scene):
     overlays = frozenset(OVERLAYS) - {"trail"}
 
     def paint(self, stage: Stage) -> None:
-        unit, gambles = stage.unit, int(self.choices[B])
+        unit, gambles = stage.unit, len(self.spec.actions)
         area, below = legend.make_room(stage)
         radius = min(area.width * 0.048, 30 * unit)
         plot = inset(area, top=18 * unit, bottom=radius * 4.2 + (22 + 16 * stage.shows("visits")) * unit)
@@ -36,7 +36,7 @@ class MaximisationBiasScene(Scene):
         cells = np.array([*range(gambles), LEFT, RIGHT]), np.array([B] * gambles + [A, A])
         options = self.spec.options
         room = [options.mean - options.noise / 2, options.mean + options.noise / 2]
-        bars = Bars(TableView(stage, self.choices, np.array([A, B])), plot, cells, xs, pitch, room)
+        bars = Bars(TableView(stage, self.legal, np.array([A, B])), plot, cells, xs, pitch, room)
         solution = stage.view.solution if stage.shows("optimum") else None
         bars.draw_scale()
         stage.box(stage.palette.panel, Rect(wide.right, plot.top, narrow.left - wide.right, plot.height))
@@ -59,7 +59,7 @@ class MaximisationBiasScene(Scene):
         lost, b, a, safe = (
             Vector2(area.left + x * area.width, area.centery) for x in (0.06, 0.4, 0.68, 0.94)
         )
-        gap, arcs = Vector2(radius * 1.1, 0), min(MOST_ARCS, int(self.choices[B]))
+        gap, arcs = Vector2(radius * 1.1, 0), min(MOST_ARCS, len(self.spec.actions))
         taken = (step.state, step.action % arcs) if step else None
         for arc in sorted(range(arcs), key=lambda arc: taken == (B, arc)):
             bend = (2 * arc / (arcs - 1) - 1) * radius * 0.72

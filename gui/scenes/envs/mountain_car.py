@@ -76,9 +76,9 @@ class MountainCarScene(Scene):
             stage.surface.set_clip(world)  # at the flag, the push reaches past the scenery
             self._draw_car(stage, world)
             stage.surface.set_clip(None)
-        readouts.draw_readouts(stage, side, self.choices, WAYS, lambda state: f"state {state:,}")
+        readouts.draw_readouts(stage, side, self.legal, WAYS, lambda state: f"state {state:,}")
         plane = Plane(self.spec.variables, 0, 1, stage.state)
-        table = TableView(stage, self.choices, plane.states)
+        table = TableView(stage, self.legal, plane.states)
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")
         room = plane_margins(stage, inset(maps, top=17 * stage.unit))
         for kind, rect in zip(kinds, columns(room, [1] * len(kinds), 12 * stage.unit), strict=True):

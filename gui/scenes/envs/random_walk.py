@@ -22,7 +22,7 @@ class RandomWalkScene(Scene):
     overlays = frozenset(OVERLAYS) - {"policy"}
 
     def paint(self, stage: Stage) -> None:
-        unit, count = stage.unit, len(self.choices)
+        unit, count = stage.unit, len(self.legal)
         area, below = legend.make_room(stage)
         pitch = max(1, area.width - AXIS * unit / 2) / count
         xs = area.left + AXIS * unit / 2 + (np.arange(count) + 0.5) * pitch
@@ -31,7 +31,7 @@ class RandomWalkScene(Scene):
         nodes = [Vector2(x, floor - radius - 6 * unit) for x in xs]
         plot = inset(area, bottom=area.bottom - nodes[0].y + radius + max(22 * unit, radius * 1.3))
         inner = np.arange(1, count - 1)
-        table = TableView(stage, self.choices, inner)
+        table = TableView(stage, self.legal, inner)
         bars = Bars(table, plot, (inner * 0, inner - 1), xs[1:-1], pitch, [1.0])
         solution = stage.view.solution if stage.shows("optimum") else None
         bars.draw_scale()

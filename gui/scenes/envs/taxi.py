@@ -79,7 +79,7 @@ class TaxiScene(Scene):
             area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
         through = snapshot.step.state if snapshot.step and (stage.step or stage.ended) else snapshot.state
         states = CELLS * SLICES + through % SLICES
-        board, table = STREETS.fit(stage, area), TableView(stage, self.choices, states)
+        board, table = STREETS.fit(stage, area), TableView(stage, self.legal, states)
         STREETS.draw_bank(stage, board)
         colour_board(table, board, WAYS, CELLS)
         STREETS.draw_cells(stage, board, seams=bool(table.measures))
@@ -93,7 +93,7 @@ class TaxiScene(Scene):
         if stage.view.show_agent:
             self._draw_taxi(stage, board)
         names = self.spec.actions if side.height > side.width else ("↓", "↑", "→", "←", *WAYS[PICK_UP:])
-        readouts.draw_readouts(stage, side, self.choices, names, self._title)
+        readouts.draw_readouts(stage, side, self.legal, names, self._title)
         legend.draw_legend(table, below)
         stage.targets.append((board.rect, lambda x, y: int(states[board.cell_at(x, y) or 0])))
 

@@ -56,5 +56,5 @@ def draw_sparse_arrows(
     """For a sample of cells too small for an arrow each, so that colour is not the only cue."""
     if len(places):
         least = SPARSE_ARROW * table.stage.unit
-        sample = TableView(table.stage, table.choices, table.states[places])
+        sample = TableView(table.stage, table.legal, table.states[places])
         draw_arrows(sample, ways, centres, min(max(least, cell * 0.7), least * 1.6))

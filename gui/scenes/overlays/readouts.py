@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pygame import Rect, Vector2
 
-from engine.arrays import Ints
+from engine.arrays import Array
 from gui.scenes.drawing.mosaic import swatch
 from gui.scenes.drawing.numerals import short
 from gui.scenes.drawing.painter import columns, corners, inset, rows
@@ -41,7 +41,7 @@ def _told_states(stage: Stage) -> list[tuple[str, int]]:
 
 
 def draw_readouts(
-    stage: Stage, area: Rect, choices: Ints, names: Sequence[str], title: Callable[[int], str]
+    stage: Stage, area: Rect, legal: Array, names: Sequence[str], title: Callable[[int], str]
 ) -> None:
     """Up to two, side by side or one above the other."""
     split = columns if area.width > 2 * area.height else rows
@@ -54,7 +54,7 @@ def draw_readouts(
         at = label.right + 4 * stage.unit, half.top
         stage.note(title(state), at, "topleft", half.right - at[0])
         stage.clickable(half, state)
-        table = TableView(stage, choices, np.array([state]))
+        table = TableView(stage, legal, np.array([state]))
         actions = _shown_actions(table)
         boxes = _boxes(inset(half, top=18 * stage.unit), len(actions), stage.unit)
         for action, box in zip(actions, boxes, strict=True):
@@ -67,7 +67,8 @@ def draw_readouts(
 
 def _shown_actions(table: TableView) -> list[int]:
     step, state = table.stage.step, int(table.states[0])
-    order = np.argsort(-table.q[: table.choices[state], 0], kind="stable")
+    order = np.argsort(-table.q[:, 0], kind="stable")
+    order = order[table.legal[state, order]]
     if step is not None and step.state == state:
         order = np.concatenate([[step.action], order[order != step.action]])
     return sorted(order[:MOST_ACTIONS].tolist())

@@ -27,9 +27,9 @@ def _starting_value(q: Floats, visits: Ints) -> float:
 class TableView:
     """A place is a position in `states`. Arrays are by action and place, which numpy reduces fastest."""
 
-    def __init__(self, stage: Stage, choices: Ints, states: Array, icy: bool = False) -> None:
-        self.stage, self.choices, self.states, self.icy = stage, choices, states, icy
-        self.exists = np.arange(stage.view.q.shape[1])[:, None] < choices.take(states)
+    def __init__(self, stage: Stage, legal: Array, states: Array, icy: bool = False) -> None:
+        self.stage, self.legal, self.states, self.icy = stage, legal, states, icy
+        self.exists = self._cut(legal)
         self.q, self.visits = self._cut(stage.view.q), self._cut(stage.snapshot.visits)
         # A visit shows together with its update. A step of a test has neither.
         if stage.step and stage.phase != "learn" and len(stage.step.updates):

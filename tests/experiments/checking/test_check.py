@@ -9,7 +9,7 @@ import pytest
 from cli.check import Algorithm
 from experiments.checking.check import CHECKED, check_agent
 
-AGENTS = Path(__file__).parents[1] / "inputs" / "agents"
+AGENTS = Path(__file__).parents[2] / "inputs" / "agents"
 HEAD = """
 import numpy as np
 def learn(q, step):

@@ -1,11 +1,11 @@
 import pytest
 
 from engine.errors import InputError
-from experiments.config.applicability import check_varied, why_unread
+from experiments.config.applicability import why_unread
 from experiments.config.reading import apply_settings, check, load, spec_of
 from experiments.studies.reading import load_study
 
-EPSILON = "exploration.epsilon"
+EXPLORATION = "exploration.epsilon"
 SOFTMAX = "exploration.strategy=softmax"
 
 
@@ -18,12 +18,12 @@ def exported(env_id, **options):
 @pytest.mark.parametrize(
     ("preset", "settings", "way_out"),
     [
-        ("taxi", [f"{EPSILON}.rate=0.99"], f"{EPSILON}.shape to geometric"),
-        ("frozen-lake", [f"{EPSILON}.rate=0.001"], f"{EPSILON}.shape to linear"),
+        ("taxi", [f"{EXPLORATION}.rate=0.99"], f"{EXPLORATION}.shape to geometric"),
+        ("frozen-lake", [f"{EXPLORATION}.rate=0.001"], f"{EXPLORATION}.shape to linear"),
         ("frozen-lake", ["agent.alpha.rate=0.0001"], "agent.alpha.shape to linear"),
-        ("lake-decayed", [f"{EPSILON}.shape=linear"], "geometric. Or give a small rate"),
-        ("lake-decayed", [f"{EPSILON}.shape=exponential"], "geometric. Or give a small rate"),
-        ("lake-goals-and-holes", [f"{EPSILON}.shape=geometric"], "each step.*Or give a factor"),
+        ("lake-decayed", [f"{EXPLORATION}.shape=linear"], "geometric. Or give a small rate"),
+        ("lake-decayed", [f"{EXPLORATION}.shape=exponential"], "geometric. Or give a small rate"),
+        ("lake-goals-and-holes", [f"{EXPLORATION}.shape=geometric"], "each step.*Or give a factor"),
         (
             "cliff",
             [SOFTMAX, 'exploration.temperature={shape="linear", start=2, end=0.1, rate=0.995}'],
@@ -39,23 +39,23 @@ def test_a_rate_that_was_meant_for_another_shape_is_refused_with_the_way_out(pre
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_rate_and_its_shape_may_come_in_either_order(order):
     epsilon = load(
-        "taxi", [f"{EPSILON}.rate=0.99", f"{EPSILON}.shape=geometric"][::order]
+        "taxi", [f"{EXPLORATION}.rate=0.99", f"{EXPLORATION}.shape=geometric"][::order]
     ).exploration.epsilon
     assert (epsilon.shape, epsilon.rate, epsilon.start) == ("geometric", 0.99, 1)
 
 
 def test_a_sweep_over_such_a_rate_is_refused_and_its_way_out_works():
-    vary = [f"{EPSILON}.rate=0.99,0.999"]
+    vary = [f"{EXPLORATION}.rate=0.99,0.999"]
     with pytest.raises(InputError, match="shape to geometric"):
         load_study("taxi", vary=vary)
-    variants = load_study("taxi", [f"{EPSILON}.shape=geometric"], vary).variants
+    variants = load_study("taxi", [f"{EXPLORATION}.shape=geometric"], vary).variants
     assert [variant.experiment.exploration.epsilon.rate for variant in variants] == [0.99, 0.999]
 
 
 def test_a_stored_schedule_opens_however_quickly_it_falls_but_cannot_be_made_so():
     stored = exported("Taxi-v4")
     with pytest.raises(InputError, match="shape to geometric"):
-        check(apply_settings(stored, [f"{EPSILON}.rate=0.99"]))
+        check(apply_settings(stored, [f"{EXPLORATION}.rate=0.99"]))
     stored["exploration"]["epsilon"] = {"shape": "linear", "start": 1.0, "rate": 0.99}
     assert check(apply_settings(stored, ["seed=3"])).exploration.epsilon.rate == 0.99
 
@@ -101,7 +101,7 @@ def test_a_probability_turns_on_what_it_is_the_probability_of(option, switch):
         ("Taxi-v4", "agent.n=3", [], ["agent.algorithm=n-step-sarsa"], "belongs to n-step-sarsa"),
         ("Taxi-v4", "agent.lambda=0.9", [], ["agent.algorithm=q-lambda"], "algorithm is q-learning"),
         ("Taxi-v4", "agent.algorithm=sarsa", ["agent.file=mine.py"], [], "file replaces"),
-        ("Taxi-v4", f"{EPSILON}.end=0.1", [SOFTMAX], [], "this is softmax"),
+        ("Taxi-v4", f"{EXPLORATION}.end=0.1", [SOFTMAX], [], "this is softmax"),
         ("Taxi-v4", "exploration.temperature=1", [], [SOFTMAX], "strategy softmax"),
         (
             "Taxi-v4",
@@ -128,6 +128,3 @@ def test_a_setting_that_nothing_reads_has_a_reason(
     key = setting.partition("=")[0]
     idle, read = (make_experiment(env_id, setting, *others) for others in (idle_with, read_with))
     assert reason in why_unread(idle, key) and not why_unread(read, key)
-    check_varied(key, [idle, read])
-    with pytest.raises(InputError, match="would change nothing"):
-        check_varied(key, [idle, idle])

@@ -109,7 +109,7 @@ def test_resolved_settings_leave_nothing_to_a_default(make_experiment, env_id):
 
 
 def test_the_experiments_in_the_environments_page_run():
-    page = (Path(__file__).parents[2] / "docs" / "environments.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "environments.md").read_text("utf-8")
     runs = [Run(check(tomllib.loads(block)), "python") for block in re.findall(r"```toml\n([^`]*)", page)]
     for run in runs:
         run.advance(steps=5)

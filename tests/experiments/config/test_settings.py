@@ -11,7 +11,7 @@ from experiments.config.settings import Experiment
 from experiments.config.validation import dotted_keys
 from experiments.runs.run import Run
 
-EPSILON = "exploration.epsilon"
+EXPLORATION = "exploration.epsilon"
 
 
 @pytest.mark.parametrize(
@@ -38,16 +38,16 @@ EPSILON = "exploration.epsilon"
         ("env.bins.x=[0]", "no continuous variables"),
         ("exploration.strategy=greedy", "exploration.strategy: must be 'epsilon-greedy', "),
         ("exploration.temperature=0", "must be above 0"),
-        (f"{EPSILON}=high", f"{EPSILON}: must be a number or a schedule"),
-        (f'{EPSILON}={{shape="linear", start=1}}', "needs either rate or over"),
-        (f'{EPSILON}={{shape="linear", start=1, rate=0.1, over=0.5}}', "needs either rate or over"),
-        (f'{EPSILON}={{shape="linear", start=2, rate=0.1}}', "must be from 0 to 1, not 2"),
-        (f'{EPSILON}={{shape="linear", start=0.1, end=0.5, rate=0.1}}', "a schedule only falls"),
-        (f'{EPSILON}={{shape="linear", start=1, over=0.5, per="step"}}', "over counts episodes"),
-        (f'{EPSILON}={{shape="exponential", start=1, end=0.1, over=0.5}}', "never arrives"),
-        (f'{EPSILON}={{shape="geometric", start=1, end=0, over=0.5}}', "never arrives"),
-        (f'{EPSILON}={{shape="geometric", start=1, rate=1.1}}', "at most 1"),
-        (f'{EPSILON}={{shape="linear", start=1, rte=0.1}}', "Did you mean rate?"),
+        (f"{EXPLORATION}=high", f"{EXPLORATION}: must be a number or a schedule"),
+        (f'{EXPLORATION}={{shape="linear", start=1}}', "needs either rate or over"),
+        (f'{EXPLORATION}={{shape="linear", start=1, rate=0.1, over=0.5}}', "needs either rate or over"),
+        (f'{EXPLORATION}={{shape="linear", start=2, rate=0.1}}', "must be from 0 to 1, not 2"),
+        (f'{EXPLORATION}={{shape="linear", start=0.1, end=0.5, rate=0.1}}', "a schedule only falls"),
+        (f'{EXPLORATION}={{shape="linear", start=1, over=0.5, per="step"}}', "over counts episodes"),
+        (f'{EXPLORATION}={{shape="exponential", start=1, end=0.1, over=0.5}}', "never arrives"),
+        (f'{EXPLORATION}={{shape="geometric", start=1, end=0, over=0.5}}', "never arrives"),
+        (f'{EXPLORATION}={{shape="geometric", start=1, rate=1.1}}', "at most 1"),
+        (f'{EXPLORATION}={{shape="linear", start=1, rte=0.1}}', "Did you mean rate?"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_fault(make_experiment, setting, message):
@@ -67,7 +67,9 @@ def test_another_algorithms_keys_are_allowed(make_experiment):
 
 
 SCHEDULE_KEYS = [
-    f"{parameter}.{key}" for parameter in ("agent.alpha", EPSILON) for key in ("start", "end", "rate", "over")
+    f"{parameter}.{key}"
+    for parameter in ("agent.alpha", EXPLORATION)
+    for key in ("start", "end", "rate", "over")
 ]
 NUMBERS = st.sampled_from([0, 1, -1, 2, 7, 0.0, 0.5, 5e-324, 1e-300, 1e308, float("inf"), 10**30])
 VALUES = st.recursive(

@@ -43,7 +43,7 @@ def test_a_reveal_keeps_what_it_does_not_say_but_tells_the_whole_step():
 
 
 @pytest.mark.parametrize(
-    ("phrase", "spot", "message"),
+    ("phrase", "position", "message"),
     [
         ("new", {}, "no step has been taken"),
         ("value 16", {}, "a state must be a number from 0 to 15"),

@@ -126,7 +126,7 @@ def test_any_play_leaves_the_state_of_a_straight_run(
             )
             assert fingerprint(run) == fingerprint(expected)
         last = np.searchsorted(run.branch.history.after, run.episodes, "right") - 1
-        kept = run.branch.history.values[last].copy()
+        kept = run.branch.history.parameters[last].copy()
         run.seek(run.branch.start_of(run.branch.history.after[last]))
         assert np.array_equal(run.q, kept)
 

@@ -52,7 +52,7 @@ def test_a_run_of_format_1_opens_whole(run, stored):
         facts["episodes"],
         facts["age"],
     )
-    assert (run.q.tolist(), run.trainer.q.visits.tolist()) == (facts["q"], facts["visits"])
+    assert (run.q.tolist(), run.trainer.agent.visits.tolist()) == (facts["q"], facts["visits"])
     assert run.branch is run.branches[facts["branch"]]
     for branch, own in zip(run.branches, facts["branches"], strict=True):
         assert (branch.name, branch.fork, branch.steps) == (own["name"], own["fork"], own["steps"])
@@ -61,7 +61,7 @@ def test_a_run_of_format_1_opens_whole(run, stored):
         assert [score.reward for score in branch.scores] == own["scores"]
         assert branch.log.reward[: branch.episodes].tolist() == own["rewards"]
         assert branch.log.end_step[: branch.episodes].tolist() == own["end_steps"]
-        assert branch.history.values[branch.samples - 1].tolist() == own["last_sample"]
+        assert branch.history.parameters[branch.samples - 1].tolist() == own["last_sample"]
     run.seek(0)
     run.seek(facts["steps"])
     assert run.q.tolist() == facts["q"]

@@ -63,7 +63,7 @@ def test_curves_are_the_means_of_the_runs_with_students_band(results_of):
         )
         assert curve.steps == pytest.approx(np.mean([log.end_step[1::2] for log in logs], axis=0))
     evaluator = Evaluator(runs[0].experiment)
-    halfway = np.mean([evaluator.performance(run.branch.history.values[50]).reward for run in runs])
+    halfway = np.mean([evaluator.performance(run.branch.history.parameters[50]).reward for run in runs])
     assert results.outcomes[0].curve("greedy").mean[24] == pytest.approx(halfway)
 
 
@@ -76,7 +76,7 @@ def test_value_error_is_the_distance_from_the_walks_known_values(results_of):
 def test_the_optimal_share_counts_pulls_of_each_seeds_own_best_arm(results_of):
     results = results_of(env={"id": "tdlab/Bandit-v0"}, seeds=40, measures=["optimal"])
     runs = [finished_run(results.study.variants[0], seed) for seed in range(40)]
-    shares = [run.trainer.q.visits[0, run.spec.means.argmax()] / 40 for run in runs]
+    shares = [run.trainer.agent.visits[0, run.spec.means.argmax()] / 40 for run in runs]
     assert results.outcomes[0].curve("optimal").mean.mean() == pytest.approx(np.mean(shares))
 
 

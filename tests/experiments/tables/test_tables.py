@@ -16,7 +16,7 @@ from envs.registry import describe
 from envs.spec import EnvConfig
 from experiments.tables import Numbering, read_table
 
-FOLDER = Path(__file__).parent.parent / "inputs" / "tables"
+FOLDER = Path(__file__).parents[2] / "inputs" / "tables"
 LAKE, POLE = describe(EnvConfig("FrozenLake-v1")), describe(EnvConfig("CartPole-v1"))
 REFUSED = {
     "lfs_pointer.pkl": "Git LFS pointer, not the file",

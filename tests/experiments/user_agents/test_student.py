@@ -11,7 +11,7 @@ from experiments.runs.run import Run
 from experiments.storage.run_file import open_run, save_run
 from experiments.user_agents.agent import StudentError
 
-AGENTS = Path(__file__).parents[1] / "inputs" / "agents"
+AGENTS = Path(__file__).parents[2] / "inputs" / "agents"
 TEMPLATE = """
 def learn(q, step):
     s, a, r, n, alpha, gamma = step.state, step.action, step.reward, step.next_state, step.alpha, step.gamma

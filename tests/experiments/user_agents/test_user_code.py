@@ -25,7 +25,7 @@ from experiments.studies.runner import run_study
 from experiments.user_agents import agent_code
 from experiments.user_agents.agent import StudentError
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 AGENTS = ROOT / "tests" / "inputs" / "agents"
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
 WORLD = """

@@ -4,13 +4,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFileDialog, QLabel, QScrollArea
+from PyQt6.QtWidgets import QLabel, QScrollArea
 
 from engine.errors import InputError
 from experiments.config.reading import check
 from experiments.runs.run import Run
 from experiments.studies.measures import MEASURES
 from experiments.studies.results import Results
+from experiments.studies.results_file import save_results
+from gui.exports.study_figure import export_study
 from gui.scenes.drawing.palette import DARK, LIGHT
 from gui.widgets.theme import theme
 
@@ -125,32 +127,23 @@ def test_the_results_before_are_a_click_away(tab, run, click):
         assert tab.results is expected
 
 
-def test_results_are_saved_exported_and_opened_through_their_dialogs(tab, run, click, tmp_path):
-    def answer(opener, name, kind=0):
-        click(opener)
-        (dialog,) = [each for each in tab.findChildren(QFileDialog) if each.isVisible()]
-        dialog.filterSelected.emit(dialog.nameFilters()[kind])
-        dialog.focusWidget().setText(str(tmp_path / name))
-        dialog.accept()
-
+def test_results_are_exported_as_shown_and_open_again(tab, run, tmp_path):
     with pytest.raises(InputError, match="no results yet"):
-        tab.save(tmp_path / "s.tdlab")
-    results = run()
-    answer(tab.page.save_button, "s")
-    assert not tab.has_unsaved_results
+        export_study(tab.page, tmp_path / "e.csv")
+    save_results(results := run(), tmp_path / "s.tdlab")
     tab.page.view.measure.setCurrentText("Episode length")
-    for kind in range(3):
-        answer(tab.page.export_button, "e", kind)
+    for suffix in "png", "svg", "csv":
+        export_study(tab.page, tmp_path / f"e.{suffix}")
     assert (tmp_path / "e.png").read_bytes().startswith(b"\x89PNG")
     assert "Episode length" in (tmp_path / "e.svg").read_text(encoding="utf-8")
     assert "sarsa,4,mean_reward" in (tmp_path / "e.csv").read_text(encoding="utf-8")
-    answer(tab.page.export_button, "e.gif")
-    assert "should end in" in tab.page.problem.text()
+    with pytest.raises(InputError, match="should end in"):
+        export_study(tab.page, tmp_path / "e.gif")
 
     tab.open("windy")
     run()
     tab.open(tmp_path / "s.tdlab")
-    assert not tab.has_unsaved_results and tab.results.study.variants == results.study.variants
+    assert tab.results.study.variants == results.study.variants
     assert np.array_equal(run().outcomes[1].scores, results.outcomes[1].scores, equal_nan=True)
 
 

@@ -19,7 +19,7 @@ def test_run_needs_no_setting_up_and_compares_two_algorithms(tab, run):
     results = run()
     assert names(results) == ["q-learning", "sarsa"] and results.finished == 8
     assert results.study.variants[0].experiment.env.id == "CliffWalking-v1"
-    assert tab.has_unsaved_results and tab.page.isVisible()
+    assert tab.has_results and tab.page.isVisible()
 
 
 def test_a_new_base_neither_starts_work_nor_discards_results_or_the_form(tab, run):

@@ -186,4 +186,4 @@ def test_a_step_that_learns_nothing_takes_no_visit_off_the_count(replay):
     step = run.first().step
     tested = replace(run.first(), step=replace(step, updates=step.updates[:0]), explanation=None)
     stage = Stage(pygame.Surface((9, 9)), View(replace(tested, visits=np.ones((16, 4), int)), "choose"), {})
-    assert TableView(stage, run.spec.choices, np.array([step.state])).visits.tolist() == [[1]] * 4
+    assert TableView(stage, run.spec.legal, np.array([step.state])).visits.tolist() == [[1]] * 4

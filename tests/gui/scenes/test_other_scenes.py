@@ -135,7 +135,7 @@ def test_a_readout_tells_counts_from_values_and_gives_no_error_for_an_untried_ac
         overlays=frozenset(overlays.split()),
         solution=replace(run.solution, q=np.full_like(q, 0.5)),
     )
-    table = TableView(Stage(pygame.Surface((9, 9)), view, {}), run.spec.choices, np.array([100]))
+    table = TableView(Stage(pygame.Surface((9, 9)), view, {}), run.spec.legal, np.array([100]))
     assert [action_text(table, action, roomy=True) for action in (0, 1)] == texts
 
 

@@ -21,7 +21,7 @@ class User:
     def __init__(self, qtbot, monkeypatch, *arguments):
         self.qtbot, self.monkeypatch, self.faults = qtbot, monkeypatch, []
         self.window = make_window(*arguments)
-        self.watch = self.window.watch
+        self.watch = self.window.tabs.watch
         self.watch.runs.crashed.connect(self.faults.append)
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
@@ -131,7 +131,7 @@ def new_user(qtbot, monkeypatch):
         user.leave()
     gc.collect()
     theme.apply(LIGHT, 1.0)
-    ours = ("worker", "assessor", "autosave")
+    ours = ("worker", "evaluator", "autosave")
     qtbot.waitUntil(lambda: not any(t.name in ours for t in threading.enumerate()), timeout=PATIENCE)
     assert not [fault for user in users for fault in user.faults]
 

@@ -213,3 +213,15 @@ def test_recent_files_are_remembered(user, new_user, tmp_path):
     again = new_user()
     again.menu("File", "Open Recent", "mine.toml")
     assert np.shape(again.frame.snapshot.q) == (48, 4)
+
+
+def test_the_buttons_over_a_studys_results_save_and_export_them(user, tmp_path):
+    tab = user.window.tabs.compare
+    user.window.tabs.compare_draft({"env": {"id": "FrozenLake-v1"}, "episodes": 5, "seeds": 2}, "tiny")
+    tab.start()
+    user.until(lambda: tab.has_results and not tab.is_running)
+    for button, name in (tab.page.save_button, "s.tdlab"), (tab.page.export_button, "e.csv"):
+        user.answer_with(tmp_path / name)
+        user.click(button)
+        user.until((tmp_path / name).exists)
+    assert "mean_reward" in (tmp_path / "e.csv").read_text(encoding="utf-8")

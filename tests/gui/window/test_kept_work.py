@@ -14,7 +14,7 @@ from gui.editors.bins_editor import BinsEditor
 from gui.editors.grid_editor import GridEditor
 from gui.window import run_jobs
 from gui.window.import_dialog import ImportDialog
-from gui.window.toolbar import COMPARE
+from gui.window.tabs import COMPARE
 from playback.player import Player
 
 ROOT = Path(__file__).parents[3]
@@ -56,9 +56,9 @@ def paint(user, cell, letter):
 
 
 def run_study(user, title):
-    user.window.compare_draft(STUDY | {"title": title}, title)
-    user.window.compare.start()
-    user.until(lambda: not user.window.compare.is_running)
+    user.window.tabs.compare_draft(STUDY | {"title": title}, title)
+    user.window.tabs.compare.start()
+    user.until(lambda: not user.window.tabs.compare.is_running)
 
 
 def test_a_window_in_which_nothing_was_done_keeps_nothing(restart):
@@ -129,7 +129,7 @@ def test_an_imported_table_is_kept_without_a_step(user, restart, monkeypatch):
 
 def test_of_a_lesson_only_the_run_with_the_users_bookmark_is_kept(user, restart):
     user.open("01-one-update")
-    lessons = user.window.lessons
+    lessons = user.window.tabs.lessons
     for page in range(3):
         user.until(lambda: lessons.watch.runs.is_idle)
         if page == 0:
@@ -151,13 +151,16 @@ def test_each_studys_results_are_kept_and_none_is_written_on_the_windows_thread(
     for title in "One", "Two", "Three":
         run_study(user, title)
     user.answer_with(tmp_path / "study.tdlab")
-    user.window.compare.page.save_button.click()
+    user.window.tabs.compare.page.save_button.click()
     again = restart()
     assert results_file.open_results(tmp_path / "study.tdlab").study.title == "Three"
     assert threads and threading.main_thread() not in threads
     for title in "One", "Two", "Three":
         reopen(again, f"Study: {title}")
-        assert (again.window.compare.results.study.title, again.window.compare.results.finished) == (title, 4)
+        assert (
+            again.window.tabs.compare.results.study.title,
+            again.window.tabs.compare.results.finished,
+        ) == (title, 4)
 
 
 def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_user):
@@ -175,10 +178,10 @@ def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_u
         desk = (window := make_window()).watch.desk
         desk.send(Player.bookmark, "mine")
         until(lambda: desk.is_idle and desk.current.copy.exists())
-        window.watch.restart()
-        window.compare_draft({STUDY}, "study")
-        window.compare.start()
-        until(lambda: desk.is_idle and not window.compare.is_running)
+        window.tabs.watch.restart()
+        window.tabs.compare_draft({STUDY}, "study")
+        window.tabs.compare.start()
+        until(lambda: desk.is_idle and not window.tabs.compare.is_running)
         window.editing.edit()
         editor = window.findChild(GridEditor)
         editor.change(editor.plan.painted([(0, 1)], "H"))
@@ -195,7 +198,7 @@ def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_u
     reopen(user, "“mine”")
     assert bookmarks(user) == ["mine"]
     reopen(user, "Study")
-    assert user.window.compare.results.finished == 4
+    assert user.window.tabs.compare.results.finished == 4
 
 
 @pytest.mark.parametrize(("entry", "name"), [("Report", "report.html"), ("Plots", "plots.png")])
@@ -242,7 +245,7 @@ def test_what_the_first_release_kept_still_shows(new_user, tmp_path):
     shutil.copy(ROOT / "tests/stored/run-format-1.tdlab", folder / "ba9876543210.tdlab")
     shutil.copy(ROOT / "tests/stored/study-format-1.tdlab", folder / "ba9876543210-study.tdlab")
     reopen(user := new_user(), "Study")
-    assert user.window.compare.has_results
+    assert user.window.tabs.compare.has_results
     (run,) = [entry for entry in entries(user) if entry.text() and "Study" not in entry.text()]
     run.trigger()
     user.settle()
@@ -250,12 +253,12 @@ def test_what_the_first_release_kept_still_shows(new_user, tmp_path):
 
 
 def test_a_study_that_was_typed_but_never_run_is_kept(user, restart):
-    user.window.show_tab(COMPARE)
-    seeds = user.window.compare.setup.form.seeds
+    user.window.tabs.show_tab(COMPARE)
+    seeds = user.window.tabs.compare.setup.form.seeds
     seeds.setFocus()
     seeds.setValue(77)
     reopen(again := restart(), "A study's settings")
-    assert again.window.compare.setup.form.seeds.value() == 77
+    assert again.window.tabs.compare.setup.form.seeds.value() == 77
 
 
 def test_closing_on_an_agent_that_sleeps_keeps_its_run(user, restart, tmp_path):

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 from experiments.config.reading import shipped
 from experiments.lessons.text import UNKNOWN
 from gui.lessons.tab import PAGE_PANEL, PLOTS_PANEL
-from gui.window.toolbar import COMPARE, LESSONS, WATCH
+from gui.window.tabs import COMPARE, LESSONS, WATCH
 
 # Each is worked by hand, solved exactly, or known from an independent implementation. A guess, marked ~,
 # must be close; the others must be right. None stands for a figure that only this seed's run can give.
@@ -33,8 +33,8 @@ DOCS = Path(__file__).parents[3] / "docs" / "lessons.md"
 class Student:
     def __init__(self, user):
         self.user, self.window = user, user.window
-        self.window.show_tab(LESSONS)
-        self.tab = self.window.lessons
+        self.window.tabs.show_tab(LESSONS)
+        self.tab = self.window.tabs.lessons
         self.panel, self.box, self.watch = self.tab.panel, self.tab.panel.box, self.tab.watch
         self.watch.runs.crashed.connect(user.faults.append)
 
@@ -100,19 +100,19 @@ def test_every_page_opens_and_a_student_who_works_it_out_is_right(student, name)
     page, window = student.tab.page, student.window
     student.user.click(student.panel.hand_over)
     if page.study:
-        assert window.tab == COMPARE
-        assert window.compare.setup.study().variants == page.study.variants
+        assert window.tabs.index == COMPARE
+        assert window.tabs.compare.setup.study().variants == page.study.variants
     else:
-        assert window.tab == WATCH and student.user.experiment == student.watch.opened.experiment
+        assert window.tabs.index == WATCH and student.user.experiment == student.watch.opened.experiment
 
 
 def test_the_example_in_the_docs_opens_as_a_teachers_file(student, tmp_path):
     (tmp_path / "wind.toml").write_text(
         re.findall(r"```toml\n(.*?)```", DOCS.read_text("utf-8"), re.S)[0], "utf-8"
     )
-    student.window.show_tab(WATCH)
+    student.window.tabs.show_tab(WATCH)
     student.open(tmp_path / "wind.toml")
-    assert student.window.tab == LESSONS
+    assert student.window.tabs.index == LESSONS
     student.go_through([-0.5, None])
     assert "The first move is now right." in student.panel.text.text()
 
@@ -174,7 +174,7 @@ def test_a_fault_in_a_teachers_file_is_named_and_code_is_asked_about(student, tm
     path, head = tmp_path / "mine.toml", 'title = "T"\nexperiment = "cliff"\n[[page]]\ntitle = "a"\n'
     path.write_text(head + 'text = "{nwe}"')
     student.open(path)
-    assert student.tab.lesson is None and "age 1, text:" in student.window.notice.text
+    assert student.tab.lesson is None and "age 1, text:" in student.window.tabs.notice.text
     path.write_text(head + 'text = "b"\nset.agent.file = "agent.py"')
     asked = student.user.agree(False)
     student.open(path)

@@ -15,7 +15,7 @@ def test_the_first_reward_can_be_stepped_through_and_redone_with_another_alpha(u
     user.press(".", ".")
     assert user.frame.place.outcomes["Goals"] == 1 and "0 + 0.1 · (1 − 0) = 0.1" in user.told
     user.press(",")
-    user.type(user.watch.timeline.schedules["alpha"], "0,9")
+    user.type(user.watch.timeline.parameters["alpha"], "0,9")
     user.press(".", ".", ".")
     assert "0 + 0.9 · (1 − 0) = 0.9" in user.told
     original, branch = user.frame.curves.branches
@@ -29,19 +29,19 @@ def test_the_first_reward_can_be_stepped_through_and_redone_with_another_alpha(u
 def test_a_change_while_a_step_is_being_told_counts_for_that_step_and_makes_no_branch(user):
     user.open("cliff", settings=["agent.alpha=0.5"])
     user.press(*"." * 4)
-    user.type(user.watch.timeline.schedules["alpha"], 1)
+    user.type(user.watch.timeline.parameters["alpha"], 1)
     user.press(".", ".")
     assert user.frame.place.steps == 2 and user.frame.snapshot.step.updates[0]["alpha"] == 1
     assert len(user.frame.curves.branches) == 1
 
 
 @pytest.mark.parametrize(
-    ("dial", "text"), [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")]
+    ("parameter", "text"), [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")]
 )
 def test_a_wrong_live_value_is_refused_and_changes_nothing(user, parameter, text):
     user.press(".")
     before = user.frame.place
-    user.type(user.watch.timeline.schedules[parameter], text)
+    user.type(user.watch.timeline.parameters[parameter], text)
     assert parameter in user.watch.notice.text and user.frame.place == before
 
 

@@ -3,65 +3,23 @@
 import math
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array
-from engine.errors import InputError, suggest
+from engine.arrays import Array, within
+from engine.errors import InputError
 from engine.model import Model
 from engine.protocols import GOING_ON, TIMED_OUT
 from engine.rng import Rng, load_generator, store_generator
+from engine.saved_state import Bounds, Saved
 from engine.user_code.errors import UserCodeError
+from envs.gym.making import facts_of
 from envs.gym.users_env import UsersEnv
+from envs.spec import EnvSpec
 from envs.variables import Variable
-
-if TYPE_CHECKING:
-    from envs.spec import EnvSpec
-
-
-def make_gymnasium(env_id: str, options: Mapping[str, Any]) -> Any:
-    """One of Gymnasium's own, or for a `module:Env-v0` id a `UsersEnv`."""
-    from engine.user_code.child import environment  # here, since it imports Gymnasium
-
-    users = UsersEnv(env_id) if ":" in env_id else None
-    try:
-        if users is None:
-            return environment.make(env_id, options)
-        users.make(options)
-        return users
-    except Exception as cause:
-        kinds = cause.kinds if isinstance(cause, UserCodeError) else [k.__name__ for k in type(cause).__mro__]
-        raise _refusal(env_id, bool(options), kinds, str(cause), (users or environment).registered) from None
-
-
-def _refusal(
-    env_id: str, has_options: bool, kinds: Sequence[str], cause: str, registered: Callable[[], list[Any]]
-) -> InputError:
-    module, colon, own_id = env_id.rpartition(":")
-    if "DeprecatedEnv" in kinds or "VersionNotFound" in kinds:
-        name = own_id.rpartition("-v")[0].rpartition("/")[2]
-        _, successor = max((version, known) for known, alike, version in registered() if alike == name)
-        return InputError(f"Gymnasium has no {env_id} now. Use {module}{colon}{successor}.", "env.id")
-    if "UnregisteredEnv" in kinds:
-        from envs.registry import ENVIRONMENTS
-
-        advice = suggest(own_id, [*ENVIRONMENTS, *(known for known, _, _ in registered())])
-        advice = advice if advice.startswith("Did") else "`tdlab list` shows the built-in ones."
-        return InputError(f"there is no environment {env_id}. {advice}", "env.id")
-    if "DependencyNotInstalled" in kinds or "ImportError" in kinds:
-        advice = "Install it where tdlab runs; a module of your own goes beside the experiment file."
-        return InputError(f"{env_id} needs a package that is missing: {cause} {advice}", "env.id")
-    return InputError(f"{env_id} could not be made: {cause}", "env.options" if has_options else "env.id")
-
-
-def facts_of(env: Any) -> dict[str, Any]:
-    """Its spaces, step limit and pass mark, and whether it draws."""
-    from engine.user_code.child import environment
-
-    return env.facts if isinstance(env, UsersEnv) else environment.facts_of(env)
 
 
 def _flatten(observation: Any) -> list[float]:
@@ -100,9 +58,8 @@ def _outcome_finder(model: Model) -> Callable[[int, int, int, float], int]:
 class GymnasiumEnv:
     """It keeps the episode's actions and first random state, from which it can get back to any step."""
 
-    _fields = ("rng", "observation", "opening", "taken", "progress")
-
-    def __init__(self, env: Any, spec: "EnvSpec", rng: Rng) -> None:
+    def __init__(self, spec: EnvSpec, rng: Rng) -> None:
+        env = spec.make_gymnasium(**({"render_mode": "rgb_array"} if spec.renders else {}))
         self.env, self.spec, self.rng = env, spec, rng
         self.observation = np.zeros(spec.observed)
         self.opening = rng.words.copy()
@@ -123,6 +80,12 @@ class GymnasiumEnv:
         self._shows_values = spec.binned
         self._generator = env.generator if isinstance(env, UsersEnv) else np.random.default_rng()
         self.resume()
+
+    def saved(self) -> Saved:
+        return {"opening": self.opening, "taken": self.taken, "progress": self.progress}
+
+    def is_valid(self, bounds: Bounds) -> bool:
+        return within(self.taken, 0, bounds.legal.shape[1] - 1) and within(self.progress, -1, len(self.taken))
 
     def _encode(self, observation: Any) -> int:
         self.seen = observation

@@ -26,7 +26,7 @@ LEAST_BATCHES = 16  # so that a small study still spreads over the workers
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class VariantPlan:
     """All that a worker anywhere needs to run one variant on any seed."""
 
     variant: Variant
@@ -49,7 +49,9 @@ def _spread(episodes: int, points: int, table_size: int) -> Ints:
     return sample_episodes(episodes, table_size, 10 * tens)[1:]
 
 
-def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], progress: ProgressCallback) -> Job:
+def _plan(
+    study: Study, variant: Variant, truths: dict[str, Truth | None], progress: ProgressCallback
+) -> VariantPlan:
     experiment = variant.experiment
     spec, episodes = spec_of(experiment.env), experiment.episodes
     size, truth = spec.table_shape[0] * spec.table_shape[1], None
@@ -70,7 +72,7 @@ def _job(study: Study, variant: Variant, truths: dict[str, Truth | None], progre
     work = episodes + EVALUATION_EPISODES * (len(after[greedy[0]]) if greedy else 0)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
-    return Job(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds))
+    return VariantPlan(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds))
 
 
 def _resolved(variant: Variant) -> Variant:
@@ -78,8 +80,8 @@ def _resolved(variant: Variant) -> Variant:
     return replace(variant, experiment=experiment.model_copy(update={"env": resolve(experiment).env}))
 
 
-def make_jobs(study: Study, progress: ProgressCallback) -> tuple[Study, list[Job]]:
-    """The study with nothing left to a default, and its jobs.
+def make_plans(study: Study, progress: ProgressCallback) -> tuple[Study, list[VariantPlan]]:
+    """The study with nothing left to a default, and its plans.
 
     This is where environments are first made, so it may take a while, and may refuse.
     """
@@ -92,21 +94,21 @@ def make_jobs(study: Study, progress: ProgressCallback) -> tuple[Study, list[Job
             raise blame(error, variant.name) if len(study.variants) > 1 else error from None
     study = with_objective(replace(study, variants=tuple(variants)), progress)
     truths: dict[str, Truth | None] = {}
-    jobs = []
+    plans = []
     for variant in study.variants:
         progress()
-        jobs.append(_job(study, variant, truths, progress))
-    return study, jobs
+        plans.append(_plan(study, variant, truths, progress))
+    return study, plans
 
 
-def batches(jobs: Sequence[Job], seeds: range) -> Iterator[tuple[int, range]]:
+def batches(plans: Sequence[VariantPlan], seeds: range) -> Iterator[tuple[int, range]]:
     """A variant's number and some seeds. Low seeds come first, so that all curves fill in together."""
 
     def of(variant: int) -> Iterator[tuple[int, range]]:
         first = 0
         while first < len(seeds):
-            size = min(jobs[variant].batch_size, max(2, 2 * first))  # small at first, to show something soon
+            size = min(plans[variant].batch_size, max(2, 2 * first))  # small at first, to show something soon
             yield variant, seeds[first : first + size]
             first += size
 
-    return heapq.merge(*map(of, range(len(jobs))), key=lambda batch: batch[1].start)
+    return heapq.merge(*map(of, range(len(plans))), key=lambda batch: batch[1].start)
