@@ -1,0 +1,1 @@
+"""Watches a training script from the side of its environment, and plays the recording back."""
