@@ -11,22 +11,21 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from engine.compilable import LOADED_AT
 
-SEAL = "seal"
-_IMPORT = re.compile(rb"^from ((?:agents|engine|envs|experiments)\.[\w.]+) import", re.MULTILINE)
+SEAL, GLUE = "seal", "engine.jit.numba_glue"
+_IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
 KEPT = 1000  # compiled functions, of about 100 kB each
 
 
 @cache
 def _source(module: str) -> bytes:
-    spec = find_spec(module)
-    path = Path(spec.origin if spec and spec.origin else "")
+    glue = Path(__file__).with_name("numba_glue.py")  # which may not be imported yet
+    path = glue if module == GLUE else Path(getattr(sys.modules.get(module), "__file__", None) or "")
     if not path.is_file():  # a bundle holds the source of compilable packages only
         return b""
     edited = LOADED_AT < path.stat().st_mtime < time.time()
@@ -35,7 +34,7 @@ def _source(module: str) -> bytes:
 
 def _with_callees(modules: Iterable[str]) -> list[str]:
     """And the compilable code that they import, since numba does not notice a changed callee."""
-    found, waiting = set[str](), ["engine.jit.numba_glue", *modules]
+    found, waiting = set[str](), [GLUE, *modules]
     while waiting:
         if (module := waiting.pop()) not in found:
             found.add(module)

@@ -26,7 +26,7 @@ CHECKPOINT_BYTES = 240_000_000  # over all branches
 MOST_BRANCHES = 12
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
-OUTGROWN = 5  # a run that gets more than so many times its episodes has its schedules stretched
+OUTGROWN = 10  # a run that gets more than so many times its episodes has its schedules stretched
 
 
 class Run:

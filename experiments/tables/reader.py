@@ -24,6 +24,7 @@ from experiments.tables.raw_table import Imported, Numbering, RawTable, check_co
 from experiments.tables.text import read_text_table
 from experiments.wording import number, plural
 
+AS_USUAL = Numbering()
 PICKLES = ".pkl", ".pickle"
 _MARKS_PER_VALUE = 30  # separators and padding, at the very most
 _COURSE_BYTES = 20_000_000  # more than the table of the largest lake takes
@@ -105,13 +106,14 @@ def _read_raw(file: IO[bytes], suffix: str, spec: EnvSpec, numbering: Numbering)
     return _read_text(decode(file.read(), "it"), suffix == ".json", spec, numbering)
 
 
-def read_table(path: Path, spec: EnvSpec, numbering: Numbering = Numbering()) -> Imported:  # noqa: B008 - immutable
+def read_table(path: Path, spec: EnvSpec, numbering: Numbering = AS_USUAL, settled: bool = True) -> Imported:
     with opened(path) as file:
         try:
-            return fit(_read_raw(file, path.suffix.lower(), spec, numbering), spec, numbering)
+            imported = fit(_read_raw(file, path.suffix.lower(), spec, numbering), spec, numbering)
         except InputError as error:
             shown = "".join(letter if letter.isprintable() else " " for letter in error.message)
             raise InputError(f"{path}: {shown}") from None
+    return _without_infinities(imported, settled) if np.isneginf(imported.q).any() else imported
 
 
 def _facts(path: Path) -> dict[Any, Any]:
@@ -135,10 +137,11 @@ def import_table(path: Path, spec: EnvSpec, numbering: Numbering, settled: bool 
     if origin.options:
         spec = describe(replace(config, options={**config.options, **origin.options}))
     try:
-        imported = replace(read_table(path, spec, numbering), origin=origin)
+        imported = read_table(path, spec, numbering, settled)
     except InputError as error:
         raise InputError(f"{error.message} {origin.other_env}".strip()) from None
-    return _without_infinities(imported, settled) if np.isneginf(imported.q).any() else imported
+    notes = [*origin.notes, *imported.origin.notes]
+    return replace(imported, origin=replace(origin, mask=imported.origin.mask, notes=notes))
 
 
 def _without_infinities(imported: Imported, settled: bool) -> Imported:

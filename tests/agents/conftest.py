@@ -11,7 +11,7 @@ def corridor(request, make_run):
         values = [[1, 2, 4, 3], [2, 0, 8, 6], [0, 4, 6, 2], [100] * 4] if table is None else table
         world = 'env.map=["SFFG"]', "env.options={step_reward=-1, goal_reward=10}"
         schedules = "agent.alpha=0.5", "agent.gamma=0.5", "exploration.epsilon=0", "episodes=1000"
-        return make_run(
+        run = make_run(
             "tdlab/Grid-v0",
             *world,
             *schedules,
@@ -19,5 +19,7 @@ def corridor(request, make_run):
             engine=request.param,
             table=np.array(values, float),
         )
+        run.trainer.rule.q.updated[:] = 0  # these are first values, and not a trained table
+        return run
 
     return make

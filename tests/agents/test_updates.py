@@ -86,9 +86,14 @@ def test_double_q_picks_with_one_table_and_values_with_the_other(corridor):
     learned = set()
     for seed in range(8):
         run = corridor("agent.algorithm=double-q", f"seed={seed}")
-        run.trainer.agent.second.values[1] = [20, 0, -4, 0]
+        run.trainer.rule.second.function.parameters[1] = [20, 0, -4, 0]
         drive(run, RIGHT)
-        learned.add((run.trainer.agent.first.values[0, RIGHT], run.trainer.agent.second.values[0, RIGHT]))
+        learned.add(
+            (
+                run.trainer.rule.first.function.parameters[0, RIGHT],
+                run.trainer.rule.second.function.parameters[0, RIGHT],
+            )
+        )
     # The first picks right, worth −4 to the second. The second picks left, worth 2 to the first.
     assert learned == {(4 + 0.5 * (-1 - 2 - 4), 4), (4, 4 + 0.5 * (-1 + 1 - 4))}
 

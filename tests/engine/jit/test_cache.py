@@ -22,7 +22,7 @@ from callee import scale
 def kernel(x):
     return scale(x) + 1
 """
-START = "from kernel import kernel; from engine.compiler import compiled; print(compiled(kernel, 10)(10))"
+START = "from kernel import kernel; from engine.jit.compiler import compiled; print(compiled(kernel, 10)(10))"
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def test_a_painted_lake_has_gymnasiums_dynamics(describe):
         describe("FrozenLake-v1", "env.options.success_rate=0.7").model,
         [0, 1, 2, 3, 4, 6, 8, 9, 10, 13, 14],
     )
-    for name in "chance", "successor", "reward", "ending":
+    for name in "probability", "successor", "reward", "ending":
         assert getattr(painted, name)[acts] == pytest.approx(getattr(lake, name)[acts])
 
 

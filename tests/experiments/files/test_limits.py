@@ -10,7 +10,7 @@ from numpy.lib import format as npy
 
 CAPPED = """
 import json, resource, sys
-import gymnasium.envs.toy_text, experiments.run_file, experiments.tables, experiments.summary
+import gymnasium.envs.toy_text, experiments.storage.run_file, experiments.tables, experiments.analysis.summary
 from cli.app import run
 cap = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + 150_000_000
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))

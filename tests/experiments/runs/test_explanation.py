@@ -44,7 +44,10 @@ def test_the_numbers_in_the_equation_give_the_value_then_in_the_table(make_run, 
         endings.add(snapshot.step.ending)
         in_table = snapshot.q[told.updated]
         if algorithm == "double-q":
-            tables = {"A": run.trainer.agent.first.values, "B": run.trainer.agent.second.values}
+            tables = {
+                "A": run.trainer.rule.first.function.parameters,
+                "B": run.trainer.rule.second.function.parameters,
+            }
             assert right == tables[plain_text(told.rule)[0]][told.updated]
             assert f"mean of A and B, now {number(in_table)}." in told.remark
         else:

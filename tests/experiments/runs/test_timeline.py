@@ -114,7 +114,7 @@ def test_any_play_leaves_the_state_of_a_straight_run(
         env_id, setting, "episodes=25", "env.max_steps=12", f"agent.algorithm={algorithm}"
     )
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(run_module, "SLICE", 1e-4)  # so that even these short runs are cut into many calls
+        patch.setattr("engine.loop_runner.SLICE", 1e-4)  # cuts even these short runs into many calls
         player = Player(Run(experiment, engine), Path(folder) / "run.tdlab")
         for move in moves:
             if checkpoints:
@@ -154,7 +154,7 @@ def test_checkpoints_are_thinned_to_stay_within_their_budget(make_run, fingerpri
     run, straight_run = make_run("FrozenLake8x8-v1"), make_run("FrozenLake8x8-v1")
     budget = 10 * run.branch.tip.size
     monkeypatch.setattr(run_module, "CHECKPOINT_BYTES", budget)
-    monkeypatch.setattr(run_module, "SLICE", 1e-4)
+    monkeypatch.setattr("engine.loop_runner.SLICE", 1e-4)
     run.branch.gap = branch.FIRST_GAP / 1000
     for _ in range(3):
         run.advance(episodes=20_000)
@@ -177,7 +177,7 @@ def cancel():
 @pytest.fixture
 def far_to_replay(make_run, monkeypatch):
     """A run with a second branch, in which every seek takes many calls of the loop."""
-    monkeypatch.setattr(run_module, "SLICE", 1e-9)
+    monkeypatch.setattr("engine.loop_runner.SLICE", 1e-9)
     run = make_run("FrozenLake-v1", "agent.algorithm=sarsa-lambda")
     run.branch.gap = float("inf")
     run.advance(steps=900)

@@ -1,4 +1,5 @@
 import gc
+import os
 import threading
 
 import pytest
@@ -12,7 +13,8 @@ from gui.scenes.drawing.palette import LIGHT
 from gui.widgets.theme import theme
 from playback.messages import Mode
 
-PATIENCE = 120_000  # ms; only a cold compile on a busy machine comes near it
+# In ms. Only a cold compile on a busy machine nears it.
+PATIENCE = int(os.environ.get("TDLAB_TEST_PATIENCE", 120_000))
 
 
 class User:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, Qt
@@ -49,9 +51,7 @@ def test_the_scene_shows_the_old_table_until_the_agent_learns(user):
 
 
 def test_the_first_step_does_not_wait_for_the_compiler(new_user, monkeypatch):
-    from concurrent.futures import Future
-
-    monkeypatch.setattr("engine.loop_runner.compiled_later", lambda *_: Future())
+    monkeypatch.setattr("engine.loop_runner.compiled_later", lambda *_: SimpleNamespace(done=False))
     user = new_user()
     user.press(".")
     assert (user.frame.place.steps, user.frame.engine) == (1, "compiling")

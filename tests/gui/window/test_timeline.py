@@ -36,7 +36,8 @@ def test_a_change_while_a_step_is_being_told_counts_for_that_step_and_makes_no_b
 
 
 @pytest.mark.parametrize(
-    ("parameter", "text"), [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")]
+    ("parameter", "text"),
+    [("alpha", "2"), ("alpha", "1/n"), ("gamma", ""), ("gamma", "fast"), ("epsilon", "-1")],
 )
 def test_a_wrong_live_value_is_refused_and_changes_nothing(user, parameter, text):
     user.press(".")
