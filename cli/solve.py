@@ -1,7 +1,7 @@
 """`tdlab solve`"""
 
 from cli.options import ExperimentName, Json, Settings, Trust
-from cli.output import print_json, print_table
+from cli.output import print_json, print_table, printable
 from engine.errors import InputError
 
 LISTED_STATES = 64
@@ -30,11 +30,14 @@ def solve(
             f"{experiment.env.id} has no known model with these settings, so it cannot be solved."
         )
     notes = [finding.text] if (finding := out_of_reach(evaluator)) else []
+    notes += spec.notes
     if not solution.settled:
         notes.append(f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ.")
     if as_json:
         q = np.where(spec.legal, solution.q, np.nan).tolist()
-        print_json({"optimal_reward": best, "values": solution.values.tolist(), "q": q, "notes": notes})
+        states = spec.state_names or [spec.state_name(state) for state in range(len(q))]
+        exact = {"optimal_reward": best, "values": solution.values.tolist(), "q": q}
+        print_json(exact | {"states": states, "actions": spec.actions, "notes": notes})
         return
     objective = evaluator.objective()
     assert objective.optimal is not None
@@ -50,18 +53,18 @@ def solve(
     print_table(rows, experiment.title or experiment.env.id)
     if number(best, 6) != number(ideal, 6):
         print("  The best possible counts the steps that are left and discounts nothing, unlike a Q-table.")
-    states = np.flatnonzero(reachable(spec.model)[: len(solution.values)]).tolist()
+    reached = np.flatnonzero(reachable(spec.model)[: len(solution.values)]).tolist()
     table = [
         (
             spec.state_name(state),
             number(solution.values[state], 6),
             ", ".join(spec.action_name(state, int(a)) for a in np.flatnonzero(solution.best[state])),
         )
-        for state in states[:LISTED_STATES]
+        for state in reached[:LISTED_STATES]
     ]
     print()
     print_table([("", "value", "best actions"), *table])
-    if len(states) > LISTED_STATES:
-        print(f"  … and {len(states) - LISTED_STATES:,} more states, which --json gives.")
+    if len(reached) > LISTED_STATES:
+        print(f"  … and {len(reached) - LISTED_STATES:,} more states, which --json gives.")
     for note in notes:
-        print(f"\n{note}")
+        print(f"\n{printable(note)}")

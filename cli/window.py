@@ -31,6 +31,7 @@ def window(
 
 def _check_source(source: str | None, settings: list[str], trust: bool, commands: list[str]) -> None:
     """What was mistyped is said in the terminal. What is wrong inside a file is said in the window."""
+    from experiments.config.model_files import MODEL_SUFFIXES
     from experiments.config.reading import DEFAULT_PRESET, load, shipped
 
     names = [name for kind in ("presets", "studies", "lessons") for name in shipped(kind)]
@@ -38,6 +39,10 @@ def _check_source(source: str | None, settings: list[str], trust: bool, commands
         advice = "" if Path(source).suffix else f" {suggest(source, [*commands, *names])}"
         raise InputError(f"there is no command, preset or file {source}.{advice}")
     if settings:
-        if source and source not in shipped("presets") and not source.lower().endswith(".toml"):
+        if (
+            source
+            and source not in shipped("presets")
+            and not source.lower().endswith((".toml", *MODEL_SUFFIXES))
+        ):
             raise InputError(f"--set goes with an experiment, and {source} is not one.")
         load(source or DEFAULT_PRESET, settings, trust)

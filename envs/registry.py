@@ -11,6 +11,7 @@ from envs.generic import GenericEnv
 from envs.grids.cliff import Cliff, SlipperyCliff
 from envs.grids.frozen_lake import FrozenLake
 from envs.grids.painted import DynaMaze, Painted, Windy
+from envs.mdp.spec import MDP_ID, Mdp
 from envs.spec import EnvConfig, EnvSpec
 from envs.textbook.bandit import Bandit
 from envs.textbook.maximisation_bias import MaximisationBias
@@ -33,6 +34,7 @@ ENVIRONMENTS = {
     "CartPole-v0": RegisteredEnv("CartPole, 200 steps", CartPole),
     "MountainCar-v0": RegisteredEnv("MountainCar", MountainCar),
     "tdlab/Grid-v0": RegisteredEnv("Painted grid", Painted),
+    MDP_ID: RegisteredEnv("MDP, as a graph", Mdp),
     "tdlab/Windy-v0": RegisteredEnv("Windy grid", Windy),
     "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
     "tdlab/RandomWalk-v0": RegisteredEnv("Random walk", RandomWalk),

@@ -21,6 +21,7 @@ from envs.table import make_table_env
 from envs.variables import Variable
 
 OUR_LIMIT = 1000  # steps in an episode, where Gymnasium sets no limit
+ENDLESS_LIMIT = 100  # where nothing else ever ends one
 
 
 class Options(Section):
@@ -37,6 +38,8 @@ class EnvConfig:
     bins: Mapping[str, Any] = field(default_factory=dict)
     max_steps: int | None = None
     mask: bool | None = None
+    model: str | None = None
+    start: str | int | Mapping[str, float] | None = None
 
 
 class EnvSpec:
@@ -45,6 +48,7 @@ class EnvSpec:
     options_model: ClassVar[type[Options] | None] = Options  # None: passed on to Gymnasium unchecked
     scene: ClassVar[str] = "frame"
     letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
+    takes_model: ClassVar[bool] = False  # whether it takes env.model and env.start
     binned: ClassVar[bool] = False  # whether it takes [env.bins]
     in_gymnasium: ClassVar[bool] = True
     optional_mask: ClassVar[bool] = False  # whether `env.mask` can take actions away
@@ -52,6 +56,7 @@ class EnvSpec:
 
     actions: tuple[str, ...]
     variables: tuple[Variable, ...]  # a state's number counts through these, the last fastest
+    state_names: tuple[str, ...] = ()  # where the user gave them
     true_endings: tuple[str, ...] = ("Ended",)  # numbered from FIRST_ENDING
     keys: Mapping[str, int] = {}  # the action of each arrow key: left, right, up, down
     default_limit: int = OUR_LIMIT
@@ -104,6 +109,20 @@ class EnvSpec:
 
     def actions_in(self, state: int) -> list[int]:
         return list(np.flatnonzero(self.legal[state]).tolist())
+
+    @cached_property
+    def by_discounted_value(self) -> bool:
+        """Whether it is judged so, since it has nothing to arrive at and the step limit only cuts it up."""
+        model = self.model
+        return self.goal is None and model is not None and not model.ending[model.probability > 0].any()
+
+    @property
+    def notes(self) -> list[str]:
+        """On how it was read, for whoever solves it."""
+        return []
+
+    def check_discount(self, gamma: float) -> None:
+        """Refuse one at which it has no finite values. Asked only of one that takes a model."""
 
     def check_size(self) -> None:
         states, actions = self.table_shape

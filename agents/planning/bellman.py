@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.compilable import compilable
-from engine.model import Model
+from engine.model import Model, by_state
 from engine.protocols import GOING_ON
 
 SETTLED = 1e-13  # a sweep that changes no value by more than this share of it is the last
@@ -22,6 +22,7 @@ class BellmanBackup(NamedTuple):
     expected: Floats  # each action's reward; −inf where it is not legal
     weight: Floats  # of each outcome's future: γ times its probability, or 0 at an ending
     successor: Array
+    more: Ints
 
     def backup(self, values: Floats, state: int) -> float:
         best = -np.inf
@@ -33,19 +34,25 @@ class BellmanBackup(NamedTuple):
             else:
                 for k in range(1, len(weight)):
                     worth += weight[k] * values[successor[k]]
+            if len(self.weight) > len(self.expected):
+                for block in range(self.more[state], self.more[state + 1]):
+                    for k in range(len(weight)):
+                        worth += self.weight[block, action, k] * values[self.successor[block, action, k]]
             best = worth if worth > best else best
         return float(best)
 
 
 def make_backup(model: Model, gamma: float) -> BellmanBackup:
     weight = gamma * model.probability * (model.ending == GOING_ON)
-    expected = np.where(model.legal, (model.probability * model.reward).sum(axis=2), -np.inf)
-    return BellmanBackup(expected, weight, model.successor.astype(np.uint32))
+    expected = np.where(
+        model.legal, by_state((model.probability * model.reward).sum(axis=2), model.more), -np.inf
+    )
+    return BellmanBackup(expected, weight, model.successor.astype(np.uint32), model.more)
 
 
 def action_values(model: BellmanBackup, values: Floats) -> Floats:
     """What each action is worth, if these are the values of what follows it."""
-    q: Floats = model.expected + (model.weight * values[model.successor]).sum(axis=2)
+    q: Floats = model.expected + by_state((model.weight * values[model.successor]).sum(axis=2), model.more)
     return np.where(model.expected > -np.inf, q, 0.0)
 
 
@@ -77,7 +84,7 @@ def no_stencil(model: BellmanBackup) -> Stencil:
 def make_stencil(model: BellmanBackup) -> Stencil:
     """Of the state that most others resemble, among a few."""
     states, actions, outcomes = model.weight.shape
-    if states < FEW_STATES or actions != ACTIONS or outcomes > OUTCOMES:
+    if states < FEW_STATES or actions != ACTIONS or outcomes > OUTCOMES or states > len(model.expected):
         return no_stencil(model)
     distance = model.successor.astype(np.int64) - np.arange(states)[:, None, None]
     # A hole's value stays 0, so its neighbours fit whatever weight the pattern gives it.

@@ -8,7 +8,7 @@ import numpy as np
 from agents.planning.bellman import BellmanBackup, action_values, make_backup, make_stencil, no_stencil, sweep
 from engine.arrays import Array, Floats
 from engine.jit.compiler import compiled
-from engine.model import Model
+from engine.model import Model, owners
 from engine.protocols import GOING_ON
 from engine.tasks.progress import ProgressCallback, ignore_progress
 
@@ -45,7 +45,7 @@ def best_probability(
 ) -> float:
     """Of this ending within the limit. Where it alone pays, and pays 1, that is the `best` score."""
     pays = (model.ending == ending).astype(np.float64)
-    acted_in = reachable(model)
+    acted_in = reachable(model)[owners(model.more)]
     if np.array_equal(pays[acted_in], model.reward[acted_in]):
         return best()
     return best_score(model._replace(reward=pays), max_steps, progress)
@@ -87,9 +87,11 @@ def best_actions(q: Floats, legal: Array, tolerance: float = 0.0) -> Array:
 def reachable(model: Model) -> Array:
     """Whether the agent can ever have to act in each state."""
     seen, frontier = model.start > 0, np.flatnonzero(model.start)
-    leads_on = (model.probability > 0) & (model.ending == GOING_ON) & model.legal[..., None]
+    leads_on = (model.probability > 0) & (model.ending == GOING_ON) & model.legal[owners(model.more), :, None]
     while len(frontier):
-        ahead = np.unique(model.successor[frontier][leads_on[frontier]])
+        long = frontier[model.more[frontier] < model.more[frontier + 1]]
+        blocks = np.concatenate([frontier, *(np.arange(*model.more[s : s + 2]) for s in long)])
+        ahead = np.unique(model.successor[blocks][leads_on[blocks]])
         frontier = ahead[~seen[ahead]]
         seen[frontier] = True
     return seen
@@ -97,7 +99,7 @@ def reachable(model: Model) -> Array:
 
 def can_happen(model: Model) -> Array:
     """Whether each outcome of each action can ever come about."""
-    return (model.probability > 0) & (model.legal & reachable(model)[:, None])[..., None]
+    return (model.probability > 0) & (model.legal & reachable(model)[:, None])[owners(model.more), :, None]
 
 
 def can_end(model: Model, ending: int) -> bool:

@@ -14,6 +14,7 @@ from engine.tasks.progress import ProgressCallback, ignore_progress
 
 NEGLIGIBLE = 1e-18  # a probability that cannot show in a score
 CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
+MERGED = 64  # links back that one to the same state is looked for, or many outcomes would take for ever
 SLICE = 500_000  # states to visit between looks at `progress`
 
 
@@ -45,16 +46,21 @@ class Chain(NamedTuple):
                     best, ties = table[row, action], 1 if table[row, action] > best else ties + 1
             for action in range(table.shape[1]):
                 taken = (table[row, action] == best) / max(1, ties) if greedy else table[row, action]
-                for k in range(model.probability.shape[2] if taken > 0 and model.legal[state, action] else 0):
-                    probability = model.probability[state, action, k] * taken
-                    earns += probability * model.reward[state, action, k]
-                    if probability > 0 and model.ending[state, action, k] == GOING_ON:
-                        links = self.add_link(first, links, model.successor[state, action, k], probability)
+                blocks = 1 + model.more[state + 1] - model.more[state]
+                for n in range(blocks if taken > 0 and model.legal[state, action] else 0):
+                    block = model.more[state] + n - 1 if n else state
+                    for k in range(model.probability.shape[2]):
+                        probability = model.probability[block, action, k] * taken
+                        earns += probability * model.reward[block, action, k]
+                        if probability > 0 and model.ending[block, action, k] == GOING_ON:
+                            links = self.add_link(
+                                first, links, model.successor[block, action, k], probability
+                            )
             self.earns[state], self.ends_at[state + 1] = earns, links
 
     def add_link(self, first: int, links: int, successor: int, probability: float) -> int:
         """Outcomes that lead to the same state share one. Returns how many links there are now."""
-        for link in range(first, links):
+        for link in range(max(first, links - MERGED), links):
             if self.leads_to[link] == successor:
                 self.probability[link] += probability
                 return links
@@ -119,8 +125,9 @@ class ExactEvaluator:
         gamma: float,
         progress: ProgressCallback = ignore_progress,
         greedy: bool = True,
+        horizon: int = 0,
     ) -> Performance:
-        """Unless `greedy`, `q` holds the probability of each action."""
+        """Unless `greedy`, `q` holds each action's probability. The return may count on to a `horizon`."""
         table = np.ascontiguousarray(q, np.float64)
         arguments = model, table, greedy, float(gamma), self._chain, self._probabilities
         self._follow = self._follow or compiled(follow, *arguments, 0, 0)
@@ -131,4 +138,11 @@ class ExactEvaluator:
             reward, steps, discounted = reward + earned, steps + taken, discounted + worth
             if not going_on:
                 return Performance(reward, 0.0, steps, discounted)
-        return Performance(reward, float(self._probabilities[max_steps % 2].sum()), steps, discounted)
+        timed_out = float(self._probabilities[max_steps % 2].sum())
+        for first in range(max_steps, horizon, batch):
+            progress()
+            _, _, worth, going_on = self._follow(*arguments, first, min(first + batch, horizon))
+            discounted += worth
+            if not going_on:
+                break
+        return Performance(reward, timed_out, steps, discounted)

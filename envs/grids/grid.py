@@ -1,18 +1,19 @@
 """What all grids share: a map of letters, four moves, and slipping to either side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from engine.arrays import Array, Floats
-from engine.protocols import FIRST_ENDING
+from engine.protocols import FIRST_ENDING, TIMED_OUT
 from engine.step import Step
-from envs.grids.maps import CLIFF, GOAL, HOLE
+from envs.grids.maps import CLIFF, EXIT, GOAL, HOLE
 from envs.spec import EnvSpec
 from envs.variables import Variable
 
 MOVES = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
-AT_GOAL, IN_HOLE = FIRST_ENDING, FIRST_ENDING + 1
+AT_GOAL, IN_HOLE, EXITED = range(FIRST_ENDING, FIRST_ENDING + 3)
+ENDINGS = {GOAL: (AT_GOAL, "Goals"), HOLE: (IN_HOLE, "Holes"), EXIT: (EXITED, "Exits")}
 TEXT_VIEW = 30  # rows and columns around the agent that a terminal gets
 
 
@@ -25,17 +26,30 @@ class GridSpec(EnvSpec):
 
     scene = "grid"
     actions: tuple[str, ...] = tuple(MOVES)
-    goal = AT_GOAL
+    goal: int | None = AT_GOAL
     icy: bool = False  # for the scene: ice, or firm ground
     wind: tuple[int, ...] = ()  # for each column, the cells that it pushes upwards
+    teleports: Mapping[int, int] = {}  # the cell to which any action leads, from each cell that has one
 
     def lay_out(self, rows: Sequence[str]) -> None:
         self.rows = tuple(rows)
         self.cells = np.array([list(row) for row in rows])
         self.variables = (Variable("row", "row", len(rows)), Variable("column", "column", len(rows[0])))
-        self.true_endings = ("Goals", "Holes") if HOLE in self.cells else ("Goals",)
+        self._endings = dict(ending for letter, ending in ENDINGS.items() if letter in self.cells)
+        self.true_endings = tuple(self._endings.values())
         self.keys = {name: action for action, name in enumerate(self.actions)}
         self.prizes: dict[int, float] = {}  # rewards for entering a cell that are worth showing on it
+
+    @property
+    def endings(self) -> dict[int, str]:
+        return self._endings | {TIMED_OUT: super().endings[TIMED_OUT]}
+
+    def walks_from(self, state: int) -> bool:
+        """Rather than leaving by an exit or a teleport, where no action slips and no wind blows."""
+        return state not in self.teleports and self.cells.flat[state] != EXIT
+
+    def action_name(self, state: int, action: int) -> str:
+        return "exit" if self.cells.flat[state] == EXIT else self.actions[action]
 
     def ending_at(self, states: Array) -> Array:
         return np.where(self.cells.ravel()[states] == GOAL, AT_GOAL, IN_HOLE)
@@ -44,7 +58,7 @@ class GridSpec(EnvSpec):
         return AT_GOAL if self.cells.flat[next_state] == GOAL else IN_HOLE
 
     def ending_remark(self, ending: int) -> str:
-        return "Reached the goal." if ending == AT_GOAL else "Fell into a hole."
+        return {AT_GOAL: "Reached the goal.", IN_HOLE: "Fell into a hole."}.get(ending, "Left by the exit.")
 
     def state_name(self, state: int) -> str:
         return f"state {state}"
@@ -52,11 +66,13 @@ class GridSpec(EnvSpec):
     def real_action(self, step: Step) -> int:
         """The way that the agent really went. Slippery outcomes are one side, straight on, the other side."""
         assert self.model is not None
-        slippery = self.model.probability.shape[2] > 1
+        slippery = self.model.probability.shape[2] > 1 and self.walks_from(step.state)
         return (step.action - 1 + int(step.after[0])) % 4 if slippery else step.action
 
     def landing(self, step: Step) -> int:
         """The cell that the step led onto: a cliff's, where the agent is then sent back to the start."""
+        if not self.walks_from(step.state):
+            return step.next_state
         height, width = self.shape
         row, column = divmod(step.state, width)
         down, right = MOVES[self.actions[self.real_action(step)]]
@@ -66,6 +82,8 @@ class GridSpec(EnvSpec):
 
     def surprise(self, step: Step) -> str:
         assert self.model is not None
+        if not self.walks_from(step.state):
+            return f"teleported to {self.state_name(step.next_state)}" * (step.state in self.teleports)
         remarks, real = [], self.real_action(step)
         if self.model.probability.shape[2] > 1:
             probability = probability_text(

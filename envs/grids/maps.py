@@ -8,10 +8,19 @@ from statistics import multimode
 
 from engine import limits
 from engine.errors import InputError
+from envs.grids.drawings import in_letters, read_maze, read_number_grid
 
-START, FLOOR, HOLE, GOAL, WALL, CLIFF = "SFHGWC"
-MEANINGS = {START: "start", FLOOR: "floor", HOLE: "hole", GOAL: "goal", WALL: "wall", CLIFF: "cliff"}
-LAKE_LETTERS, GRID_LETTERS = "SFHG", "SFHGWC"
+START, FLOOR, HOLE, GOAL, WALL, CLIFF, EXIT = "SFHGWCE"
+MEANINGS = {
+    START: "start",
+    FLOOR: "floor",
+    HOLE: "hole",
+    GOAL: "goal",
+    WALL: "wall",
+    CLIFF: "cliff",
+    EXIT: "exit",
+}
+LAKE_LETTERS, GRID_LETTERS = "SFHG", "SFHGWCE"
 MAP_BYTES = 2_000_000  # far more than the largest map takes, however it is spelled
 MAP_LINES = 70_000  # enough for a line a cell, as indented JSON has
 
@@ -21,15 +30,26 @@ _NO_ROW = re.compile(r"```.*|sep=.|(?=[-=+_|: ]*$).*?(---|===).*|(\w+ ?= ?)?(\"{
 
 
 def read_map(text: str) -> list[str]:
-    """The rows in a file or a paste: plain lines, spreadsheet cells, a Python list or Gymnasium's render."""
+    return read_drawing(text)[0]
+
+
+def read_drawing(text: str) -> tuple[list[str], dict[tuple[int, int], float]]:
+    """The rows in a file or a paste, and what its exits pay, by row and column.
+
+    It may be plain lines, spreadsheet cells, a Python list, Gymnasium's render, a maze or a grid of numbers.
+    """
     if len(text) > MAP_BYTES or len(text.splitlines()) > MAP_LINES:
         raise InputError(f"the map is past the limit of {limits.MAP_SIDE} × {limits.MAP_SIDE}.", "env.map")
     text = re.sub(r"\x1b\[[\d;]*m|[\ufeff\u200b]", "", unicodedata.normalize("NFKC", text))
     lines = text.translate(str.maketrans("‘’“”", "''\"\"")).splitlines()
+    if numbers := read_number_grid("\n".join(lines)):
+        return numbers
+    if maze := read_maze(lines):
+        return maze, {}
     maps = _listed_maps(lines) or _plain_maps(lines)
     if len(maps) > 1:
         raise InputError(f"this holds {len(maps)} maps. Keep one.", "env.map")
-    return maps[0]
+    return list(in_letters(maps[0])), {}
 
 
 def _cells(line: str) -> str:
@@ -42,7 +62,7 @@ def _is_whole(rows: list[str]) -> bool:
 
 
 def _foreign(cells: str) -> str:
-    return re.sub(f"[{GRID_LETTERS}#]", "", cells)
+    return re.sub(f"[{GRID_LETTERS.replace(EXIT, '#')}]", "", cells)  # E is too common in words
 
 
 def _listed_maps(lines: list[str]) -> list[list[str]]:
@@ -104,7 +124,7 @@ def _unnumbered(rows: list[str]) -> list[str]:
 
 def check_map(rows: Sequence[str], letters: str) -> tuple[str, ...]:
     """The rows in capitals without spaces, or an error that says where the map is wrong."""
-    clean = tuple(row for line in rows if (row := "".join(line.split()).upper()))
+    clean = in_letters([row for line in rows if (row := "".join(line.split()).upper())])
     if not clean:
         raise InputError("the map is empty.", "env.map")
     height, width, side = len(clean), max(map(len, clean)), limits.MAP_SIDE
@@ -113,7 +133,7 @@ def check_map(rows: Sequence[str], letters: str) -> tuple[str, ...]:
     for number, row in enumerate(clean, 1):
         if stray := re.search(f"[^{letters}]", row):
             known = ", ".join(f"{letter} ({MEANINGS[letter]})" for letter in letters)
-            more = " For walls and cliffs, use tdlab/Grid-v0." if stray[0] in GRID_LETTERS else ""
+            more = " For walls, cliffs and exits, use tdlab/Grid-v0." if stray[0] in GRID_LETTERS else ""
             more = more or (
                 " If that is a title, begin it with #." if number == 1 and _is_title(row, 0) else ""
             )
@@ -125,7 +145,7 @@ def check_map(rows: Sequence[str], letters: str) -> tuple[str, ...]:
         if cells != usual:
             other = widths.index(usual) + 1
             raise InputError(f"row {number} has {cells} cells, but row {other} has {usual}.", "env.map")
-    for letter in START, GOAL:
+    for letter in (START, GOAL) if letters == LAKE_LETTERS else (START,):
         if not any(letter in row for row in clean):
             raise InputError(f"the map has no {MEANINGS[letter]}: mark a cell with {letter}.", "env.map")
     return clean

@@ -8,8 +8,8 @@ from pydantic import Field
 from engine.errors import InputError
 from envs.grids.grid import GridSpec
 from envs.grids.grid_model import grid_model
-from envs.grids.maps import CLIFF, GOAL, GRID_LETTERS, HOLE
-from envs.spec import EnvConfig, Options
+from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, GRID_LETTERS, HOLE, MEANINGS, START
+from envs.spec import ENDLESS_LIMIT, EnvConfig, Options
 
 Wind = list[Annotated[int, Field(ge=-9, le=9)]]
 WIND_HELP = "For each column, how many cells it pushes upwards."
@@ -21,14 +21,30 @@ class CellReward(Options):
     reward: float
 
 
+class Teleport(Options):
+    row: int = Field(ge=0)
+    column: int = Field(ge=0)
+    to_row: int = Field(ge=0)
+    to_column: int = Field(ge=0)
+    reward: float = 0.0
+
+
 class GridOptions(Options):
     slip: float = Field(0.0, ge=0, le=1, title="Slip chance", description="The chance of sliding sideways.")
     step_reward: float = Field(0.0, title="Step reward", description="For a step onto an ordinary cell.")
     goal_reward: float = Field(1.0, title="Goal reward", description="For reaching a goal.")
     hole_reward: float = Field(0.0, title="Hole reward", description="For falling into a hole.")
     cliff_reward: float = Field(-100.0, title="Cliff reward", description="For a fall, back to the start.")
+    bump_reward: float | None = Field(
+        None, title="Bump reward", description="For a move that a wall or the edge stops, if it has its own."
+    )
     wind: Wind = Field([], description=WIND_HELP)
-    rewards: list[CellReward] = Field([], description="Cells with a reward of their own, counted from 0.")
+    rewards: list[CellReward] = Field(
+        [], description="Cells with a reward of their own, counted from 0. An exit pays it on being left."
+    )
+    teleports: list[Teleport] = Field(
+        [], description="Cells from which any action leads to another cell, and what that pays."
+    )
 
 
 class WindyOptions(GridOptions):
@@ -46,7 +62,7 @@ class Painted(GridSpec):
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
         self.lay_out(config.map or self.default_map)
-        height, width = self.shape
+        width = self.shape[1]
         self.wind, self.icy = tuple(self.options.wind), self.options.slip > 0
         if self.wind and len(self.wind) != width:
             raise InputError(f"it has {len(self.wind)} numbers for {width} columns.", "env.options.wind")
@@ -54,18 +70,37 @@ class Painted(GridSpec):
             GOAL: self.options.goal_reward,
             HOLE: self.options.hole_reward,
             CLIFF: self.options.cliff_reward,
+            EXIT: self.options.goal_reward,
         }
         pay = np.full(self.shape, self.options.step_reward)
         for letter, reward in special.items():
             pay[self.cells == letter] = reward
         for cell in self.options.rewards:
-            if cell.row >= height or cell.column >= width:
-                place = f"row {cell.row}, column {cell.column}"
-                raise InputError(f"{place} is outside the {height} × {width} map.", "env.options.rewards")
-            pay[cell.row, cell.column] = cell.reward
+            pay.flat[self._state_at(cell.row, cell.column, "rewards")] = cell.reward
+        leaving = {int(state): float(pay.flat[state]) for state in np.flatnonzero(self.cells == EXIT)}
+        pay[self.cells == EXIT] = self.options.step_reward
+        self.teleports = teleports = {}
+        for link in self.options.teleports:
+            state = self._state_at(link.row, link.column, "teleports", START + FLOOR)
+            ends = link.to_row, link.to_column
+            teleports[state] = self._state_at(*ends, "teleports", START + FLOOR + GOAL + HOLE + EXIT)
+            leaving[state] = link.reward
         self.prizes = {int(s): float(pay.flat[s]) for s in np.flatnonzero(pay != self.options.step_reward)}
-        slip = self.options.slip
-        self.model = grid_model(self, pay, [slip / 2, 1 - slip, slip / 2] if slip else [1.0])
+        self.prizes |= leaving
+        slip, bump = self.options.slip, self.options.bump_reward
+        self.model = grid_model(self, pay, [slip / 2, 1 - slip, slip / 2] if slip else [1.0], leaving, bump)
+        if GOAL not in self.cells or EXIT in self.cells:
+            self.goal, self.by_discounted_value = None, True
+        if not self.true_endings:
+            self.default_limit = ENDLESS_LIMIT
+
+    def _state_at(self, row: int, column: int, option: str, letters: str = GRID_LETTERS) -> int:
+        (height, width), place = self.shape, f"row {row}, column {column}"
+        if row >= height or column >= width:
+            raise InputError(f"{place} is outside the {height} × {width} map.", f"env.options.{option}")
+        if (letter := self.rows[row][column]) not in letters:
+            raise InputError(f"the {MEANINGS[letter]} in {place} cannot have one.", f"env.options.{option}")
+        return row * width + column
 
 
 class Windy(Painted):

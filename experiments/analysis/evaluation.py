@@ -1,5 +1,6 @@
 """How good a table is when played greedily, and how good any policy can be."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,7 @@ from experiments.runs.trainer import Engine, Trainer
 # Why greedy episodes are played. Each purpose has random streams of its own.
 SCORE, SAMPLE, TEST = range(3)
 EXACT_CURVE = 1_000_000  # states times steps
+FADED, LONGEST_HORIZON = 1e-8, 20_000_000
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
 
 
@@ -35,9 +37,15 @@ class Rollouts:
     extremes: dict[str, tuple[float, float]]  # of each variable, in the environment's own unit
 
 
+def _horizon(gamma: float) -> int:
+    """The steps after which a reward no longer shows in a discounted return."""
+    return min(math.ceil(math.log(FADED, gamma)), LONGEST_HORIZON) if 0 < gamma < 1 else 0
+
+
 def has_exact_curve(spec: EnvSpec) -> bool:
-    """Whether hundreds of tables can be scored exactly while someone waits."""
-    return spec.model is not None and spec.table_shape[0] * spec.max_steps <= EXACT_CURVE
+    """Whether each of a curve's hundreds of tables is scored exactly."""
+    small = spec.table_shape[0] * spec.max_steps <= EXACT_CURVE
+    return spec.model is not None and (small or spec.by_discounted_value)  # episodes cannot give that value
 
 
 class Evaluator:
@@ -87,7 +95,9 @@ class Evaluator:
         model = self.spec.model
         assert model is not None
         self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
-        return self._exact_evaluator.performance(model, table, self.spec.max_steps, gamma, progress, greedy)
+        horizon = _horizon(gamma) if self.spec.by_discounted_value else 0
+        limit = self.spec.max_steps
+        return self._exact_evaluator.performance(model, table, limit, gamma, progress, greedy, horizon)
 
     def performance(
         self,
@@ -121,7 +131,11 @@ class Evaluator:
             if discount == 1 and solution.settled:
                 best = optimum.quickest(model, best, self.spec.max_steps, progress)
             self._objectives[discount] = find_objective(
-                model, best, discount, lambda policy: self._exact(policy, discount, progress, False)
+                model,
+                best,
+                discount,
+                lambda policy: self._exact(policy, discount, progress, False),
+                self.spec.by_discounted_value,
             )
         return self._objectives[discount]
 

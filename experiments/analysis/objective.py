@@ -1,7 +1,8 @@
 """What an agent is really after, and so what its policy is judged by.
 
 That is reward, unless a policy that wanders earns as much as the optimal one, as in a maze where every way
-ends at the goal. Then it is the steps that it takes, or else its discounted return.
+ends at the goal. Then it is the steps that it takes, or else its discounted return. A task with
+nothing to arrive at is always judged by that return, without the step limit.
 """
 
 from collections.abc import Callable
@@ -86,12 +87,15 @@ def _only_arrival_pays(model: Model, gamma: float) -> bool:
 
 
 def find_objective(
-    model: Model, best: Array, gamma: float, evaluate: Callable[[Floats], Performance]
+    model: Model, best: Array, gamma: float, evaluate: Callable[[Floats], Performance], by_value: bool = False
 ) -> Objective:
     """`best` marks the optimal actions, and `evaluate` takes each action's probability."""
     exists = model.legal[: len(best)]
     optimal, random = (actions / actions.sum(axis=1, keepdims=True) for actions in (best, exists))
-    ideal, untrained, wandering = map(evaluate, (optimal, random, (optimal + random) / 2))
+    ideal, untrained = evaluate(optimal), evaluate(random)
+    if by_value and gamma < 1:
+        return Objective("discounted", ideal, untrained)
+    wandering = evaluate((optimal + random) / 2)
     by_reward = Objective("reward", ideal, untrained)
     if max(untrained.reward, wandering.reward) < ideal.reward - NEAR * abs(ideal.reward):
         return by_reward

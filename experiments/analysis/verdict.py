@@ -53,9 +53,10 @@ def _against(sentence: str, score: float, mark: float, origin: str = "") -> str:
     return f"{sentence.format(number(score, digits))}; the pass mark is {number(mark, digits)}{origin}."
 
 
-def _by_exact_values(objective: Objective, performance: Performance) -> _Ruling:
+def _by_exact_values(objective: Objective, performance: Performance, by_value: bool) -> _Ruling:
     assert objective.optimal is not None
-    if objective.lead(objective.measure) <= 0 and any(map(objective.lead, get_args(Measure))):
+    valued = by_value and objective.measure == "discounted"
+    if not valued and objective.lead(objective.measure) <= 0 and any(map(objective.lead, get_args(Measure))):
         reason = "Within this step limit and at this γ, the exact values do no better than random play."
         return _Ruling(None, None, reason)
     measure = objective.deciding(performance)
@@ -66,7 +67,7 @@ def _by_exact_values(objective: Objective, performance: Performance) -> _Ruling:
     )
     origin = f", close to the {number(optimal)} that the exact values give"
     reason = _against(f"The greedy policy {_SCORES[measure]}", score, mark, origin)
-    if measure != "reward":
+    if measure != "reward" and not valued:
         reason += " Reward cannot tell here, since wandering earns as much."
     elif not objective.lead(measure) and objective.measure == measure:
         reason += " Random play does as well, so no choice matters here."
@@ -103,7 +104,7 @@ def _rule(
     if probability is not None and probability < HOPELESS:
         return _Ruling(None, None, "No goal is within reach, so there is nothing to pass.")
     if objective.optimal is not None:
-        return _by_exact_values(objective, performance)
+        return _by_exact_values(objective, performance, evaluator.spec.by_discounted_value)
     ruling = _by_episodes(evaluator.spec, objective, played)
     if ruling.passed:
         untrained = evaluator.play(
@@ -122,6 +123,7 @@ def _setting(spec: EnvSpec, gamma: float) -> str:
     spelled = [
         f"{name} = {json.dumps(value, default=str)[:40]}"
         for name, value in {**options, **config.options}.items()
+        if name != "layout"  # of a graph, which changes nothing
     ]
     own_map = [f"its own {len(config.map)} × {len(config.map[0])} map"] if config.map else []
     spelled += ["legal actions only"] * bool(config.mask and spec.optional_mask)

@@ -17,10 +17,13 @@ from typing import Any
 import assets
 from engine.errors import InputError, suggest
 from engine.user_code import folders
-from envs.grids.maps import MAP_BYTES, check_map, read_map
+from envs.grids.drawings import number_grid
+from envs.grids.maps import MAP_BYTES, check_map, read_drawing
+from envs.mdp.spec import MDP_ID
 from envs.registry import describe, entry_for
 from envs.spec import EnvConfig, EnvSpec
 from experiments.config.applicability import abridged, check_rates, is_spelled_out, with_switches
+from experiments.config.model_files import MODEL_SUFFIXES, model_draft, model_text
 from experiments.config.settings import EnvSettings, Experiment
 from experiments.config.validation import validate
 from experiments.files.access import read_text, read_toml
@@ -71,7 +74,7 @@ def allow_imports_from(folder: Path) -> None:
 
 def anchor(draft: Draft, folder: Path) -> Draft:
     """With the files that it names made independent of the working folder."""
-    for section, key in ("env", "map"), ("agent", "file"):
+    for section, key in ("env", "map"), ("env", "model"), ("agent", "file"):
         name = draft[section].get(key) if isinstance(draft.get(section), dict) else None
         if isinstance(name, str) and "\n" not in name:
             draft = override(draft, f"{section}.{key}", str(folder.absolute() / name))
@@ -82,6 +85,8 @@ def read_draft(source: str | Path, trust: bool = False) -> Draft:
     path = shipped("presets").get(str(source), Path(source))
     if not path.suffix and not path.is_file():
         raise InputError(f"there is no preset or file {source}. {suggest(str(source), shipped('presets'))}")
+    if path.suffix.lower() in MODEL_SUFFIXES:
+        return model_draft(path)
     draft = read_toml(path)
     require_trust(draft, path, trust)
     return anchor(draft, path.parent)
@@ -166,6 +171,21 @@ def _defaults() -> Draft:
     return read_toml(assets.FOLDER / "defaults.toml")
 
 
+def _drawn(given: Any, env_id: Any, options: Draft) -> Draft:
+    """A map as rows of letters. The numbers in a grid of them become its exits' rewards."""
+    if isinstance(given, str):
+        rows, exits = read_drawing(given if "\n" in given else read_text(Path(given), MAP_BYTES))
+    elif numbers := number_grid(given):
+        rows, exits = numbers
+    else:
+        return {}
+    own = options.get("rewards", [])
+    if not exits or not isinstance(own, list) or not str(env_id).startswith("tdlab/"):
+        return {"map": rows}
+    rewards = [{"row": row, "column": column, "reward": pay} for (row, column), pay in exits.items()]
+    return {"map": rows, "options": options | {"rewards": rewards + own}}
+
+
 def _env_settings(draft: Draft) -> EnvSettings:
     section = draft.get("env", {})
     if isinstance(section, dict):
@@ -174,13 +194,17 @@ def _env_settings(draft: Draft) -> EnvSettings:
         for theirs, ours in ("desc", "map"), ("max_episode_steps", "max_steps"):  # gymnasium.make's names
             if theirs in options and (ours != "map" or "FrozenLake" in str(section.get("id"))):
                 section[ours] = options.pop(theirs)
-        if isinstance(text := section.get("map"), str):
-            section["map"] = read_map(text if "\n" in text else read_text(Path(text), MAP_BYTES))
+        section |= _drawn(section.get("map"), section.get("id"), options)
+        if section.get("model") is not None:
+            section = {"id": MDP_ID} | section | {"model": model_text(section["model"])}
     env = validate(EnvSettings, section, "env")
     kind = entry_for(env.id).kind
     if kind.options_model:
         validate(kind.options_model, env.options, "env.options")
         env = with_switches(env, is_spelled_out(draft))
+    for key in () if kind.takes_model else ("model", "start"):
+        if getattr(env, key) is not None:
+            raise InputError(f"{env.id} takes no table of transitions. Use {MDP_ID}.", f"env.{key}")
     if env.bins and not kind.binned:
         raise InputError(f"{env.id} has no continuous variables to cut into bins.", "env.bins")
     if env.map is None:
@@ -223,6 +247,8 @@ def check(draft: Draft) -> Experiment:
     experiment = validate(Experiment, with_defaults(draft))
     if not is_spelled_out(draft):
         check_rates(experiment)
+    if entry_for(experiment.env.id).kind.takes_model:  # making that runs no code
+        spec_of(experiment.env).check_discount(experiment.agent.gamma)
     return experiment
 
 

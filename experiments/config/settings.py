@@ -44,6 +44,23 @@ def _known_algorithm(name: str) -> str:
     return name
 
 
+def _spelled_out(text: str) -> str:
+    if "\n" not in text:  # or a saved run could have any file read
+        raise ValueError("the table itself is missing")
+    return text
+
+
+def _names_states(start: Any) -> Any:
+    shares = start.values() if isinstance(start, dict) else [1 if type(start) in (str, int) else None]
+    if start is not None and not all(
+        type(share) in (int, float) and math.isfinite(share) for share in shares
+    ):
+        raise ValueError(
+            "must be a state's name, or names with probabilities such as { high = 0.5, low = 0.5 }"
+        )
+    return start
+
+
 class EvenBins(Section):
     low: float = Field(description="Where the first bin begins. Lower values go to it too.")
     high: float = Field(description="Where the last bin ends. Higher values go to it too.")
@@ -75,6 +92,16 @@ class EnvSettings(Section):
     )
     map: list[str] | None = Field(
         None, title="Map", description="Rows of letters, or the name of a file of them."
+    )
+    model: Annotated[str, AfterValidator(_spelled_out)] | None = Field(
+        None,
+        title="Transitions",
+        description="A table of transitions: a .csv, .xlsx or .npz file, CSV text, or a list of rows.",
+    )
+    start: Annotated[Any, AfterValidator(_names_states)] = Field(
+        None,
+        title="Start",
+        description="A state of that table, or several with probabilities; by default, the first named.",
     )
     mask: bool | None = Field(
         None,

@@ -9,6 +9,7 @@ import numpy as np
 from agents.planning.optimum import TIED, best_actions
 from engine.arrays import Floats
 from engine.errors import InputError, suggest
+from engine.model import owners
 from engine.schedules import EXPLORATION
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
@@ -99,7 +100,8 @@ class Standpoint:
 
     def probability(self, successor: str, state: str, action: str) -> Value:
         model, cell = self.modelled(self.spec.model), self.cell(state, action)
-        return figure(model.probability[cell][model.successor[cell] == self.state(successor)].sum(), True)
+        blocks = owners(model.more) == cell[0], cell[1]
+        return figure(model.probability[blocks][model.successor[blocks] == self.state(successor)].sum(), True)
 
     def rewards(self) -> Floats:
         if not self.run.episodes:

@@ -197,6 +197,8 @@ def _trusted_experiment(archive: Archive, trust: bool) -> Experiment:
     require_trust(draft, archive.path, trust)
     if isinstance(dict(draft["env"]).get("map"), str):  # checking the settings would read that file
         raise ValueError("its map is not in it")
+    if "\n" not in draft["env"].get("model", "\n"):
+        raise ValueError("its table of transitions is not in it")
     return check(_located(draft, archive.path.parent))
 
 

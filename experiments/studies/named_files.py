@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.errors import InputError
 from envs.grids.maps import MAP_BYTES
+from experiments.config.model_files import read_model_file
 from experiments.config.reading import Draft
 from experiments.files.access import read_text, replacing
 from experiments.files.home import home
@@ -18,22 +19,28 @@ FOLDER = "study-files"
 
 
 def renamed(part: Any, rename: Callable[[str, str], str], key: str = "") -> Any:
-    """A draft with `rename(setting, text)` for each text that an agent's file or a map is set to."""
+    """A draft with `rename(setting, text)` for each text that an agent's file, map or model is set to."""
     if isinstance(part, dict):
         return {name: renamed(inner, rename, f"{key}.{name}") for name, inner in part.items()}
     if isinstance(part, list):
-        return [renamed(inner, rename, key) for inner in part]
+        return [row if isinstance(row, list) else renamed(row, rename, key) for row in part]
     setting = ".".join(key.split(".")[-2:])
     return rename(setting, part) if isinstance(part, str) and setting in FILE_KEYS else part
+
+
+def _names_a_file(text: str) -> bool:
+    """Rather than being a map's row or a whole table."""
+    return "\n" not in text and PurePath(text).is_absolute()
 
 
 def read_maps(draft: Draft) -> dict[str, str]:
     maps: dict[str, str] = {}
 
     def read(setting: str, path: str) -> str:
-        if setting == "env.map" and PurePath(path).is_absolute():  # which a row of a map never is
+        if setting != "agent.file" and _names_a_file(path):
             with suppress(InputError):  # one that a variant uses has been read and reported by now
-                maps[path] = read_text(Path(path), MAP_BYTES)
+                file = Path(path)
+                maps[path] = read_text(file, MAP_BYTES) if setting == "env.map" else read_model_file(file)
         return path
 
     renamed(draft, read)
@@ -52,7 +59,7 @@ class ShortNames:
         self.given: dict[str, str] = {}
 
     def __call__(self, setting: str, path: str) -> str:
-        if setting == "env.map" and not PurePath(path).is_absolute():
+        if setting != "agent.file" and not _names_a_file(path):
             return path
         if path not in self.given:
             name = base_name(path)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
@@ -10,7 +11,7 @@ from engine.errors import InputError
 from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_value
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
-FILE_KEYS = ("agent.file", "env.map")
+FILE_KEYS = ("agent.file", "env.map", "env.model")
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 
@@ -72,6 +73,8 @@ def short_key(key: str) -> str:
 
 
 def short_value(key: str, value: Any) -> str:
+    if key == "env.model" and (isinstance(value, list) or "\n" in str(value)):
+        return f"table {zlib.crc32(str(value).encode()):08x}"
     return PurePath(value).name if key in FILE_KEYS and isinstance(value, str) else spell(value)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, suggest
+from experiments.config.model_files import MODEL_SUFFIXES, model_draft
 from experiments.config.reading import Draft, anchor, apply_settings, parse_setting, require_trust, shipped
 from experiments.files.access import read_toml
 from experiments.studies.notation import dotted, parse_sweep
@@ -45,7 +46,7 @@ def read_study_draft(source: str | Path, trust: bool = False) -> Draft:
     path = named.get(str(source), Path(source))
     if not path.suffix and not path.is_file():
         raise InputError(f"there is no study, preset or file {source}. {suggest(str(source), named)}")
-    return admit(read_toml(path), path, trust)
+    return admit(model_draft(path) if path.suffix.lower() in MODEL_SUFFIXES else read_toml(path), path, trust)
 
 
 def load_study(

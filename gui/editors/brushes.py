@@ -8,7 +8,7 @@ from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QImage, QPixmap
 from PyQt6.QtWidgets import QFormLayout, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from envs.grids.maps import CLIFF, FLOOR, GOAL, HOLE, START, WALL
+from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, HOLE, START, WALL
 from gui.editors.grid_canvas import BRUSH, ERASER
 from gui.editors.grid_plan import Cell, GridPlan
 from gui.editors.number_box import NumberBox
@@ -17,7 +17,7 @@ from gui.scenes.drawing.text import render
 from gui.widgets.basic import named
 from gui.widgets.theme import theme
 
-WIND, REWARD = "wind", "reward"
+WIND, REWARD, TELEPORT = "wind", "reward", "teleport"
 MOST_REWARD = 1e6
 ICON = 96  # pixels that an icon is drawn at
 _BRUSHES = {
@@ -29,6 +29,8 @@ _BRUSHES = {
     CLIFF: ("Cliff", "A fall from a cliff sends the agent back to the start."),
     WIND: ("Wind", "Blows the agent up or down when it leaves a cell of that column."),
     REWARD: ("Reward", "Gives a cell a reward of its own, paid each time that it is entered."),
+    EXIT: ("Exit", "Its only action ends the episode, and pays the reward to paint."),
+    TELEPORT: ("Teleport", "Drag from one cell to another. Any action leads there, for the reward to paint."),
 }
 
 
@@ -43,6 +45,8 @@ def _icon(brush: str) -> QIcon:
         CLIFF: tiles.cliff(ICON, palette, False, 0, True),
         WIND: render("⇈", ICON * 3 // 4, palette.ink, True),
         REWARD: render("+1", ICON // 2, palette.reward, True),
+        EXIT: tiles.exit_square(ICON, palette, True),
+        TELEPORT: tiles.teleport(ICON * 0.75, palette),
         FLOOR: tiles.floor(ICON, palette, True, 0, False),
     }[brush]
     picture.blit(art, art.get_rect(center=picture.get_rect().center))
@@ -55,6 +59,8 @@ class Brushes(QWidget):
         """Adds itself and its numbers to the form."""
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
+        self._source: Cell | None = None  # of the teleport that is being painted
+        self._linked_in = 0  # the gesture that gave it a destination
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
@@ -73,14 +79,14 @@ class Brushes(QWidget):
             "Wind to paint", "How many cells the wind blows up, or down if negative.", -9, 9
         )
         self.reward = NumberBox(
-            "Reward to paint", "What the reward brush puts on a cell.", -MOST_REWARD, MOST_REWARD, 3
+            "Reward to paint", "What a painted reward, exit or teleport pays.", -MOST_REWARD, MOST_REWARD, 3
         )
         form.addRow(self)
-        for box, brush in (self.width_box, ""), (self.wind, WIND), (self.reward, REWARD):
+        for box in self.width_box, self.wind, self.reward:
             box.setValue(1)
             form.addRow(box.accessibleName(), box)
-            if brush:
-                box.valueChanged.connect(self.buttons[brush].click)
+        self.wind.valueChanged.connect(self.buttons[WIND].click)
+        self.reward.valueChanged.connect(self._take_up_a_paying_brush)
         self._dress()
         theme.changed.connect(self._dress)
 
@@ -88,6 +94,20 @@ class Brushes(QWidget):
         """A QButtonGroup would do this too, but it hides all brushes but one from the Tab key."""
         for button in self.buttons.values():
             button.setChecked(button is self.sender())
+        self._source = None
+
+    def _take_up_a_paying_brush(self) -> None:
+        if self.chosen not in (EXIT, TELEPORT):
+            self.buttons[REWARD].click()
+
+    def _link(self, plan: GridPlan, cell: Cell, gesture: int) -> GridPlan:
+        """By one drag, or by two clicks or key presses."""
+        if self._source is None or self._linked_in not in (0, gesture):
+            self._source, self._linked_in = cell, 0
+            return plan
+        self._linked_in = gesture
+        linked = plan.with_teleports({**plan.teleports, self._source: (cell, self.reward.value())})
+        return linked if self._source in linked.teleports else plan
 
     def _dress(self) -> None:
         for brush, button in self.buttons.items():
@@ -98,15 +118,19 @@ class Brushes(QWidget):
     def chosen(self) -> str:
         return next(brush for brush, button in self.buttons.items() if button.isChecked())
 
-    def stroke(self, plan: GridPlan, cells: list[Cell], tool: str) -> GridPlan:
+    def stroke(self, plan: GridPlan, cells: list[Cell], tool: str, gesture: int = 0) -> GridPlan:
         """The eraser takes away wind while that is the brush, and else whatever is on the cell."""
         brush = self.chosen if tool in (BRUSH, ERASER) else tool
+        if brush == TELEPORT and tool != ERASER:
+            return self._link(plan, cells[-1], gesture)
         if brush != START or tool == ERASER:
             cells = self._widened(cells, plan.shape)
         if brush == WIND:
             return plan.with_wind(cells, 0 if tool == ERASER else int(self.wind.value()))
         if tool == ERASER:
             return plan.painted(cells, FLOOR)
+        if brush == EXIT:
+            return plan.with_exits(dict.fromkeys(cells, self.reward.value()))
         return plan.with_reward(cells, self.reward.value()) if brush == REWARD else plan.painted(cells, brush)
 
     def _widened(self, cells: list[Cell], shape: Cell) -> list[Cell]:

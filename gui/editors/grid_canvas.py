@@ -5,7 +5,7 @@ import pygame
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent, QMouseEvent
 
-from envs.grids.maps import FLOOR, GRID_LETTERS, MEANINGS
+from envs.grids.maps import EXIT, FLOOR, GOAL, GRID_LETTERS, MEANINGS
 from experiments.wording import number
 from gui.editors.grid_plan import Cell, GridPlan
 from gui.scenes.drawing.painter import Memory, Painter
@@ -44,11 +44,16 @@ def _terrain(plan: GridPlan, labelled: bool) -> Terrain:
     prizes = {}
     if labelled:
         special = {letter: pay for letter, pay in plan.pay.items() if pay != plan.pay[FLOOR]}
+        special[EXIT] = plan.pay[GOAL]
         prizes = {
             cell: special[letter] for cell, letter in enumerate("".join(plan.rows)) if letter in special
         }
     prizes |= {row * plan.shape[1] + column: pay for (row, column), pay in plan.rewards.items()}
-    return Terrain(plan.rows, plan.slip > 0 or plan.is_lake, plan.winds, prizes)
+    teleports = {}
+    for (row, column), (to, pay) in plan.teleports.items():
+        state = row * plan.shape[1] + column
+        teleports[state], prizes[state] = to[0] * plan.shape[1] + to[1], pay
+    return Terrain(plan.rows, plan.slip > 0 or plan.is_lake, plan.winds, prizes, teleports)
 
 
 class GridCanvas(Canvas):
@@ -79,6 +84,8 @@ class GridCanvas(Canvas):
             facts.append(f"wind {abs(wind)} {'up' if wind > 0 else 'down'}")
         if self.at in self.plan.rewards:
             facts.append(f"reward {number(self.plan.rewards[self.at])}")
+        if link := self.plan.teleports.get(self.at):
+            facts.append(f"teleport to row {link[0][0]}, column {link[0][1]}, paying {number(link[1])}")
         return f"Row {row}, column {column}: {', '.join(facts)}"
 
     def draw(self, surface: pygame.Surface) -> None:

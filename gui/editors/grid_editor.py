@@ -27,18 +27,19 @@ from envs.grids.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_
 from envs.grids.painted import GridOptions
 from experiments.config.reading import Draft
 from experiments.files.backups import backup_note
-from gui.editors import grid_files
+from gui.editors import grid_files, grid_score
 from gui.editors.brushes import MOST_REWARD, Brushes
 from gui.editors.dialog import EditorDialog
 from gui.editors.grid_canvas import GridCanvas
 from gui.editors.grid_plan import LAKE_SLIP, PAY_OPTIONS, Cell, GridPlan
-from gui.editors.grid_score import BestScore, Scorer
+from gui.editors.grid_score import BestScore
 from gui.editors.grid_settings import tuned_for, with_env
 from gui.editors.number_box import NumberBox
+from gui.editors.scorer import Scorer
 from gui.widgets.basic import button, holding, label, named, restyle, scrolling
 from gui.widgets.theme import theme
 
-HINT = "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C."
+HINT = "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C E."
 MAP_FILES, EXPERIMENT_FILES = "Map (*.txt)", "Experiment, with slip, wind and rewards (*.toml)"
 HOLE_SHARE, WALL_SHARE = 0.15, 0.3
 
@@ -189,7 +190,7 @@ class GridEditor(EditorDialog):
             self.tell("Best possible score: working it out…")
             self.retuning.setEnabled(tuned_for(self.env()) != self._tuned)
             self.retuning.setVisible(self.retuning.isEnabled())
-            self.scorer.ask(plan)
+            self.scorer.ask(partial(grid_score.score, plan))
 
     def done(self, result: int) -> None:
         self.scorer.stop()
@@ -206,7 +207,7 @@ class GridEditor(EditorDialog):
         restyle(self.remark, "tone", "bad" if bad else "muted")
 
     def _stroke(self, cells: list[Cell], tool: str, gesture: int) -> None:
-        self.change(self.brushes.stroke(self.plan, cells, tool), gesture)
+        self.change(self.brushes.stroke(self.plan, cells, tool, gesture), gesture)
 
     def _resize_map(self) -> None:
         self.change(self.plan.resized(*(int(box.value()) for box in self.sides)), "size")

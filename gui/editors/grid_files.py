@@ -7,7 +7,7 @@ from typing import Any
 import tomli_w
 
 from engine.errors import InputError
-from envs.grids.maps import GRID_LETTERS, check_map, read_map
+from envs.grids.maps import GRID_LETTERS, check_map, read_drawing
 from experiments.config.reading import anchor
 from experiments.files.access import read_text, read_toml, replacing
 from experiments.files.backups import back_up
@@ -19,7 +19,8 @@ def is_experiment(path: Path) -> bool:
 
 
 def pasted(plan: GridPlan, text: str) -> GridPlan:
-    return plan.with_rows(check_map(read_map(text), GRID_LETTERS))
+    rows, exits = read_drawing(text)
+    return plan.with_rows(check_map(rows, GRID_LETTERS)).with_exits(exits)
 
 
 def opened(plan: GridPlan, path: Path) -> GridPlan:
@@ -48,7 +49,7 @@ def save(plan: GridPlan, path: Path) -> Path | None:
 
 
 def unfinished(env: dict[str, Any]) -> tuple[dict[str, Any], GridPlan]:
-    """For a map that still lacks its start or goal: an empty one that can be played, and the map's plan."""
+    """For a map that still lacks its start: an empty one that can be played, and the map's plan."""
     rows = tuple(env["map"])
     playable = env | {"map": list(GridPlan(rows).cleared().rows)}
     return playable, replace(GridPlan.from_env(playable), rows=rows)

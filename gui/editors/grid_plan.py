@@ -11,7 +11,7 @@ from engine.errors import InputError
 from envs.grids.cliff import Cliff
 from envs.grids.frozen_lake import FrozenLake
 from envs.grids.grid import GridSpec
-from envs.grids.maps import CLIFF, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
+from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
 from envs.grids.painted import Painted
 from envs.registry import entry_for
 from experiments.config.reading import check, spec_of
@@ -32,6 +32,8 @@ class GridPlan:
     wind: Mapping[int, int] = field(default_factory=dict)  # by column, where it blows
     rewards: Mapping[Cell, float] = field(default_factory=dict)  # of cells that have their own
     pay: Mapping[str, float] = field(default_factory=lambda: USUAL_PAY)  # for entering each kind of cell
+    teleports: Mapping[Cell, tuple[Cell, float]] = field(default_factory=dict)  # where to, and for what
+    bump: float | None = None
     env_id: str = field(default=LAKE_ID, compare=False)  # that it came from, and stays while it can
 
     @classmethod
@@ -57,6 +59,8 @@ class GridPlan:
             wind={column: strength for column, strength in enumerate(options.wind) if strength},
             rewards={(cell.row, cell.column): cell.reward for cell in options.rewards},
             pay={letter: getattr(options, option) for letter, option in PAY_OPTIONS.items()},
+            teleports={(t.row, t.column): ((t.to_row, t.to_column), t.reward) for t in options.teleports},
+            bump=options.bump_reward,
         )
 
     @property
@@ -69,14 +73,14 @@ class GridPlan:
 
     @property
     def has_extras(self) -> bool:
-        """Whether it has wind or rewards, which letters cannot say."""
+        """Whether it has wind, teleports or rewards, which letters cannot say."""
         paid = any(self.pay[letter] != USUAL_PAY[letter] for letter in (FLOOR, GOAL, HOLE))
         steep = self.pay[CLIFF] != USUAL_PAY[CLIFF] and any(CLIFF in row for row in self.rows)
-        return bool(self.wind or self.rewards or paid or steep)
+        return bool(self.wind or self.rewards or self.teleports or self.bump is not None or paid or steep)
 
     @property
     def is_lake(self) -> bool:
-        return not self.has_extras and set("".join(self.rows)) <= set(LAKE_LETTERS)
+        return not self.has_extras and {GOAL} <= set("".join(self.rows)) <= set(LAKE_LETTERS)
 
     def grid_options(self, env_id: str = GRID_ID) -> dict[str, Any]:
         """For one of tdlab's own grids, which can be any map: those that differ from its defaults."""
@@ -85,6 +89,11 @@ class GridPlan:
         rewards = [{"row": r, "column": c, "reward": pay} for (r, c), pay in sorted(self.rewards.items())]
         options: dict[str, Any] = {PAY_OPTIONS[letter]: pay for letter, pay in self.pay.items()}
         options |= {"slip": self.slip, "wind": list(self.winds), "rewards": rewards}
+        options["bump_reward"] = self.bump
+        options["teleports"] = [
+            {"row": row, "column": column, "to_row": to[0], "to_column": to[1], "reward": pay}
+            for (row, column), (to, pay) in sorted(self.teleports.items())
+        ]
         return {name: value for name, value in options.items() if value != model.model_fields[name].default}
 
     def to_env(self) -> dict[str, Any]:
@@ -99,16 +108,33 @@ class GridPlan:
         return {"id": self.env_id if kind is FrozenLake else LAKE_ID, **section, "options": options}
 
     def painted(self, cells: Sequence[Cell], letter: str) -> Self:
-        """Painting a cell takes its own reward away. The start moves, rather than multiplies."""
+        """Painting a cell takes its reward and teleports away. The start moves, rather than multiplies."""
         rows = list(self.rows)
         if letter == START:
             rows, cells = [row.replace(START, FLOOR) for row in rows], cells[-1:]
         for row, column in cells:
             rows[row] = rows[row][:column] + letter + rows[row][column + 1 :]
         gone = set(cells)
-        return replace(
-            self, rows=tuple(rows), rewards={c: r for c, r in self.rewards.items() if c not in gone}
-        )
+        teleports = {c: link for c, link in self.teleports.items() if c not in gone or letter == START}
+        rewards = {c: r for c, r in self.rewards.items() if c not in gone}
+        return replace(self, rows=tuple(rows), rewards=rewards).with_teleports(teleports)
+
+    def with_teleports(self, teleports: Mapping[Cell, tuple[Cell, float]]) -> Self:
+        """Those of them that lead from ordinary ground to a cell where the agent can be."""
+
+        def letter(row: int, column: int) -> str:
+            return self.rows[row][column] if row < self.shape[0] and column < self.shape[1] else WALL
+
+        possible = {
+            cell: link
+            for cell, link in teleports.items()
+            if letter(*cell) in (START, FLOOR) and letter(*link[0]) not in (WALL, CLIFF)
+        }
+        return replace(self, teleports=possible)
+
+    def with_exits(self, exits: Mapping[Cell, float]) -> Self:
+        plan = self.painted(list(exits), EXIT)
+        return replace(plan, rewards={**plan.rewards, **exits})
 
     def with_wind(self, cells: Iterable[Cell], strength: int) -> Self:
         wind = {**self.wind, **{column: strength for _, column in cells}}
@@ -121,13 +147,13 @@ class GridPlan:
     def with_rows(self, rows: Sequence[str]) -> Self:
         """Other letters. Wind and cell rewards stay if the size does, and a larger map gets more steps."""
         if (len(rows), len(rows[0])) == self.shape:
-            return replace(self, rows=tuple(rows))
+            return replace(self, rows=tuple(rows)).with_teleports(self.teleports)
         limit, side = self.max_steps, max(len(rows), len(rows[0]))
         if limit == _limit_for(max(self.shape)):
             limit = _limit_for(side)
         elif side > max(self.shape):
             limit = max(limit, _limit_for(side))
-        return replace(self, rows=tuple(rows), max_steps=limit, wind={}, rewards={})
+        return replace(self, rows=tuple(rows), max_steps=limit, wind={}, rewards={}, teleports={})
 
     def resized(self, height: int, width: int) -> Self:
         """A start or goal that would be cut off moves in with the edge."""
@@ -136,7 +162,7 @@ class GridPlan:
             self.with_rows(rows + [FLOOR * width] * (height - len(rows))),
             wind={column: strength for column, strength in self.wind.items() if column < width},
             rewards={(r, c): pay for (r, c), pay in self.rewards.items() if r < height and c < width},
-        )
+        ).with_teleports(self.teleports)
         for letter in START, GOAL:
             if letter not in "".join(plan.rows) and (at := "".join(self.rows).find(letter)) >= 0:
                 row, column = divmod(at, self.shape[1])
@@ -155,7 +181,9 @@ class GridPlan:
         downs = rng.permutation(height + width - 2) < height - 1
         cells[np.cumsum(downs), np.cumsum(~downs)] = FLOOR
         cells[-1, -1], cells[0, 0] = GOAL, START
-        return replace(self, rows=tuple("".join(row) for row in cells.tolist()), wind={}, rewards={})
+        return replace(
+            self, rows=tuple("".join(row) for row in cells.tolist()), wind={}, rewards={}, teleports={}
+        )
 
 
 def _limit_for(side: int) -> int:

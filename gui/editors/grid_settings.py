@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from envs.grids.maps import GRID_LETTERS, check_map
 from experiments.config.reading import Draft, check, override, with_defaults
 from experiments.studies.notation import dotted
+from gui.editors.grid_files import pasted
 from gui.editors.grid_plan import GridPlan
 
 
@@ -29,7 +29,7 @@ def with_env(draft: Draft, env: Draft, retune: bool = False) -> Draft:
     return changed
 
 
-def with_rows(draft: Draft, rows: list[str]) -> Draft:
-    """A grid's experiment, as if these rows were pasted in the editor."""
+def with_pasted(draft: Draft, text: str) -> Draft:
+    """A grid's experiment, as if this map were pasted in the editor."""
     plan = GridPlan.from_env(with_defaults(draft)["env"])
-    return with_env(draft, plan.with_rows(check_map(rows, GRID_LETTERS)).to_env())
+    return with_env(draft, pasted(plan, text).to_env())

@@ -8,6 +8,7 @@ from gui.scenes.envs.bandit import BanditScene
 from gui.scenes.envs.blackjack import BlackjackScene
 from gui.scenes.envs.cart_pole import CartPoleScene
 from gui.scenes.envs.generic import GenericScene
+from gui.scenes.envs.graph import GraphScene
 from gui.scenes.envs.grid import GridScene
 from gui.scenes.envs.maximisation_bias import MaximisationBiasScene
 from gui.scenes.envs.mountain_car import MountainCarScene
@@ -17,6 +18,7 @@ from gui.scenes.scene import Scene
 
 SCENES: dict[str, Callable[[Any], Scene]] = {
     "grid": GridScene,
+    "graph": GraphScene,
     "cart_pole": CartPoleScene,
     "mountain_car": MountainCarScene,
     "taxi": TaxiScene,

@@ -181,6 +181,6 @@ class ChoiceField(Field):
 
 def field_for(key: str, info: FieldInfo) -> Field | None:
     """None for a setting that only a file can give."""
-    if any(get_origin(part) is Literal for part in get_args(info.annotation)):
+    if key == "env.options.layout" or any(get_origin(part) is Literal for part in get_args(info.annotation)):
         return None
     return (SwitchField if info.annotation is bool else TextField)(key, info)

@@ -12,8 +12,10 @@ from PyQt6.QtCore import QMimeData, QObject, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QApplication
 
 from engine.errors import InputError
-from envs.grids.maps import CLIFF, GRID_LETTERS, WALL, check_map, read_map
+from envs.grids.drawings import read_maze, read_number_grid
+from envs.grids.maps import GOAL, GRID_LETTERS, LAKE_LETTERS, WALL, check_map, read_drawing
 from envs.registry import entry_for
+from experiments.config.model_files import is_model_file
 from experiments.config.reading import Untrusted, apply_settings, check, override, read_draft, shipped
 from experiments.files.access import read_text, read_toml
 from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
@@ -28,9 +30,9 @@ from gui.window.tabs import COMPARE, LESSONS, WATCH, Tabs, reporting
 TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
 TABLE_FILES = "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
 ANY_FILE = (
-    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl);;"
+    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl *.xlsx *.npz);;"
     "Saved runs and studies (*.tdlab);;Experiments, studies and lessons (*.toml);;"
-    f"Agents (*.py);;Maps (*.txt);;{TABLE_FILES}"
+    f"Agents (*.py);;Maps (*.txt);;Tables of transitions (*.csv *.xlsx *.npz);;{TABLE_FILES}"
 )
 SNIFFED = 200_000  # bytes; a map is no larger
 
@@ -45,6 +47,20 @@ def _looks_like_map(path: Path) -> bool:
         return False
     text = read_text(path)
     return sum(map(str.isdigit, text)) < sum(map(text.upper().count, "SFHG"))
+
+
+def _has_places(env: dict[str, Any]) -> bool:
+    """Whether its settings belong to particular cells of its map."""
+    return "wind" in str(env).lower() or bool({"rewards", "teleports"} & env.get("options", {}).keys())
+
+
+def _is_drawing(path: Path) -> bool:
+    """A maze or a grid of numbers, which may come in a Python file."""
+    if path.suffix.lower() not in (".py", ".txt", ".csv") or path.stat().st_size > SNIFFED:
+        return False
+    text = read_text(path)
+    is_code = re.search(r"^\s*(def|class|import|from) ", text, re.MULTILINE)
+    return not is_code and "S" in text and bool(read_number_grid(text) or read_maze(text.splitlines()))
 
 
 def _is_unfinished(env: dict[str, Any]) -> bool:
@@ -108,6 +124,11 @@ class Documents(QObject):
             tab = COMPARE if kind_of(path) == "study" else WATCH
         elif suffix == ".toml" or (not suffix and not path.is_file()):
             tab = self._tab_for(source)
+        elif is_model_file(path):
+            tab = WATCH
+        elif path.is_file() and _is_drawing(path):
+            self.use_map(read_text(path))
+            return
         else:
             self._open_part(path, trust)
             return
@@ -149,17 +170,19 @@ class Documents(QObject):
     @reporting
     def use_map(self, text: str, pasted: bool = False) -> None:
         """A paste onto a grid changes only its map. A file is a new problem, with that map's defaults."""
-        from gui.editors.grid_settings import with_rows
+        from gui.editors.grid_settings import with_pasted
 
-        rows, draft = read_map(text), self.tabs.watch.form.draft
+        (rows, exits), draft = read_drawing(text), self.tabs.watch.form.draft
         env = draft.get("env", {})
         letters = entry_for(env.get("id", "FrozenLake-v1")).kind.letters if env else ""
-        beyond_lakes = any(letter in row for row in rows for letter in (WALL, CLIFF))
+        cells = set("".join(rows))
+        beyond_lakes = GOAL not in cells or bool(cells & set(GRID_LETTERS) - set(LAKE_LETTERS))
         if pasted and env and entry_for(env["id"]).kind.scene == "grid":
-            draft = with_rows(draft, rows)
-        elif not letters or (beyond_lakes and WALL not in letters) or "wind" in str(env).lower():
+            draft = with_pasted(draft, text)
+        elif not letters or (beyond_lakes and WALL not in letters) or exits or _has_places(env):
             draft = {"env": {"id": "tdlab/Grid-v0" if beyond_lakes else "FrozenLake-v1"}}
-        draft = {key: value for key, value in override(draft, "env.map", rows).items() if key != "title"}
+        draft = override(draft, "env.map", f"{text}\n" if exits and not pasted else rows)
+        draft = {key: value for key, value in draft.items() if key != "title"}
         check(draft)
         self.recovery.keep_draft(draft, self.recovery.new_copy(Origin.MAP))
         self.tabs.watch_draft(draft, by_hand=True)

@@ -92,6 +92,21 @@ def goal(pen: Pen, palette: Palette, icy: bool) -> None:
 
 
 @sprite
+def exit_square(pen: Pen, palette: Palette, icy: bool) -> None:
+    """A frame within a frame, as courses draw it. The table's colour shows through."""
+    _slab(pen, palette, icy, CLEAR)
+    for colour, half in (palette.ink, 0.86), (CLEAR, 0.8), (palette.ink, 0.74), (CLEAR, 0.71):
+        pen.box(colour, (-half, -half), (half, half), 0.08)
+
+
+@sprite
+def teleport(pen: Pen, palette: Palette) -> None:
+    spiral = [(i * math.cos(i * 0.5) / 44, i * math.sin(i * 0.5) / 44) for i in range(33)]
+    pen.disc(palette.accent, (0, 0), 1)
+    pen.stroke(palette.panel, spiral, 0.14)
+
+
+@sprite
 def wall(pen: Pen, palette: Palette, variant: int) -> None:
     probability, stone = random.Random(variant), palette.pick("#737e8c", "#7c8796")
     pen.box(mix(stone, "#000000", 0.4), (-1, -1), (1, 1))

@@ -3,12 +3,13 @@
 import math
 
 import numpy as np
-from pygame import Vector2
+from pygame import Rect, Vector2
 
 from engine.step import Step
 from envs.grids.grid import GridSpec
-from envs.grids.maps import FLOOR, HOLE, START
+from envs.grids.maps import EXIT, FLOOR, HOLE, START
 from gui.scenes.drawing import symbols
+from gui.scenes.drawing.ramp import unpack
 from gui.scenes.overlays import legend
 from gui.scenes.overlays.board import Board
 from gui.scenes.overlays.board_table import colour_board, write_board
@@ -27,8 +28,9 @@ class GridScene(Scene):
 
     def __init__(self, spec: GridSpec) -> None:
         super().__init__(spec)
-        self.terrain = Terrain(spec.rows, spec.icy, spec.wind, spec.prizes)
-        self.floors = np.flatnonzero(np.isin(spec.cells, [START, FLOOR]))
+        self.terrain = Terrain(spec.rows, spec.icy, spec.wind, spec.prizes, spec.teleports)
+        self.floors = np.flatnonzero(np.isin(spec.cells, [START, FLOOR, EXIT]))
+        self.exits = np.flatnonzero(spec.cells == EXIT)
 
     def paint(self, stage: Stage) -> None:
         area, below = legend.make_room(stage)
@@ -36,13 +38,24 @@ class GridScene(Scene):
         table = TableView(stage, self.legal, self.floors, self.terrain.icy)
         below.top = min(below.top, self.terrain.draw_bank(stage, board).bottom + round(8 * stage.unit))
         colour_board(table, board, ways, self.floors)
+        places = np.searchsorted(self.floors, self.exits).tolist() if board.detailed else []
+        for place in places:  # an exit's one action has its whole cell
+            cell = Rect(0, 0, board.cell, board.cell).move_to(center=board.centre(self.floors[place]))
+            stage.box(unpack(int(table.action_colours[0, place, 0])), cell)
         self.terrain.draw_cells(stage, board, seams=bool(table.measures))
         if stage.shows("trail") and stage.view.show_agent:
             draw_trail(stage, board, stage.snapshot.trail[stage.reached], self.terrain.wind)
         width = board.line_width(stage.unit)
         badge = max(6 * stage.unit, min(board.cell * 0.26, 17 * stage.unit))
-        mark_step(stage, lambda state, action: board.triangle(state, ways[action], least), width, badge)
-        write_board(table, board, ways, self.floors)
+        mark_step(
+            stage, lambda *cell: board.triangle(cell[0], self.spec.action_name(*cell), least), width, badge
+        )
+        walked = self.floors[~np.isin(self.floors, self.exits)] if len(self.exits) else self.floors
+        write_board(TableView(stage, self.legal, walked) if len(self.exits) else table, board, ways, walked)
+        if places and table.measures:
+            texts = table.texts(table.measure, by_action=False)
+            for place in places:
+                stage.text(texts[place], board.centre(self.floors[place]), board.cell * 0.22, bold=True)
         if stage.view.selected is not None:
             mark_selected(stage, board.square(stage.view.selected, least * 1.5), width)
         if stage.view.show_agent:
@@ -55,10 +68,10 @@ class GridScene(Scene):
         size = max(14 * stage.unit, min(board.cell * 0.62, board.cell * 0.16 + 20 * stage.unit))
         at, gaze, shrink = board.centre(stage.snapshot.state), (0, 0), 1.0
         if step is not None:
-            chosen = self.spec.actions[step.action]
-            real = self.spec.actions[self.spec.real_action(step)]
+            chosen = self.spec.action_name(step.state, step.action)
+            real = self.spec.action_name(step.state, self.spec.real_action(step))
             landing = self.spec.landing(step)
-            gaze = symbols.HEADINGS[chosen if stage.phase == "choose" else real]
+            gaze = symbols.HEADINGS.get(chosen if stage.phase == "choose" else real, gaze)
             draw_move(stage, board, step.state, chosen, real)
             if landing == step.next_state:
                 at = glide(stage, board, step.state, landing, real)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from string import ascii_uppercase
 
 import numpy as np
 import pygame
-from pygame import Rect
+from pygame import Rect, Vector2
 
-from envs.grids.maps import CLIFF, GOAL, HOLE, START, WALL
+from envs.grids.maps import CLIFF, EXIT, GOAL, HOLE, START, WALL
 from gui.scenes.drawing import tiles
 from gui.scenes.drawing.numerals import signed
 from gui.scenes.drawing.painter import Painter, inset
@@ -27,6 +28,7 @@ class Terrain:
     icy: bool
     wind: tuple[int, ...]
     prizes: Mapping[int, float]
+    teleports: Mapping[int, int] = field(default_factory=dict)
 
     def fit(self, painter: Painter, area: Rect) -> Board:
         bank, strip = BANK * painter.unit, WIND_STRIP * painter.unit * any(self.wind)
@@ -65,6 +67,19 @@ class Terrain:
         if not board.detailed:
             self._point_out(painter, board, START, painter.palette.ink)
             self._point_out(painter, board, GOAL, painter.palette.reward)
+        self._name_teleports(painter, board)
+
+    def _name_teleports(self, painter: Painter, board: Board) -> None:
+        """A leads to A′, as in the textbook. The names stand in corners, where they cover no number."""
+        names = {
+            end: ascii_uppercase[n % 26] + str(n // 26 or "")
+            for n, end in enumerate(dict.fromkeys(self.teleports.values()))
+        }
+        size, corner = max(0.6 * painter.small, min(board.cell * 0.15, painter.normal)), Vector2(0.34, -0.36)
+        for start, end in self.teleports.items():
+            painter.pill(names[end], board.centre(start) + corner * board.cell, painter.palette.accent, size)
+        for end, name in names.items():
+            painter.pill(f"{name}′", board.centre(end) - corner * board.cell, painter.palette.accent, size)
 
     def _point_out(self, painter: Painter, board: Board, letter: str, colour: str) -> None:
         letters = "".join(self.rows)
@@ -79,6 +94,7 @@ class Terrain:
             WALL: palette.pick("#4a5462", "#8a95a4"),
             CLIFF: "#6b4530",
             GOAL: palette.reward,
+            EXIT: palette.reward,
             START: palette.ink,
         }.items():
             pixels[ord(letter)] = pack(colour)
@@ -95,6 +111,8 @@ class Terrain:
             return tiles.hole(size, palette, self.icy, variant)
         if letter == GOAL:
             return tiles.goal(size, palette, self.icy)
+        if letter == EXIT:
+            return tiles.exit_square(size, palette, self.icy)
         if letter == WALL:
             return tiles.wall(size, palette, variant)
         if letter == CLIFF:

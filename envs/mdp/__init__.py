@@ -1,0 +1,1 @@
+"""Any finite MDP, given as a table of transitions."""
