@@ -4,6 +4,7 @@ Its state at any step is a pure function of the experiment and of the events bef
 """
 
 import time
+from collections.abc import Callable
 from itertools import product
 
 from engine import limits
@@ -13,12 +14,14 @@ from engine.log import make_log
 from engine.loop_runner import NEVER
 from engine.schedules import CONSTANT, GAMMA, GEOMETRIC, RATE, SHAPE
 from engine.settings import Schedule
+from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from engine.user_code.console import console
 from experiments.config.reading import resolve
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.runs.branch import SAMPLES, Branch, Event, sample_episodes
+from experiments.runs.explanation import Explanation
 from experiments.runs.trainer import Checkpoint, Engine, Trainer
 from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
 
@@ -30,6 +33,9 @@ OUTGROWN = 10  # a run that gets more than so many times its episodes has its sc
 
 
 class Run:
+    has_values = can_be_scored = True  # a script may keep no table, or one that tdlab cannot play
+    tell: Callable[[Step, Floats], Explanation] | None = None  # a step, where no algorithm of ours took it
+
     def __init__(
         self,
         experiment: Experiment,
@@ -38,15 +44,17 @@ class Run:
         table: Floats | None = None,
         source: str | None = None,
         reopened: bool = False,
+        trainer: Trainer | None = None,
     ) -> None:
         """Unless `wait_for_compile`, it runs interpreted until the compiler is done.
 
         `table` holds the values to start from. `source` is a student's agent, if not its file's text now.
         In a `reopened` run, that code is not run until a step needs it.
+        A `trainer` replaces the experiment's.
         """
         self.experiment, self.resolved = experiment, resolve(experiment)
         self.source = source if source is not None else read_source(experiment)
-        self.trainer = Trainer(
+        self.trainer = trainer or Trainer(
             experiment, engine, wait_for_compile, table, agent_maker(experiment, self.source)
         )
         self.spec = self.trainer.spec

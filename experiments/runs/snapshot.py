@@ -1,6 +1,7 @@
 """One moment of a run as immutable, picklable data: all that a scene or the explanation shows."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -41,8 +42,13 @@ class Snapshot:
 class Recorder:
     """Takes moments of a trainer, and keeps the trail of the steps that it was shown one by one."""
 
-    def __init__(self, trainer: Trainer, algorithm: Algorithm | None) -> None:
-        self.trainer, self.algorithm = trainer, algorithm
+    def __init__(
+        self,
+        trainer: Trainer,
+        algorithm: Algorithm | None,
+        tell: Callable[[Step, Floats], Explanation] | None = None,
+    ) -> None:
+        self.trainer, self.algorithm, self._tell = trainer, algorithm, tell
         self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
         self._seen = -1
         self._taken: tuple[tuple[int, bool], Snapshot] | None = None
@@ -88,7 +94,7 @@ class Recorder:
         self.follow()
         states, path = zip(*self._trail, strict=True)
         before = step.undo(q) if np.any(step.updates["state"] == step.next_state) else q
-        told = explain(step, trainer.spec, self.algorithm, before)
+        told = self._tell(step, before) if self._tell else explain(step, trainer.spec, self.algorithm, before)
         return Snapshot(
             q,
             visits,
@@ -104,7 +110,7 @@ class Recorder:
 
 def recorder_for(run: Run) -> Recorder:
     return Recorder(
-        run.trainer, None if run.source is not None else ALGORITHMS[run.experiment.agent.algorithm]
+        run.trainer, None if run.source is not None else ALGORITHMS[run.experiment.agent.algorithm], run.tell
     )
 
 

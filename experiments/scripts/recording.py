@@ -154,7 +154,7 @@ class Recording:
     def subjects(self, kind: str) -> list[str]:
         return [note.subject for note in self.notes if note.kind == kind]
 
-    def likeliest_table(self) -> int | None:
+    def likeliest_table(self, among: list[int] | None = None) -> int | None:
         """The one that looks most like action values, by its name and by how it changes."""
 
         def rank(index: int) -> tuple[bool, bool, bool, bool, int]:
@@ -175,7 +175,7 @@ class Recording:
             or (table.fractions and 3 * table.on_action > 2 * table.changes)
             or any(env.sizes and np.prod(env.sizes) == table.rows for env in self.envs)
         ]
-        return max(plausible, key=rank, default=None)
+        return max((index for index in plausible if among is None or index in among), key=rank, default=None)
 
 
 def _is_named_so(table: ScriptTable) -> bool:

@@ -21,6 +21,7 @@ from experiments.scripts.source import read_script
 
 PATIENCE = 20.0  # seconds that a script may spend between two steps
 STARTING = 60.0  # and before its first, on imports
+MOST_STEPS, MOST_BYTES = 20_000_000, 1_800_000_000  # of a recording
 SLICE = 0.05  # seconds
 MOST_SAMPLES = 2000  # of a numeric variable
 _ESCAPES = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|c)")
@@ -68,13 +69,16 @@ class ScriptSession:
     def is_running(self) -> bool:
         return self.recording.outcome == "running"
 
-    def advance(self, steps: int, seconds: float = SLICE) -> None:
-        """By at most so many steps, in about so long. The first call only goes to just before step 0."""
+    def advance(self, steps: int, seconds: float = SLICE, episodes: int = MOST_STEPS) -> None:
+        """By at most so many steps and episodes, in about so long. The first call stops before step 0."""
         if not self.is_running:
             return
         launch, recording = self.launch, self.recording
         if self._started:
-            message, patience = RESULT + encode((steps, seconds)), PATIENCE
+            message, patience = (
+                RESULT + encode((min(steps, MOST_STEPS - len(recording)), episodes, seconds)),
+                PATIENCE,
+            )
         else:
             where = str(launch.folder or recording.path.parent)
             given = str(recording.path), recording.source, list(launch.arguments), where, launch.seed
@@ -92,6 +96,23 @@ class ScriptSession:
             else:
                 self._add_news(news)
                 self._take_steps()
+                self._keep_within_limits()
+
+    def _keep_within_limits(self) -> None:
+        recording = self.recording
+        size = sum(
+            len(each) * each.dtype.itemsize for each in (recording.steps, recording.changes, recording.seen)
+        )
+        if len(recording) >= MOST_STEPS or size >= MOST_BYTES:
+            last = recording.steps[-1:][0]
+            place = place_of(
+                [(recording.files[last["file"]], int(last["line"]))],
+                self._process.setup.folder,
+                recording.sources,
+            )
+            full = f"{len(recording):,} steps, which is all that a recording holds"
+            recording.error = f"{place}It is still running after {full}. Does a loop never end?"
+            self._end("hung")
 
     def stop(self) -> None:
         if self.is_running:
@@ -109,7 +130,7 @@ class ScriptSession:
             where = self.launch.python or "tdlab's own Python"
             text += (
                 f"\nIt ran in {where}. To run it in a Python that has your packages, use "
-                "File > Python for Scripts, or --python PATH."
+                "File ▸ Python for Scripts, or --python PATH."
             )
         self.recording.error, self.recording.error_kinds = text, tuple(error.kinds)
         self._end("raised" if error.kinds else "died" if "ended its process" in text else "hung", 0.5)

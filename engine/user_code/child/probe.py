@@ -33,9 +33,8 @@ class Probe:
         self._buffer = layout.StepBuffer(server.memory)
         self.hooks: Hooks
         self.steps = self._seen = 0  # and numbers of observations, so far
-        self._allowed, self._deadline = 0, 0.0
+        self._allowed, self._episodes_left, self._deadline = 0, 0, 0.0
         self._env: WatchedEnv | None = None  # of the last step
-        self._open = False  # whether the last step's flags can still be changed
         self._envs: list[Any] = []
         self._files: dict[str, int] = {}
         self._notes: set[Any] = set()
@@ -68,9 +67,8 @@ class Probe:
         first = env.reset_at >= 0 or env.over
         self._finish_step(frame, first)
         now = perf_counter()
-        if self.steps >= self._search_step or now > self._search_time or frame.f_code not in self._callers:
-            self._search(frame, env)
-        elif self._empty and any(self._empty):
+        is_due = self.steps >= self._search_step or now > self._search_time
+        if is_due or frame.f_code not in self._callers or any(self._empty):
             self._search(frame, env)
         row = table = -1
         for watch in self._tables:
@@ -82,7 +80,8 @@ class Probe:
         file = self._files.get(frame.f_code.co_filename) or self._number_file(frame.f_code.co_filename)
         epsilon = epsilon if isinstance(epsilon, NUMBERS) and -1e30 < epsilon < 1e30 else NAN
         self._begun = epsilon, frame.f_lineno, row, max(table, 0), file - 1, flags
-        if self.steps >= self._allowed or now > self._deadline:
+        self._episodes_left -= first
+        if self.steps >= self._allowed or self._episodes_left <= 0 or now > self._deadline:
             self._pause({"env": env.number, "seen": list(env.seen), "row": row, "line": frame.f_lineno})
         return True
 
@@ -221,7 +220,9 @@ class Probe:
         while server.unfinished:
             server.unfinished.pop()()
         server.busy = False
-        steps, seconds = server.request(RESULT + encode({**self._take_news(), "upcoming": upcoming}))
+        steps, self._episodes_left, seconds = server.request(
+            RESULT + encode({**self._take_news(), "upcoming": upcoming})
+        )
         server.calls, server.busy = server.calls + 1, True
         self._allowed, self._deadline = self.steps + min(steps, layout.MOST_STEPS), perf_counter() + seconds
 

@@ -141,6 +141,8 @@ class Hooks:
             elif mode not in (None, "human"):
                 base.render_mode = mode
             known = dict(getattr(base.spec, "kwargs", None) or {}, **options)
+            if _builtin_id(package, base):  # its map may have been drawn at random
+                known["desc"] = [b"".join(row).decode() for row in base.desc]
             watched = WatchedEnv(env, _builtin_id(package, base) or base.spec.id, known)
             self._made[builtins.id(watched)] = weakref.ref(env)
             for layer in layers(env):
