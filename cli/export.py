@@ -97,11 +97,11 @@ def _check_names(files: dict[str, Path]) -> None:
 
 
 def _overlays(names: str) -> frozenset[str]:
-    from gui.scenes.view import OVERLAYS
+    from gui.scenes.view import OVERLAYS, VALUE_KINDS
 
     chosen = frozenset(filter(None, map(str.strip, names.lower().split(","))))
-    if unknown := sorted(chosen.difference(OVERLAYS)):
-        raise InputError(f"there is no overlay {unknown[0]}. {suggest(unknown[0], OVERLAYS)}")
+    if unknown := sorted(chosen.difference(OVERLAYS, VALUE_KINDS)):
+        raise InputError(f"there is no overlay {unknown[0]}. {suggest(unknown[0], OVERLAYS + VALUE_KINDS)}")
     return chosen
 
 

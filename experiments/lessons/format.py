@@ -34,7 +34,7 @@ Source = Annotated[str | dict[str, Any] | None, PlainValidator(_name_or_table)]
 Event = Literal[
     "start", "end", "step", "episode", "goal", "reward", "change", "slip", "fall", "sweep", "last sweep"
 ]
-Overlay = Literal["values", "policy", "visits", "optimum", "trail"]
+Overlay = Literal["values", "policy", "visits", "optimum", "trail", "v", "q"]
 UNCOUNTED = ("start", "end", "last sweep")
 
 

@@ -33,6 +33,8 @@ class Snapshot:
     path: Floats | None = None  # their observations
     policy: Array | None = None  # which actions to show as chosen, where that is not greedy on `q`
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
+    about_states: bool = False  # whether V is what is worked out, and so what is shown at first
+    values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
 
     @cached_property
     def q_before(self) -> Floats:

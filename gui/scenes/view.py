@@ -8,6 +8,7 @@ from experiments.runs.snapshot import Phase, Snapshot
 from gui.scenes.drawing.palette import LIGHT, Palette
 
 OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
+VALUE_KINDS = ("v", "q")  # among the overlays, one of these overrules what suits the snapshot
 DEFAULT_OVERLAYS = frozenset({"values", "policy"})
 
 
@@ -30,6 +31,11 @@ class View:
     selected: int | None = None  # the state that the user clicked
     show_agent: bool = True  # not while planning
     scale: float = 1.0  # pixel density times text zoom: the least size of lines and text
+
+    @property
+    def by_state(self) -> bool:
+        """Whether values are shown as V(s), and not as Q(s,a)."""
+        return "v" in self.overlays or ("q" not in self.overlays and self.snapshot.about_states)
 
     @property
     def q(self) -> Floats:

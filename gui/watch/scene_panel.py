@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
 )
 
 from envs.spec import EnvSpec
-from gui.scenes.view import DEFAULT_OVERLAYS
+from gui.scenes.view import DEFAULT_OVERLAYS, VALUE_KINDS
 from gui.watch.explanation_panel import ExplanationPanel
 from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
@@ -22,12 +22,13 @@ from gui.widgets.basic import column, panel
 from playback.messages import Frame
 
 OVERLAY_HELP = {
-    "values": "Show what the agent thinks each action is worth.",
+    "values": "Show what the agent thinks each action or state is worth.",
     "policy": "Show the action that the agent thinks best in each state.",
     "visits": "Show how often the agent has been in each state.",
     "optimum": "Compare with the exact answer: which choices are wrong, and how far each value is off.",
     "trail": "Show the way that the agent has come in this episode.",
 }
+BY_STATE_HELP = "Show one value for each state, V(s), in place of one for each action, Q(s,a)."
 MOST_BUTTONS = 10
 ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 
@@ -51,6 +52,14 @@ class ScenePanel(QWidget):
             switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             switch.toggled.connect(self._apply_overlays)
             row.addWidget(switch)
+        self.by_state = QCheckBox("V(s)")  # on show only where V is, or was at first
+        self.by_state.setToolTip(BY_STATE_HELP)
+        self.by_state.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.by_state.clicked.connect(self.show_by_state)
+        self.by_state.hide()
+        row.addWidget(self.by_state)
+        self._kind: frozenset[str] = frozenset()  # V or Q, if one was asked for
+        self._about_states = False
         self.caption = QLabel()
         self.caption.setProperty("tone", "muted")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -83,7 +92,8 @@ class ScenePanel(QWidget):
         self.action_chosen.emit(action)
 
     def _apply_overlays(self) -> None:
-        self.scene_view.overlays = frozenset(
+        self._show_kind()
+        self.scene_view.overlays = self._kind | frozenset(
             name for name, switch in self.switches.items() if switch.isChecked()
         )
         self.scene_view.update()
@@ -92,6 +102,17 @@ class ScenePanel(QWidget):
     def set_overlays(self, names: frozenset[str]) -> None:
         for name, switch in self.switches.items():
             switch.setChecked(name in names)
+        self._kind = names.intersection(VALUE_KINDS)
+        self._apply_overlays()
+
+    def show_by_state(self, wanted: bool) -> None:
+        """Asking for what suits the scene anyway lets the next one show what suits it."""
+        self._kind = frozenset(() if wanted == self._about_states else ("v" if wanted else "q",))
+        self._apply_overlays()
+
+    def _show_kind(self) -> None:
+        self.by_state.setChecked("v" in self._kind if self._kind else self._about_states)
+        self.by_state.setVisible(self._about_states or bool(self._kind))
 
     def offers(self, overlay: str) -> bool:
         scene = self.scene_view.scene
@@ -108,6 +129,9 @@ class ScenePanel(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         self.scene_view.show_frame(frame)
+        if frame.snapshot.about_states != self._about_states:
+            self._about_states = frame.snapshot.about_states
+            self._show_kind()
         self.explanation.show_frame(frame)
         self.printed.show_text(frame.printed)
         self.caption.setText(frame.caption)

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QObject, Qt, pyqtSignal
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QInputDialog, QLabel, QMenu, QSlider, QWidget
 
-from gui.watch.scene_panel import ARROWS, MOST_BUTTONS, OVERLAY_HELP
+from gui.watch.scene_panel import ARROWS, BY_STATE_HELP, MOST_BUTTONS, OVERLAY_HELP
 from gui.watch.tab import WatchTab
 from playback.messages import Mode, Subject
 from playback.pacing import FLAT_OUT
@@ -120,6 +120,13 @@ class Controls(QObject):
             )
             for number, (name, tip) in enumerate(OVERLAY_HELP.items(), 1)
         }
+        self.by_state = act(
+            "Show State Values &V(s)",
+            self._on_tab(lambda tab, wanted: tab.stage.show_by_state(wanted)),
+            ("V",),
+            BY_STATE_HELP,
+            True,
+        )
         self.arrows = {name: act(name, partial(self._steer, name), (name.capitalize(),)) for name in ARROWS}
         self.digits = [
             act(f"action {n}", order(Player.drive, n), (str((n + 1) % 10),)) for n in range(MOST_BUTTONS)
@@ -224,7 +231,7 @@ class Controls(QObject):
             self.delete_branch: frame is not None and len(frame.curves.branches) > 1,
             **dict.fromkeys((self.step, self.episode), open_ended),
             **dict.fromkeys((self.test, self.drive, self.longer, self.start, self.end), live),
-            **dict.fromkeys((self.faster, self.slower, self.time_lapse), tab is not None),
+            **dict.fromkeys((self.faster, self.slower, self.time_lapse, self.by_state), tab is not None),
             **dict.fromkeys((self.bookmark, self.fork), training),
             **dict.fromkeys(self.plans, spec is not None and spec.model is not None),
             **dict.fromkeys((*self.arrows.values(), *self.digits), driving),
@@ -234,6 +241,7 @@ class Controls(QObject):
             enabled = dict.fromkeys(enabled, False)
         checked = {
             self.drive: driving,
+            self.by_state: tab is not None and tab.stage.by_state.isChecked(),
             self.time_lapse: tab is None or tab.time_lapse,
             **{
                 a: tab is not None and name in tab.stage.scene_view.overlays

@@ -237,6 +237,7 @@ class Menus:
                 *tabs,
                 None,
                 *overlays,
+                self.controls.by_state,
                 None,
                 *self.panels.values(),
                 self.steps_plot,

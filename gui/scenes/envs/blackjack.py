@@ -12,6 +12,7 @@ from gui.scenes.overlays import legend, readouts
 from gui.scenes.overlays.chart import Chart
 from gui.scenes.overlays.marks import mark_reward
 from gui.scenes.overlays.policy import wants_arrows
+from gui.scenes.overlays.surface import SurfaceAxis, draw_surface
 from gui.scenes.overlays.table_view import TableView
 from gui.scenes.scene import Scene
 from gui.scenes.stage import Stage
@@ -81,6 +82,27 @@ class BlackjackScene(Scene):
         if stage.view.show_agent:
             self._draw_table(stage, inset(felt, *[8 * unit] * 4))
         table = TableView(stage, self.legal, np.concatenate([states.ravel() for states in CHARTS]))
+        if stage.view.by_state and stage.shows("values"):
+            self._draw_surfaces(table, hard, soft)
+        else:
+            self._draw_charts(table, hard, soft)
+        legend.draw_legend(table, below, self.spec.actions if table.tinted else (), arrows=False)
+
+    def _draw_surfaces(self, table: TableView, *sides: Rect) -> None:
+        """Each over its chart. As in the book, they leave out the sums at which a card can do no harm."""
+        stage, unit = table.stage, table.stage.unit
+        axes = SurfaceAxis("dealer", "A", "10"), SurfaceAxis("sum", "12", "21")
+        top = max(1.0, round(float(np.nan_to_num(table.values, posinf=0).max()), 1))
+        for ace, side in enumerate(sides):
+            above, under = rows(side, (2, 3), 4 * unit)
+            heights = table.values[ace * CHARTS[0].size :][: CHARTS[1].size].reshape(-1, SHOWN)[::-1]
+            draw_surface(stage, above, heights, *axes, (-1.0, top))
+            chart = inset(under, 20 * unit, 18 * unit, 1, 30 * unit)
+            chart.height = max(1, chart.height * len(CHARTS[ace]) // len(CHARTS[0]))
+            self._draw_chart(table, chart, ace)
+
+    def _draw_charts(self, table: TableView, hard: Rect, soft: Rect) -> None:
+        stage, unit = table.stage, table.stage.unit
         hard = inset(hard, 20 * unit, 18 * unit, 1, 30 * unit)
         chart = Rect(
             soft.left + 20 * unit, hard.top, hard.width, max(1, hard.height * len(CHARTS[1]) / len(CHARTS[0]))
@@ -89,7 +111,6 @@ class BlackjackScene(Scene):
             self._draw_chart(table, rect, ace)
         side = inset(soft, 4 * unit, chart.bottom - soft.top + 32 * unit)
         readouts.draw_readouts(stage, side, self.legal, self.spec.actions, self.spec.state_name)
-        legend.draw_legend(table, below, self.spec.actions if table.tinted else (), arrows=False)
 
     def _draw_table(self, stage: Stage, area: Rect) -> None:
         step, (points, shown, ace) = stage.step, np.unravel_index(stage.state, SHAPE)

@@ -37,12 +37,13 @@ class GridScene(Scene):
         board, ways, least = self.terrain.fit(stage, area), self.spec.actions, 10 * stage.unit
         table = TableView(stage, self.legal, self.floors, self.terrain.icy)
         below.top = min(below.top, self.terrain.draw_bank(stage, board).bottom + round(8 * stage.unit))
+        whole = stage.view.by_state
         colour_board(table, board, ways, self.floors)
         places = np.searchsorted(self.floors, self.exits).tolist() if board.detailed else []
         for place in places:  # an exit's one action has its whole cell
             cell = Rect(0, 0, board.cell, board.cell).move_to(center=board.centre(self.floors[place]))
             stage.box(unpack(int(table.action_colours[0, place, 0])), cell)
-        self.terrain.draw_cells(stage, board, seams=bool(table.measures))
+        self.terrain.draw_cells(stage, board, seams=bool(table.measures) and not whole)
         if stage.shows("trail") and stage.view.show_agent:
             draw_trail(stage, board, stage.snapshot.trail[stage.reached], self.terrain.wind)
         width = board.line_width(stage.unit)

@@ -82,7 +82,7 @@ class TaxiScene(Scene):
         board, table = STREETS.fit(stage, area), TableView(stage, self.legal, states)
         STREETS.draw_bank(stage, board)
         colour_board(table, board, WAYS, CELLS)
-        STREETS.draw_cells(stage, board, seams=bool(table.measures))
+        STREETS.draw_cells(stage, board, seams=bool(table.measures) and not stage.view.by_state)
         self._draw_walls(stage, board)
         if stage.shows("trail") and stage.view.show_agent:
             draw_trail(stage, board, [state // SLICES for state in snapshot.trail[stage.reached]])
@@ -105,7 +105,9 @@ class TaxiScene(Scene):
     @staticmethod
     def _mark(stage: Stage, board: Board, states: Array) -> None:
         def outline(state: int, action: int) -> list[Vector2] | None:
-            return board.triangle(state // SLICES, WAYS[action]) if state in states else None
+            return (
+                board.patch(state // SLICES, WAYS[action], stage.view.by_state) if state in states else None
+            )
 
         width = board.line_width(stage.unit)
         mark_step(stage, outline, width, board.cell * 0.22)

@@ -96,8 +96,19 @@ class Bars:
             for x, truth in zip(self.xs.tolist(), truths.tolist(), strict=True):
                 line = Rect(round(x - width / 2), self.y(truth) - height / 2, width, height)
                 stage.box(stage.palette.ink, line)
+        if stage.view.by_state and stage.shows("values") and len(table.q) > 1:
+            self._draw_levels()
         self._mark()
         self._write(best, truths)
+
+    def _draw_levels(self) -> None:
+        """Each state's value, as a line across its actions."""
+        stage = self.stage
+        for place in np.unique(self.cells[1]).tolist():
+            xs, value = self.xs[self.cells[1] == place], float(self.table.values[place])
+            left, right, y = xs.min() - self.pitch / 2, xs.max() + self.pitch / 2, self.y(value)
+            stage.dashes(stage.palette.accent, [(left, y), (right, y)], 2 * stage.unit)
+            stage.pill(f"V = {short(value)}", ((left + right) / 2, y), stage.palette.accent, stage.small)
 
     def _draw_bar(self, index: int, best: bool) -> None:
         stage, palette, rect = self.stage, self.stage.palette, self._rect(index)
@@ -126,13 +137,13 @@ class Bars:
         """Beyond each bar's end: its value, how far that is off, and signs for chosen, right and wrong."""
         table, stage, palette = self.table, self.stage, self.stage.palette
         size = min(stage.normal, self.pitch * 0.36)
-        roomy = size >= 8 * stage.unit
+        roomy, levelled = size >= 8 * stage.unit, stage.view.by_state and len(table.q) > 1
         values, errors, wrong, optimal = (
             each[self.cells] for each in (table.q, table.of_actions("optimum"), table.wrong, table.optimal)
         )
         for i in range(len(self.xs)) if roomy else np.flatnonzero(best & self.tried)[:MOST_SIGNS].tolist():
             lines = []
-            if roomy and stage.shows("values") and (self.tried[i] or values[i]):
+            if roomy and stage.shows("values") and not levelled and (self.tried[i] or values[i]):
                 lines.append((short(float(values[i])), palette.ink))
             if roomy and stage.shows("optimum") and self.tried[i]:
                 lines.append((difference(float(errors[i])), palette.muted))

@@ -66,5 +66,9 @@ class Board:
         centre, out = self.centre(cell) - (0.5, 0.5), Vector2(HEADINGS[way]) * self.cell * 0.47
         return [centre + out + out.rotate(90), centre + out - out.rotate(90), centre]
 
+    def patch(self, cell: int, way: str, whole: bool, least: float = 0) -> list[Vector2]:
+        """Where a move's value is shown."""
+        return self.square(cell, least) if whole else self.triangle(cell, way, least)
+
     def line_width(self, unit: float) -> float:
         return max(2.6 * unit, min(self.cell * 0.04, 5 * unit))

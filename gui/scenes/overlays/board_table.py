@@ -34,6 +34,8 @@ def colour_board(table: TableView, board: Board, ways: tuple[str, ...], cells: A
     stage = table.stage
     mosaic = stage.keep("board", board, lambda: Mosaic(_patches(board, ways, cells), stage.unit))
     colours = table.action_colours if board.detailed else table.map_colours
+    if board.detailed and stage.view.by_state:
+        colours = np.broadcast_to(table.state_colours, colours.shape)
     if not board.detailed and stage.shows("optimum"):  # most cells have no arrow to be wrong
         colours[table.wrong.any(axis=0)] = pack(mix(stage.palette.panel, stage.palette.bad, 0.55))
     stage.surface.blit(mosaic.coloured(colours), board.rect)
@@ -47,7 +49,7 @@ def write_board(table: TableView, board: Board, ways: tuple[str, ...], cells: Ar
     room, centres = board.cell / min(table.stage.scale, table.stage.unit), board.centres(cells)
     if not table.measures or room < ONE_NUMBER:
         draw_arrows(table, ways, centres, board.cell * (0.46 if room >= ONE_NUMBER else 0.64))
-    elif room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys():
+    elif table.stage.view.by_state or room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys():
         _write_states(table, board, ways, centres)
     else:
         _write_actions(table, board, ways, centres, room >= TWO_LINES and len(table.measures) > 1)

@@ -55,6 +55,11 @@ def draw_readouts(
         stage.note(title(state), at, "topleft", half.right - at[0])
         stage.clickable(half, state)
         table = TableView(stage, legal, np.array([state]))
+        if stage.view.by_state:
+            box = _boxes(inset(half, top=18 * stage.unit), 1, stage.unit)[0]
+            _draw_state(table, box)
+            outlines.update({(state, action): corners(box) for action in range(len(names))})
+            continue
         actions = _shown_actions(table)
         boxes = _boxes(inset(half, top=18 * stage.unit), len(actions), stage.unit)
         for action, box in zip(actions, boxes, strict=True):
@@ -92,6 +97,14 @@ def action_text(table: TableView, action: int, roomy: bool) -> str:
             text = text or "0"
         texts.append(f"×{text}" if measure == "visits" else text)
     return f"{texts[0]} ({texts[1]})" if len(texts) > 1 and texts[1] else texts[0]
+
+
+def _draw_state(table: TableView, box: Rect) -> None:
+    stage, measure = table.stage, (table.measures or ["values"])[-1]
+    text = table.texts(measure, by_action=False, write_value=short)[0] or "0" * (measure != "optimum")
+    stage.box(mix(stage.palette.panel, stage.palette.muted, 0.12), box, GAP * stage.unit)
+    before = {"values": "V = ", "visits": "×", "optimum": "V off by "}[measure]
+    stage.text(text and before + text, box.center, bold=bool(table.known[0]), width=box.width)
 
 
 def _draw_action(table: TableView, box: Rect, action: int, name: str) -> None:

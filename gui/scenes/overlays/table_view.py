@@ -39,7 +39,9 @@ class TableView:
         self.known = self.tried.any(axis=0)
         self.best = np.fmax.reduce(self.q if self.exists.all() else np.where(self.exists, self.q, -np.inf))
         self.values = self.best
-        if stage.snapshot.policy is not None:
+        if stage.snapshot.values is not None:
+            self.values = stage.snapshot.values.take(states)
+        elif stage.snapshot.policy is not None:
             self.values = (self.q * self.chosen).sum(axis=0) / np.maximum(self.chosen.sum(axis=0), 1)
         self.measures = [measure for measure in MEASURES if stage.shows(measure)]
         self.measure = self.measures[0] if self.measures else "values"
