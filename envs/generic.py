@@ -1,90 +1,126 @@
-"""Any other Gymnasium environment with discrete actions and observations that a table can hold."""
+"""Any other environment: Gymnasium's own, an installed package's, or a user's."""
 
-import math
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from engine import limits
-from engine.errors import InputError
-from envs.gym.making import facts_of
-from envs.spec import OUR_LIMIT, EnvConfig, EnvSpec
-from envs.variables import Variable, cut
-
-MOST_VARIABLES = 12
-DEFAULT_STATES = 50_000  # even bins are chosen to stay under this
-DEFAULT_BINS = 10
-UNBOUNDED = 1e30  # some environments write infinity as the largest float32
+from engine.rng import Rng
+from envs.gym.absent import AbsentEnv
+from envs.gym.default_bins import make_variables
+from envs.gym.layout import HEADINGS, heading_of
+from envs.gym.making import make_stepper
+from envs.gym.survey import Survey, take_survey
+from envs.spec import EnvConfig, EnvSpec
+from envs.variables import Variable
 
 
-def _variables(space: Mapping[str, Any], env_id: str) -> list[dict[str, Any]]:
-    kind = space["kind"]
-    if kind == "Tuple":
-        return [variable for part in space["parts"] for variable in _variables(part, env_id)]
-    if kind == "Discrete":
-        return [{"size": int(space["n"]), "first": int(space["start"])}]
-    if kind == "MultiDiscrete":
-        counts = zip(space["nvec"].flat, space["start"].flat, strict=True)
-        return [{"size": int(n), "first": int(first)} for n, first in counts]
-    if kind not in ("Box", "MultiBinary"):
-        advice = "Wrap it to give Discrete, MultiDiscrete, Tuple or Box observations."
-        raise InputError(f"{env_id} has {kind} observations. {advice}", "env.id")
-    shape = space["shape"]
-    if math.prod(shape) > MOST_VARIABLES:
-        what = "an image" if len(shape) > 1 else "a vector"
-        advice = f"A table can hold up to {MOST_VARIABLES}: wrap it to give a few that matter."
-        size = " × ".join(map(str, shape))
-        raise InputError(f"{env_id} observes {what} of {size} numbers. {advice}", "env.id")
-    if kind == "MultiBinary":
-        return [{"size": 2}] * math.prod(shape)
-    bounds = zip(space["low"].ravel().tolist(), space["high"].ravel().tolist(), strict=True)
-    whole = np.issubdtype(space["low"].dtype, np.integer)
-    return [
-        {"size": high - low + 1, "first": low}
-        if whole and high - low < 1000
-        else {"edges": (), "low": float(low), "high": float(high)}
-        for low, high in bounds
-    ]
+def _as_shown(variable: Variable, whole: bool) -> Variable:
+    """Bins that each hold one whole number are shown as those numbers."""
+    edges = variable.edges
+    if whole and edges and edges[0] % 1 == 0.5 and all(abs(b - a - 1) < 1e-9 for a, b in pairwise(edges)):
+        return replace(variable, edges=None, first=int(edges[0] - 0.5))
+    return variable
 
 
 class GenericEnv(EnvSpec):
     options_model = None
     binned = True
+    optional_mask = True
 
     @classmethod
     def needs_gymnasium(cls, options: Mapping[str, Any]) -> bool:
         return True
 
-    def __init__(self, config: EnvConfig) -> None:
+    def __init__(self, config: EnvConfig, stored: Survey | None = None, lacking: str = "") -> None:
+        """With a `stored` survey, nothing is made, and a step says what is `lacking`."""
         super().__init__(config)
-        env = facts_of(self.make_gymnasium())
-        actions = env["actions"]
-        if actions["kind"] != "Discrete":
-            kind = "continuous" if actions["kind"] == "Box" else actions["kind"]
-            advice = "Use its discrete version, or wrap it in gymnasium.wrappers.DiscretizeAction."
-            raise InputError(
-                f"{config.id} has {kind} actions, and a table needs Discrete ones. {advice}", "env.id"
-            )
-        if actions["n"] > limits.TABLE_VALUES:
-            raise InputError(f"{config.id} has more than {limits.TABLE_VALUES:,} actions.", "env.id")
-        self.actions = tuple(f"action {actions['start'] + i}" for i in range(actions["n"]))
-        found = _variables(env["observations"], config.id)
-        variables = tuple(Variable(f"obs_{i}", f"obs_{i}", **facts) for i, facts in enumerate(found))
-        self.variables, self.bins = cut(variables, config.bins, self._default_bins(variables))
-        self.observed = len(variables)
-        self.default_limit = min(env["limit"] or OUR_LIMIT, limits.EPISODE_STEPS)
-        self.threshold, self.renders = env["threshold"], env["renders"]
+        self.survey, self.model = (stored, None) if stored else take_survey(config)
+        survey, self.lacking = self.survey, lacking
+        self.variables, self.bins = make_variables(survey.variables, config.bins)
+        self.actions, self.observed, self.binned = (
+            tuple(survey.actions),
+            len(self.variables),
+            not survey.is_discrete,
+        )
+        self.default_limit, self.threshold, self.renders = survey.limit, survey.threshold, survey.draws
+        self.optional_mask = survey.has_masks
+        self.learns_mask = survey.has_masks and config.mask is not False and self.model is None
+        self.shown_variables = self._shown_variables()
+        self.keys = {way: action for action, way in reversed(list(enumerate(self.ways()))) if way}
+        self.state_names = tuple(survey.states)
 
-    def _default_bins(self, variables: tuple[Variable, ...]) -> dict[str, Any]:
-        wanting = [v for v in variables if v.edges is not None and v.name not in self.config.bins]
-        for variable in wanting:
-            if max(-variable.low, variable.high) > UNBOUNDED:
-                example = f"{variable.name} = {{ low = -1, high = 1, count = 6 }}"
-                message = f"it has no bounds, so say how to cut it under [env.bins], such as {example}."
-                raise InputError(message, f"env.bins.{variable.name}")
-        room = DEFAULT_STATES / math.prod(variable.size for variable in variables)
-        count = max(2, min(DEFAULT_BINS, int(room ** (1 / max(1, len(wanting))))))
-        return {
-            v.name: {"low": v.low, "high": v.high, "count": count} if v.low < v.high else [] for v in wanting
-        }
+    @property
+    def notes(self) -> list[str]:
+        return [self.lacking] if self.lacking else [*self.survey.notes, *self._note_on_bins()]
+
+    def _shown_variables(self) -> tuple[Variable, ...]:
+        layout = self.survey.layout
+        if layout.grid is None:
+            pairs = zip(self.variables, self.survey.variables, strict=True)
+            return tuple(_as_shown(variable, observed.seen_whole) for variable, observed in pairs)
+        labels = ["column" if layout.axes and layout.axes[0] == axis else "row" for axis in range(2)]
+        return tuple(Variable(label, label, size) for label, size in zip(labels, layout.grid, strict=True))
+
+    def _note_on_bins(self) -> list[str]:
+        uncut = [
+            v.label
+            for v in self.variables
+            if v.edges == () and v.name not in self.config.bins and v.low < v.high
+        ]
+        text = f"A table has no room for all that it observes, so it ignores {len(uncut)} numbers"
+        return [f"{text}, from {uncut[0]} on. Choose others under env.bins."] if uncut else []
+
+    def ways(self, axes: tuple[int, int] | None = None) -> tuple[str, ...]:
+        """Where each action leads on a chart of two shown variables, by default the layout's; or empty."""
+        layout = self.survey.layout
+        is_own = axes in (None, layout.axes)
+        named = tuple((heading_of(name) or "") * is_own for name in self.actions)
+        if (axes := axes or layout.axes) is None or not np.any(layout.moves):
+            return named
+        signs = [-1 if reverse else 1 for reverse in self.reversals(axes)]
+        by_step = {step: way for way, step in HEADINGS.items()}
+        ways = [
+            by_step.get((move[axes[0]] * signs[0], move[axes[1]] * signs[1]), "") for move in layout.moves
+        ]
+        return tuple(way * (ways.count(way) == 1) for way in ways)  # an arrow must tell its action
+
+    def reversals(self, axes: tuple[int, int]) -> tuple[bool, bool]:
+        """Whether these shown variables grow leftwards, and upwards."""
+        layout = self.survey.layout
+        own = dict(zip(enumerate(layout.axes or ()), layout.reverse, strict=False))
+        return own.get((0, axes[0]), False), own.get(
+            (1, axes[1]), self.shown_variables[axes[1]].edges is not None
+        )
+
+    @property
+    def only_on_gymnasium(self) -> bool:
+        return self.model is None
+
+    def drawn(self, builder: Rng) -> EnvSpec:
+        """With a `legal` of its own, which the adapter fills in as states are met."""
+        if not self.learns_mask:
+            return self
+        own = copy(self)
+        own.legal = np.ones(self.table_shape, np.bool_)
+        return own
+
+    def make_stepper(self) -> Any:
+        if self.lacking:
+            return AbsentEnv(self.lacking, self.survey, self.variables)
+        return make_stepper(self.config.id, self.config.options, self.config.levels)[0]
+
+    def state_name(self, state: int) -> str:
+        if self.state_names:
+            return self.state_names[state]
+        if self.survey.is_discrete:
+            number, grid = f"state {state + self.variables[0].first}", self.survey.layout.grid
+            if not grid or min(grid) == 1:
+                return number
+        places = np.unravel_index(state, [variable.size for variable in self.shown_variables])
+        pairs = zip(self.shown_variables, places, strict=True)
+        told = ", ".join(f"{v.label} {v.bin_name(int(place))}" for v, place in pairs if v.size > 1)
+        return f"{number} ({told})" if self.survey.is_discrete else told or "the only state"

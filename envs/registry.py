@@ -11,6 +11,7 @@ from envs.generic import GenericEnv
 from envs.grids.cliff import Cliff, SlipperyCliff
 from envs.grids.frozen_lake import FrozenLake
 from envs.grids.painted import DynaMaze, Painted, Windy
+from envs.gym.ids import names_code
 from envs.mdp.spec import MDP_ID, Mdp
 from envs.spec import EnvConfig, EnvSpec
 from envs.textbook.bandit import Bandit
@@ -46,7 +47,7 @@ ENVIRONMENTS = {
 def entry_for(env_id: str) -> RegisteredEnv:
     if env_id in ENVIRONMENTS:
         return ENVIRONMENTS[env_id]
-    for known in ENVIRONMENTS:
+    for known in () if names_code(env_id) else ENVIRONMENTS:
         name = known.rpartition("-v")[0]
         if env_id.lower().partition("-v")[0] == name.lower():  # retired, misspelt, or without its version
             raise InputError(f"there is no {env_id} now. Use {known}.", "env.id")

@@ -1,7 +1,7 @@
 """All that tdlab knows of an environment beyond its dynamics: names, units, layout, how to build it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -16,7 +16,7 @@ from engine.protocols import FIRST_ENDING, Env, Transition
 from engine.rng import Rng
 from engine.settings import Section
 from engine.step import Step
-from envs.gym.making import make_gymnasium
+from envs.gym.making import make_gymnasium, stepper_of
 from envs.table import make_table_env
 from envs.variables import Variable
 
@@ -38,6 +38,11 @@ class EnvConfig:
     bins: Mapping[str, Any] = field(default_factory=dict)
     max_steps: int | None = None
     mask: bool | None = None
+    levels: int | None = None
+    layout: Sequence[int] | None = None
+    action_names: Sequence[str] | None = None
+    state_names: Sequence[str] | None = None
+    variable_names: Sequence[str] | None = None
     model: str | None = None
     start: str | int | Mapping[str, float] | None = None
 
@@ -49,9 +54,9 @@ class EnvSpec:
     scene: ClassVar[str] = "frame"
     letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
     takes_model: ClassVar[bool] = False  # whether it takes env.model and env.start
-    binned: ClassVar[bool] = False  # whether it takes [env.bins]
+    binned: bool = False  # whether it takes [env.bins]
     in_gymnasium: ClassVar[bool] = True
-    optional_mask: ClassVar[bool] = False  # whether `env.mask` can take actions away
+    optional_mask: bool = False  # whether `env.mask` can take actions away
     episode_word: ClassVar[str] = "episode"
 
     actions: tuple[str, ...]
@@ -63,6 +68,8 @@ class EnvSpec:
     observed: int = 1  # the length of `Env.observation`
     bins: Mapping[str, Any] = {}  # [env.bins] with the defaults spelled out
     renders: bool = False  # whether Gymnasium's own picture should be shown
+    learns_mask: bool = False  # whether `legal` is filled in from info["action_mask"] during a run
+    lacking: str = ""  # if it cannot be made here, what a saved run needs in order to go on
     model: Model | None = None
     goal: int | None = None  # the ending that counts as success
     threshold: float | None = None  # Gymnasium's registered pass mark
@@ -118,7 +125,7 @@ class EnvSpec:
 
     @property
     def notes(self) -> list[str]:
-        """On how it was read, for whoever solves it."""
+        """What the user should know of how it was read."""
         return []
 
     def check_discount(self, gamma: float) -> None:
@@ -142,6 +149,10 @@ class EnvSpec:
     def make_gymnasium(self, **extra: Any) -> Any:
         return make_gymnasium(self.config.id, {**self.config.options, **extra})
 
+    def make_stepper(self) -> Any:
+        """The real environment, as the adapter steps it."""
+        return stepper_of(self.make_gymnasium())
+
     def is_possible(self, observation: Floats, episode_step: int) -> bool:
         """Whether its compiled form can go on from this observation, which comes from a file."""
         return within(observation, -1e6, 1e6)
@@ -160,20 +171,20 @@ class EnvSpec:
         return FIRST_ENDING
 
     @property
-    def _is_table(self) -> bool:
+    def is_table(self) -> bool:
         return type(self).own_env is EnvSpec.own_env
 
     def observation_of(self, state: int, observation: Floats) -> Any:
         """What Gymnasium would give as the observation, where tdlab's own form is in this state."""
         if self.binned:
             return observation[: len(self.variables)].astype(np.float32)
-        if self._is_table or len(self.variables) == 1:
+        if self.is_table or len(self.variables) == 1:
             return state
         return tuple(map(int, np.unravel_index(state, self.shape)))
 
     def info_of(self, step: Transition, observation: Floats) -> dict[str, Any]:
         """And as the info. A table of transitions gives the probability of the outcome that it drew."""
-        if self.model is None or not self._is_table:
+        if self.model is None or not self.is_table:
             return {}
         return {"prob": float(self.model.probability[step.state, step.action, int(observation[0])])}
 

@@ -29,6 +29,7 @@ class Variable:
     limit: float | None = None  # the episode fails beyond ± this
     is_angle: bool = False
     unit: str = ""
+    names: tuple[str, ...] = ()  # of a discrete variable's values, if they have any
 
     @property
     def scale(self) -> float:
@@ -52,7 +53,7 @@ class Variable:
 
     def bin_name(self, index: int) -> str:
         if self.edges is None:
-            return str(index + self.first)
+            return self.names[index] if self.names else str(index + self.first)
         if not self.edges:
             return "anything"
         if index == 0:

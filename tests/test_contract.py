@@ -101,7 +101,7 @@ def test_a_trained_agents_long_episodes_match_to_the_last_bit(
         settings = option, f"seed={seed}", "episodes=100", "agent.alpha=0.001", "exploration.epsilon=0"
         compiled, _, real = on_every_engine(env_id, *settings, steps=4001, table=teacher.q)
         assert is_trained(compiled.branch.log)
-        assert compiled.trainer.env.observation.tolist() == list(real.trainer.env.env.unwrapped.state)
+        assert compiled.trainer.env.observation.tolist() == list(real.trainer.env.stepper.env.unwrapped.state)
 
 
 @pytest.mark.parametrize("env_id", ["FrozenLake8x8-v1", "Taxi-v4", "CliffWalkingSlippery-v1", "Blackjack-v1"])

@@ -142,8 +142,8 @@ class ActionValues(NamedTuple):
 def make_action_values(
     function: ValueFunction, legal: Array, schedules: Schedules, record: Record, unroll: bool = True
 ) -> ActionValues:
-    """Without `unroll`, one compiled loop serves any number of actions."""
+    """Without `unroll`, one compiled loop serves any number of actions. A writeable `legal` may change."""
     visits, updated = np.zeros(legal.shape, np.int64), np.zeros(legal.shape, np.int64)
-    masked, actions = not legal.all(), legal.shape[1]
+    masked, actions = legal.flags.writeable or not legal.all(), legal.shape[1]
     unrolled = tuple(range(actions)) if unroll and not masked and 1 < actions <= FEW_ACTIONS else ()
     return ActionValues(function, visits, updated, legal, masked, unrolled, schedules, record, 0)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
 from engine.settings import Schedule, Section, fields_of
-from envs.registry import entry_for
+from envs.registry import ENVIRONMENTS, entry_for
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 
 STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
@@ -15,6 +15,7 @@ SPECIALISED: dict[str, tuple[type[Section], tuple[str, ...]]] = {
     "agent": (AgentSettings, ("n", "lambda", "first_visit", "planning_steps", "bonus")),
     "exploration": (ExplorationSettings, ("temperature", "confidence")),
 }
+GENERIC_SETTINGS = "env.levels", "env.layout", "env.action_names", "env.state_names", "env.variable_names"
 LEAST_FACTOR, MOST_AMOUNT = 0.75, 0.1  # between them, a rate could be meant for any shape
 
 
@@ -120,6 +121,8 @@ def why_unread(experiment: Experiment, key: str) -> str:
         strategy = experiment.exploration.strategy
         reader = STRATEGY_SETTINGS.get(name, strategy)
         return "" if reader == strategy else f"it belongs to the strategy {reader}, and this is {strategy}"
+    if key in GENERIC_SETTINGS and experiment.env.id in ENVIRONMENTS:
+        return "it is for environments that are not built in"
     if key == "env.mask" and not entry_for(experiment.env.id).kind.optional_mask:
         return "this environment has no mask to turn on or off"
     return _unread_by_env(experiment.env, inner[0]) if (section, name) == ("env", "options") else ""

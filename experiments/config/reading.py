@@ -7,8 +7,8 @@ environment brings that environment's defaults.
 import json
 import re
 import tomllib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from functools import cache, lru_cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from engine.errors import InputError, suggest
 from engine.user_code import folders
 from envs.grids.drawings import number_grid
 from envs.grids.maps import MAP_BYTES, check_map, read_drawing
+from envs.gym.ids import file_in, with_file
 from envs.mdp.spec import MDP_ID
 from envs.registry import describe, entry_for
 from envs.spec import EnvConfig, EnvSpec
@@ -50,7 +51,9 @@ def code_named_in(draft: Draft) -> str | None:
     named = []
     if isinstance(agent, dict) and "file" in agent:
         named.append(f"the agent {agent['file']}")
-    if isinstance(env, dict) and ":" in str(env.get("id")):
+    if isinstance(env, dict) and (file := file_in(str(env.get("id")))):
+        named.append(f"the environment {file[0]}")
+    elif isinstance(env, dict) and ":" in str(env.get("id")):
         named.append(f"the module {str(env['id']).partition(':')[0]}")
     return " and ".join(named) or None
 
@@ -78,6 +81,9 @@ def anchor(draft: Draft, folder: Path) -> Draft:
         name = draft[section].get(key) if isinstance(draft.get(section), dict) else None
         if isinstance(name, str) and "\n" not in name:
             draft = override(draft, f"{section}.{key}", str(folder.absolute() / name))
+    env_id = draft["env"].get("id") if isinstance(draft.get("env"), dict) else None
+    if isinstance(env_id, str) and (file := file_in(env_id)):
+        draft = draft | {"env": draft["env"] | {"id": with_file(env_id, folder.absolute() / file[0])}}
     return draft
 
 
@@ -87,6 +93,8 @@ def read_draft(source: str | Path, trust: bool = False) -> Draft:
         raise InputError(f"there is no preset or file {source}. {suggest(str(source), shipped('presets'))}")
     if path.suffix.lower() in MODEL_SUFFIXES:
         return model_draft(path)
+    if file_in(str(source)):  # to name a Python file is to ask that it be run
+        return anchor({"title": Path(str(source)).name[:200], "env": {"id": str(source)}}, Path.cwd())
     draft = read_toml(path)
     require_trust(draft, path, trust)
     return anchor(draft, path.parent)
@@ -232,14 +240,37 @@ def with_defaults(draft: Draft) -> Draft:
 
 
 @lru_cache(maxsize=4)
-def _describe(env_json: str) -> EnvSpec:
+def _describe(env_json: str, version: object) -> EnvSpec:
     env = json.loads(env_json)
     return describe(EnvConfig(**env | {"map": env["map"] and tuple(env["map"])}))
 
 
+def _key_of(env: EnvSettings) -> tuple[str, object]:
+    """A file that has been saved since is another environment."""
+    version = None
+    if file := file_in(env.id):
+        with suppress(OSError, ValueError):
+            version = Path(file[0]).stat().st_mtime_ns
+    return env.model_dump_json(), version
+
+
+_stand_ins: dict[tuple[str, object], EnvSpec] = {}
+
+
+@contextmanager
+def standing_in(env: EnvSettings, spec: EnvSpec) -> Iterator[None]:
+    """Meanwhile, this is what these settings describe."""
+    _stand_ins[key := _key_of(env)] = spec
+    try:
+        yield
+    finally:
+        del _stand_ins[key]
+
+
 def spec_of(env: EnvSettings) -> EnvSpec:
     """The same for every seed; see `EnvSpec.drawn`."""
-    return _describe(env.model_dump_json())
+    key = _key_of(env)
+    return _stand_ins.get(key) or _describe(*key)
 
 
 def check(draft: Draft) -> Experiment:
@@ -259,6 +290,8 @@ def load(source: str | Path, settings: Iterable[str] = (), trust: bool = False) 
 def resolve(experiment: Experiment) -> Experiment:
     """With nothing left to a default or to the number of episodes, as a saved run keeps it."""
     spec = spec_of(experiment.env)
-    spelled = {"max_steps": spec.max_steps, "bins": dict(spec.bins)}
+    spelled = {"max_steps": spec.max_steps, "bins": dict(spec.bins)} | (
+        {"mask": True} if spec.learns_mask else {}
+    )
     env = validate(EnvSettings, experiment.env.model_dump() | spelled, "env")
     return experiment.with_rates().model_copy(update={"env": env})

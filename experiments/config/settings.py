@@ -106,13 +106,36 @@ class EnvSettings(Section):
     mask: bool | None = Field(
         None,
         title="Legal actions only",
-        description='Keep to the actions that info["action_mask"] allows. On Taxi, this is off unless set.',
+        description='Keep to the actions that info["action_mask"] allows. On by default, except on Taxi.',
     )
     options: dict[str, Any] = Field(
         {}, title="Options", description="The environment's own, as gymnasium.make takes them."
     )
     bins: dict[str, Cut] = Field(
         {}, title="Bins", description="How each continuous variable is cut into states."
+    )
+    levels: int | None = Field(
+        None,
+        ge=2,
+        le=1000,
+        title="Action levels",
+        description="How many values a continuous action can take: 5, or 3 each if there are several.",
+    )
+    layout: list[Annotated[int, Field(ge=1)]] | None = Field(
+        None,
+        min_length=2,
+        max_length=2,
+        title="Layout",
+        description="The rows and columns in which numbered states are drawn, such as [3, 4].",
+    )
+    action_names: list[str] | None = Field(
+        None, title="Action names", description='A name for each action, such as ["left", "right"].'
+    )
+    state_names: list[str] | None = Field(
+        None, title="State names", description="A name for each state, where the states are numbered."
+    )
+    variable_names: list[str] | None = Field(
+        None, title="Variable names", description='A name for each observed number, such as ["x", "y"].'
     )
 
 

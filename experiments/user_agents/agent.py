@@ -34,8 +34,6 @@ class Observer:
 
     def __init__(self, spec: EnvSpec, env: Env) -> None:
         self.spec, self.env = spec, env
-        if isinstance(env, GymnasiumEnv):
-            env.want_info()
 
     def _observation(self, state: int) -> Any:
         if isinstance(self.env, GymnasiumEnv):

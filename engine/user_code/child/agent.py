@@ -77,7 +77,7 @@ class Role:
         self._act: Any = vars(module).get("act")
         return [name for name in ("learn", "act") if callable(vars(module).get(name))]
 
-    def learn(self, message: bytes) -> int | None:
+    def on_step(self, message: bytes) -> int | None:
         """Returns the next action that was offered, if it was not taken."""
         self.step = step = Step(self, message)
         if self.offer != NO_OFFER:

@@ -20,6 +20,8 @@ import numpy as np
 
 _RENAMED_NUMPY = {"float": float, "int": int, "bool": bool, "object": object, "bool8": np.bool_}
 _RENAMED_NUMPY.update({"float_": np.float64, "Inf": np.inf, "NaN": np.nan, "NINF": -np.inf})
+# The viewer can be imported, as many environments do at their top, but draws nothing.
+_REMOVED_MODULES = "gym.envs.toy_text.discrete", "gym.wrappers.monitor", "gym.envs.classic_control.rendering"
 _FOUR_VALUES = re.compile(r"^[ \t(\[]*(?:[\w.]+\s*,\s*){3}[\w.]+[ )\]]*=[^=\n]*\.step\(", re.M)
 _FIVE_VALUES = re.compile(r"^[ \t(\[]*(?:[\w.]+\s*,\s*){4}[\w.]+[ )\]]*=[^=\n]*\.step\(", re.M)
 _RESET_PAIR = re.compile(r"^[ \t(]*[\w.]+\s*,\s*\*?\w+[ )]*=\s*[\w.]+\.reset\([^()]*\)\s*(#|$)", re.M)
@@ -117,6 +119,23 @@ class OldCalls:
         return self._inner.render()
 
 
+class OldGenerator(np.random.Generator):
+    """An old environment's `np_random` was a RandomState, which has these names too."""
+
+    def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
+        return self.integers(low, high, size, dtype)
+
+    def rand(self, *shape: int) -> Any:
+        return self.random(shape or None)
+
+    def randn(self, *shape: int) -> Any:
+        return self.standard_normal(shape or None)
+
+
+def _np_random(seed: int | None = None) -> tuple[OldGenerator, int | None]:
+    return OldGenerator(np.random.PCG64(seed)), seed
+
+
 def _monitor(env: Any, *_: Any, **__: Any) -> Any:
     listener("Monitor")
     return env
@@ -208,7 +227,7 @@ class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name.partition(".")[0] != "gym" or not importlib.util.find_spec("gymnasium"):
             return None
-        removed = name in ("gym.envs.toy_text.discrete", "gym.wrappers.monitor")
+        removed = name in _REMOVED_MODULES
         if not removed and not importlib.util.find_spec(f"gymnasium{name[3:]}"):
             return None
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
@@ -251,6 +270,7 @@ class _Finder:
         if name == "gym":
             listener("import gym")
             restore_numpy_names()
+            gymnasium.Env.seed = lambda self, seed=None: [seed]
             return {"make": make, "register": register, "__version__": "0.26.2", **_old_classes(gymnasium)}
         if name in ("gym.envs", "gym.envs.registration"):
             return {"make": make, "register": register}
@@ -258,6 +278,8 @@ class _Finder:
             return {"Monitor": _monitor, "RecordVideo": _monitor}
         if name == "gym.envs.toy_text.discrete":
             return {"DiscreteEnv": _discrete_env(gymnasium)}
+        if name == "gym.utils.seeding":
+            return {"np_random": _np_random}
         if name == "gym.logger":
             return {"set_level": lambda level: None, "ERROR": 40, "WARN": 30, "INFO": 20}
         return {}

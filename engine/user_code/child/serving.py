@@ -37,7 +37,7 @@ class Server:
                 name, arguments = decode(request[1:])
                 answer = RESULT + encode(getattr(self._role, name)(*arguments))
             else:
-                answer = RESULT + encode(self._role.learn(request))
+                answer = RESULT + encode(self._role.on_step(request))
         except BaseException as error:
             answer = ERROR + encode(_described(error))
         while self.unfinished:

@@ -29,7 +29,8 @@ def own_envs_importable(monkeypatch):
         ("tuple", (3, 2), [1, 2, 3, 4]),
         ("whole box", (5,), [1, 2, 3, 4]),
         ("binary", (2, 2, 2), [1, 2, 3, 4]),
-        ("box", (10,), [2, 5, 7, 9]),
+        ("box", (5,), [1, 2, 3, 4]),
+        ("unbounded", (5,), [1, 2, 3, 4]),
     ],
 )
 def test_each_kind_of_space_is_numbered_from_zero_and_learned(make_run, view, shape, states):
@@ -64,11 +65,8 @@ def test_acrobot_steps_as_plain_gymnasium_does(make_run):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (["Pendulum-v1"], "continuous actions.*DiscretizeAction"),
-        (["MountainCarContinuous-v0"], "continuous actions"),
+        (["Acrobot-v1", "env.levels=3"], "env.levels: .*no continuous action"),
         ([LINE, "env.options.view=image"], "an image of 84 × 84 × 3.*wrap it"),
-        ([LINE, "env.options.view=dict"], "Dict observations. Wrap it"),
-        ([LINE, "env.options.view=unbounded"], r"env.bins.obs_0: it has no bounds.*\[env.bins\]"),
         ([LINE, "env.options.colour=red"], "env.options: .*colour"),
         (["own_envs:Needy-v0"], "package that is missing.*a_package_that_is_missing.*Install"),
         (["no_such_module:Line-v0"], "no_such_module.*beside the experiment file"),
@@ -88,7 +86,7 @@ def test_what_cannot_run_says_what_to_do(make_run, settings, words):
         make_run(*settings)
 
 
-def test_unbounded_observations_run_once_they_have_bins(make_run):
+def test_unbounded_observations_keep_to_the_bins_that_they_are_given(make_run):
     run = make_run(LINE, "env.options.view=unbounded", "env.bins.obs_0=[1, 3]")
     states = []
     for _ in range(4):

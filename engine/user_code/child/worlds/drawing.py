@@ -1,0 +1,62 @@
+"""Gets a picture out of an environment, in whichever way it draws."""
+
+from __future__ import annotations
+
+import inspect
+import io
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+
+
+class _ClockThatNeverWaits:
+    def tick(self, framerate: float = 0) -> int:
+        return 0
+
+    tick_busy_loop = get_time = get_rawtime = get_fps = tick
+
+
+def stay_off_screen() -> None:
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+
+
+def never_wait() -> None:
+    """tdlab sets the pace. Only for a process that is the user's own."""
+    if pygame := sys.modules.get("pygame"):
+        pygame.time.Clock = _ClockThatNeverWaits
+        pygame.time.wait = pygame.time.delay = lambda milliseconds: 0
+
+
+def _gives_arrays(env: Any) -> bool:
+    metadata = getattr(env, "metadata", None) or {}
+    return "rgb_array" in (*metadata.get("render_modes", ()), *metadata.get("render.modes", ()))
+
+
+def render_options(creator: Any) -> Mapping[str, Any]:
+    """The arguments with which it draws into memory, and only when asked."""
+    parameters = inspect.signature(creator).parameters
+    has_keywords = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    is_current = "rgb_array" in (getattr(creator, "metadata", None) or {}).get("render_modes", ())
+    if is_current and ("render_mode" in parameters or has_keywords):
+        return {"render_mode": "rgb_array"}
+    is_shown = "render_mode" in parameters and parameters["render_mode"].default == "human"
+    return {"render_mode": None} if is_shown else {}
+
+
+def picture_of(env: Any) -> Any:
+    """Height × width × RGB, or None. One that draws in a pygame window has that window copied."""
+    env, pygame = getattr(env, "unwrapped", env), sys.modules.get("pygame")
+    stay_off_screen()
+    if _gives_arrays(env):
+        takes_mode = "mode" in inspect.signature(env.render).parameters
+        return np.array(env.render(mode="rgb_array") if takes_mode else env.render(), np.uint8)[:, :, :3]
+    window = pygame and pygame.display.get_init() and pygame.display.get_surface()
+    if not pygame or not window:
+        return None
+    with redirect_stdout(io.StringIO()):
+        env.render()
+    return pygame.surfarray.array3d(window).swapaxes(0, 1)
