@@ -1,0 +1,90 @@
+"""What a script's text says: its numbers, and the lines on which it does things."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from experiments.scripts.findings import Place
+
+
+def _last_name(node: ast.expr) -> str:
+    """`q` of `self.q[state][action]`, and of `self.q.loc[state, action]`."""
+    while isinstance(node, ast.Subscript) or (
+        isinstance(node, ast.Attribute) and node.attr in ("loc", "iloc", "at")
+    ):
+        node = node.value
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _assignments(tree: ast.AST) -> Iterator[tuple[ast.expr, ast.Assign | ast.AugAssign]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign | ast.AugAssign):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                yield from ((each, node) for each in getattr(target, "elts", [target]))
+
+
+def _calls(tree: ast.AST, method: str) -> bool:
+    calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    return any(isinstance(call, ast.Attribute) and call.attr == method for call in calls)
+
+
+def _names(tree: ast.AST, context: type) -> set[str]:
+    return {
+        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)
+    }
+
+
+class ScriptText:
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._trees: dict[str, ast.Module] = {}
+        for file, source in list(sources.items()):
+            with suppress(SyntaxError, ValueError, RecursionError):  # it may be for a newer Python
+                self._trees[file] = ast.parse(source)
+        self._assigned = [(file, *each) for file, tree in self._trees.items() for each in _assignments(tree)]
+
+    def numbers(self) -> list[float]:
+        """Without their signs."""
+        nodes = (node for tree in self._trees.values() for node in ast.walk(tree))
+        values = (node.value for node in nodes if isinstance(node, ast.Constant))
+        return [float(value) for value in values if isinstance(value, int | float) and value < 1e9]
+
+    def update_of(self, table: str) -> Place | None:
+        """The longest assignment to a cell of this variable, which in a function may have another name."""
+        name = table.rpartition(".")[2]
+        ranked = [
+            (_last_name(target) == name, size, Place(file, node.lineno))
+            for file, target, node in self._assigned
+            if isinstance(target, ast.Subscript)
+            and (_last_name(target) == name or _last_name(target).lower()[:1] == "q")
+            for size in [sum(1 for _ in ast.walk(node.value))]
+        ]
+        return max(ranked)[2] if ranked else None
+
+    def assignments_to(self, variable: str) -> list[Place]:
+        name = variable.rpartition(".")[2]
+        plain = (each for each in self._assigned if not isinstance(each[1], ast.Subscript))
+        return sorted(Place(file, node.lineno) for file, target, node in plain if _last_name(target) == name)
+
+    def stale_state(self, table: str) -> tuple[str, Place] | None:
+        """A variable that `reset` sets, that indexes the update, and that the loop of steps never sets."""
+        from_reset = {_last_name(target) for _, target, node in self._assigned if _calls(node.value, "reset")}
+        for file, tree in self._trees.items():
+            shared = {
+                n
+                for each in ast.walk(tree)
+                if isinstance(each, ast.Global | ast.Nonlocal)
+                for n in each.names
+            }
+            for loop in ast.walk(tree):
+                if (
+                    not isinstance(loop, ast.For | ast.While)
+                    or not _calls(loop, "step")
+                    or _calls(loop, "reset")
+                ):
+                    continue
+                for target, node in _assignments(loop):
+                    is_update = isinstance(target, ast.Subscript) and table.endswith(_last_name(target))
+                    stale = _names(target, ast.Load) & from_reset - _names(loop, ast.Store) - shared
+                    if is_update and stale:
+                        return min(stale), Place(file, node.lineno)
+        return None
