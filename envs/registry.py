@@ -13,6 +13,7 @@ from envs.grids.frozen_lake import FrozenLake
 from envs.grids.painted import DynaMaze, Painted, Windy
 from envs.gym.ids import names_code
 from envs.mdp.spec import MDP_ID, Mdp
+from envs.recorded import RECORDED, Recorded
 from envs.spec import EnvConfig, EnvSpec
 from envs.textbook.bandit import Bandit
 from envs.textbook.maximisation_bias import MaximisationBias
@@ -47,6 +48,8 @@ ENVIRONMENTS = {
 def entry_for(env_id: str) -> RegisteredEnv:
     if env_id in ENVIRONMENTS:
         return ENVIRONMENTS[env_id]
+    if env_id == RECORDED:
+        return RegisteredEnv("A script's environment", Recorded)
     for known in () if names_code(env_id) else ENVIRONMENTS:
         name = known.rpartition("-v")[0]
         if env_id.lower().partition("-v")[0] == name.lower():  # retired, misspelt, or without its version

@@ -1,7 +1,9 @@
 """A run's results in a few numbers."""
 
 from dataclasses import dataclass
+from math import nan
 
+from agents.planning.policy_evaluation import Performance
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator
@@ -36,10 +38,9 @@ def outcomes(run: Run) -> dict[str, int]:
 
 def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
     rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
-    performance, objective = (
-        evaluator.performance(run.q, progress=progress, gamma=gamma),
-        evaluator.objective(gamma, progress),
-    )
+    objective, performance = evaluator.objective(gamma, progress), Performance(nan, nan, nan, nan)
+    if run.can_be_scored:
+        performance = evaluator.performance(run.q, progress=progress, gamma=gamma)
     means = [
         float(part.mean()) if run.episodes else None
         for part in (rewards, rewards[final_episodes(run.episodes)])
@@ -55,7 +56,7 @@ def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
         performance.steps,
         evaluator.best_reward(progress),
         objective.deciding(performance),
-        objective.describe(performance, None),
+        objective.describe(performance, None) if run.can_be_scored else "",
         outcomes(run),
         diagnose(run, evaluator, performance, progress),
     )
@@ -72,6 +73,8 @@ def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str
     if summary.mean_reward is not None and summary.final_reward is not None:
         means = f"{number(summary.mean_reward)}; in the last tenth {number(summary.final_reward)}"
         rows += [("Training reward", means)]
+    if not run.can_be_scored:
+        return rows
     if any(finding.kind == "unchanged" for finding in summary.diagnosis):
         return [*rows, ("Greedy policy", "none: q never changed")]
     rows += [("Greedy policy", f"{summary.greedy} ({exact})")]

@@ -1,9 +1,8 @@
 """A script's recording as a run. Going on beyond what is recorded makes the script itself go on."""
 
 import time
+from pathlib import Path
 from typing import Any, NoReturn
-
-import numpy as np
 
 from engine import limits
 from engine.arrays import Ints
@@ -14,8 +13,11 @@ from experiments.config.reading import check, spec_of
 from experiments.config.settings import Parameter
 from experiments.runs.branch import SAMPLES, sample_episodes
 from experiments.runs.run import Run
+from experiments.scripts.diagnosis import Diagnosis, diagnose
+from experiments.scripts.findings import Finding
 from experiments.scripts.layout import FIRST_ROWS, SAMPLE, Layout, lay_out, planned_episodes
 from experiments.scripts.recording import Recording
+from experiments.scripts.retelling import retell
 from experiments.scripts.session import SLICE, Launch, ScriptSession
 from experiments.scripts.stretches import Stretch, Stretches
 from experiments.scripts.trainer import ReplayTrainer, TapeReader
@@ -31,6 +33,15 @@ def why_nothing_ran(recording: Recording) -> InputError:
     return InputError(
         recording.error or f"{name} trains nothing: it ended without stepping an environment. {advice}"
     )
+
+
+def located(finding: Finding) -> str:
+    step, line = (
+        f"Step {finding.step:,}" if finding.step else "",
+        f"{Path(finding.file).name}, line {finding.line}",
+    )
+    where = ", ".join(filter(None, [step, line if finding.line else ""]))
+    return f"{where}: {finding.text}" if where else finding.text
 
 
 class ScriptRun(Run):
@@ -56,7 +67,8 @@ class ScriptRun(Run):
         self.stretch = self.stretches.main if stretch is None else self.stretches.all[stretch]
         self.bookmarks: dict[Stretch, dict[int, str]] = {}
         self._laid_out: tuple[object, ...] = ()
-        self._gamma: float | None = None
+        self.diagnosis = Diagnosis("")
+        self.diagnosed: object = None  # what that is of, for whoever keeps it up to date
         self._make(self._layout())
 
     @staticmethod
@@ -103,15 +115,16 @@ class ScriptRun(Run):
         self.branch.name, self.branch.bookmarks = "This run", self.bookmarks.setdefault(self.stretch, {})
         symbol = "ε" if recording.subjects("epsilon") else MEASURED if layout.table is not None else "none"
         self.parameters = [Parameter("agent", "", each, 0.0) for each in ("α", "γ", symbol)]
+        self.tell = lambda step, before: retell(trainer, self.diagnosis, step, before)
+        self.script = recording.source
         self.has_values = layout.table is not None
         self.can_be_scored = (
             self.has_values and layout.is_builtin and not layout.rows and not self.spec.only_on_gymnasium
         )
-        self.revision += 1
 
-    def _spread(self, episodes: int) -> Ints:
+    def _spread(self) -> Ints:
         size = max(self.trainer.agent.parameters.size, self.trainer.agent.visits.size)
-        return sample_episodes(episodes, size, min(SAMPLES, HISTORY_BYTES // (16 * size)))
+        return sample_episodes(self.experiment.episodes, size, min(SAMPLES, HISTORY_BYTES // (16 * size)))
 
     def _remake(self, layout: Layout, steps: int, progress: ProgressCallback) -> None:
         """With all that was recorded played through, standing after so many steps."""
@@ -145,6 +158,9 @@ class ScriptRun(Run):
         """It also stops where the script goes on to another kind of environment."""
         until_step, until_episode, stretch = self.steps + steps, self.episodes + episodes, self.stretch
         deadline = time.perf_counter() + seconds
+        if stretch.is_over and self.steps >= len(stretch) and self.is_live:
+            self._record(0, 0, 0.0)
+            return
         while self.steps < until_step and self.episodes < until_episode and not self.finished:
             if self.steps >= len(stretch):
                 self._record(until_step - self.steps, until_episode - self.episodes, min(seconds, SLICE))
@@ -174,18 +190,31 @@ class ScriptRun(Run):
                     self._run_slice(min(here, len(self.stretch)), NEVER)
         if (needed := self._episodes_needed(self.experiment.episodes)) > self.experiment.episodes:
             self.experiment = self.experiment.model_copy(update={"episodes": needed})
-            self.branch.extend(needed, self._spread(needed))
+            self.branch.extend(needed, self._spread())
 
     def steps_left(self) -> int | None:
         return super().steps_left() if self.episodes < self.branch.episodes else None
 
-    def use_gamma(self, gamma: float) -> None:
-        """The script's own, once it is known: the exact answers on show depend on it."""
-        self._gamma = float(np.clip(gamma, 0, 1))
+    def diagnose(self) -> None:
+        self.diagnosis = diagnose(self.recording, self.layout.table)
+
+    def own_findings(self) -> list[str]:
+        if not self.diagnosis.summary:
+            self.diagnose()
+        return [located(finding) for finding in self.diagnosis.findings]
+
+    def go_to_recorded(self, step: int, progress: ProgressCallback = ignore_progress) -> int:
+        """Show the stretch with this step of the whole recording, from 1. Returns the step within it."""
+        index = max(i for i, stretch in enumerate(self.stretches.all) if stretch.first < step or not i)
+        if self.stretches.all[index] is not self.stretch:
+            self.show(index, None, progress)
+        return step - self.stretch.first
 
     @property
     def gamma(self) -> float:
-        return self.experiment.agent.gamma if self._gamma is None else self._gamma
+        """The script's own, once it is known: the exact answers on show depend on it."""
+        gamma = self.diagnosis.gamma
+        return gamma if gamma is not None and 0 <= gamma <= 1 else self.experiment.agent.gamma
 
     def _refuse(self, *_: Any) -> NoReturn:
         raise InputError(

@@ -50,6 +50,7 @@ class ScriptSession:
         self._process.sources = self.recording.sources
         self._buffer = StepBuffer(self._process.memory)
         self._started, self._exit_place = False, ""
+        self.seconds = 0.0  # that the script has had since its first step
         self._changes: list[Any] = []
         self._callbacks: dict[str, Callable[..., Any]] = {
             "write": self._write,
@@ -83,6 +84,7 @@ class ScriptSession:
             where = str(launch.folder or recording.path.parent)
             given = str(recording.path), recording.source, list(launch.arguments), where, launch.seed
             message, patience, self._started = call_of("run", *given), STARTING, True
+        began = time.perf_counter() if recording.upcoming else math.inf
         try:
             news = self._process.request(message, launch.patience or patience, self._callbacks)
         except UserCodeError as error:
@@ -97,6 +99,7 @@ class ScriptSession:
                 self._add_news(news)
                 self._take_steps()
                 self._keep_within_limits()
+        self.seconds += max(0.0, time.perf_counter() - began)
 
     def _keep_within_limits(self) -> None:
         recording = self.recording

@@ -83,6 +83,8 @@ def _of_run(manifest: dict[str, Any]) -> tuple[str, Worth, str]:
     agent, table = experiment["agent"], summary.get("table")
     rule = Path(agent["file"]).name if agent.get("file") else ALGORITHMS[agent["algorithm"]].title
     parts = [_subject(experiment), "imported table" if table else _short(rule)]
+    if "script" in manifest:
+        parts[1] = "a recording"
     if summary.get("episodes") or summary.get("steps"):
         unit = "episode" if summary["episodes"] else "step"
         parts.append(plural(summary[f"{unit}s"], unit))

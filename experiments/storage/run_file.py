@@ -1,6 +1,7 @@
 """Saves a run with its results, and opens it again where it was left. docs/formats.md gives the layout."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,9 @@ from experiments.files.archive import Archive, read_archive, write_archive
 from experiments.runs.branch import Branch, Event
 from experiments.runs.run import MOST_BRANCHES, Run
 from experiments.runs.trainer import Checkpoint, Engine
+from experiments.scripts.run import ScriptRun
 from experiments.storage.checkpoint_validation import check_branch, check_samples, lies_on
+from experiments.storage.recording_file import SCRIPT, open_recording, pack_recording
 
 CACHE_VERSION = 1  # checkpoints of another version are dropped, and rebuilt by replay
 CACHE_BYTES = 32_000_000
@@ -99,11 +102,13 @@ def _located(draft: dict[str, Any], saved_in: Path) -> dict[str, Any]:
     return draft | {"agent": agent | {"file": os.path.normpath(saved_in.absolute() / agent["file"])}}
 
 
-def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], dict[str, Array]]:
+def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], Mapping[str, Array]]:
     """The manifest and arrays. Going on with the run changes neither, so another thread may write them.
 
     `folder` is where they will be saved. Without it they keep full paths, and are for this machine only.
     """
+    if isinstance(run, ScriptRun):
+        return pack_recording(run)
     run.settle()
     arrays = _state_arrays("start", run.branch.checkpoints[0])
     if run.steps != run.branch.steps:
@@ -210,6 +215,8 @@ def saved_experiment(path: Path, trust: bool = False) -> Experiment:
 
 def open_run(path: Path, trust: bool = False, engine: Engine = "auto", wait_for_compile: bool = True) -> Run:
     with read_archive(path, "run") as archive:
+        if SCRIPT in archive.manifest:
+            return open_recording(archive, engine, wait_for_compile)
         saved = _SavedRun.model_validate(archive.manifest)
         experiment = _trusted_experiment(archive, trust)
         if (experiment.agent.file is None) != (saved.source is None):
