@@ -61,7 +61,7 @@ def train(
                 raise InputError("a saved run keeps its own agent, so --agent cannot be given.")
             if table:
                 raise InputError("a saved run keeps its own table, so --table cannot be given.")
-            run, episodes = _reopen(Path(source), settings or [], trust, engine)
+            run, length = _reopen(Path(source), settings or [], trust, engine)
         else:
             written = read_draft(source, trust)
             draft = apply_settings(written, settings or [])
@@ -71,15 +71,15 @@ def train(
             if table and "agent.initial_value" in typed_keys(settings or []):
                 print("tdlab: agent.initial_value has no effect: --table gives the values.", file=sys.stderr)
             run = Run(experiment, engine, table=values)
-            episodes = run.experiment.episodes
+            length = run.experiment.length
         evaluator, saved, pressed_in_save = Evaluator(run.experiment), False, False
         try:
             with deferred_interrupt() as interrupted:
                 try:
                     if show:
-                        _show(run, episodes, delay, interrupted)
+                        _show(run, length, delay, interrupted)
                     else:
-                        _race(run, episodes, interrupted)
+                        _race(run, length, interrupted)
                     if save:
                         _score(run, evaluator, interrupted)
                 finally:
@@ -90,7 +90,7 @@ def train(
             summary = summarise(run, evaluator)
         except KeyboardInterrupt:
             where = f" Saved to {save}." if saved else ""
-            print(f"Stopped after {run.episodes:,} episodes.{where}", file=sys.stderr)
+            print(f"Stopped after {run.done:,} {run.experiment.unit}.{where}", file=sys.stderr)
             raise typer.Exit(INTERRUPTED) from None
     if as_json:
         print_json(asdict(summary))
@@ -101,30 +101,30 @@ def train(
 def _reopen(
     path: Path, settings: list[str], trust: bool, engine: Literal["auto", "python", "gymnasium"]
 ) -> tuple["Run", int]:
-    """The run at its end with the settings applied, and the number of episodes to reach."""
+    """The run at its end with the settings applied, and the number of episodes or steps to reach."""
     from experiments.config.reading import parse_setting
     from experiments.storage.run_file import open_run
 
     run = open_run(path, trust, engine)
     run.seek(run.branch.steps)
-    episodes = run.experiment.episodes
+    unit, length = run.experiment.unit, run.experiment.length
     live = {parameter.key: parameter.name for parameter in run.parameters if parameter.name}
     if "exploration.temperature" in live:
         live["exploration.epsilon"] = "temperature"
     for key, value in map(parse_setting, settings):
-        if key not in ("episodes", *live):
-            raise InputError(f"a saved run takes only episodes, {', '.join(live)}.", key)
-        if type(value) not in ((int,) if key == "episodes" else (int, float)):
-            raise InputError(f"must be a {'whole ' * (key == 'episodes')}number here, not {value!r}.", key)
-        if key != "episodes":
+        if key not in (unit, *live):
+            raise InputError(f"a saved run takes only {unit}, {', '.join(live)}.", key)
+        if type(value) not in ((int,) if key == unit else (int, float)):
+            raise InputError(f"must be a {'whole ' * (key == unit)}number here, not {value!r}.", key)
+        if key != unit:
             run.change(live[key], value)
-        elif value < run.episodes:
-            raise InputError(f"this run has already trained for {run.episodes:,}, more than {value:,}.", key)
+        elif value < run.done:
+            raise InputError(f"this run has already trained for {run.done:,}, more than {value:,}.", key)
         else:
-            episodes = value
-    if note := run.extend(max(episodes, run.experiment.episodes)):
+            length = value
+    if note := run.extend(max(length, run.experiment.length)):
         print(note, file=sys.stderr)
-    return run, episodes
+    return run, length
 
 
 def _score(run: "Run", evaluator: "Evaluator", interrupted: Callable[[], bool]) -> None:
@@ -155,19 +155,19 @@ def _save(run: "Run", path: Path) -> bool:
     return bool(pressed)
 
 
-def _race(run: "Run", episodes: int, interrupted: Callable[[], bool]) -> None:
-    with progress_bar("Training", episodes) as report:
-        while run.episodes < episodes and not interrupted():
-            run.advance(episodes=episodes - run.episodes, seconds=0.05)
-            report(run.episodes)
+def _race(run: "Run", length: int, interrupted: Callable[[], bool]) -> None:
+    with progress_bar("Training", length) as report:
+        while run.done < length and not run.finished and not interrupted():
+            run.advance_to(length, seconds=0.05)
+            report(run.done)
 
 
-def _show(run: "Run", episodes: int, delay: float, interrupted: Callable[[], bool]) -> None:
+def _show(run: "Run", length: int, delay: float, interrupted: Callable[[], bool]) -> None:
     from experiments.runs.explanation import plain_text
     from experiments.runs.snapshot import recorder_for
 
     recorder, clear = recorder_for(run), "\x1b[H\x1b[J" if sys.stdout.isatty() else "\n"
-    while run.episodes < episodes and not interrupted():
+    while run.done < length and not run.finished and not interrupted():
         episode = run.episodes + 1
         run.advance(steps=1)
         snapshot = recorder.take()

@@ -20,7 +20,7 @@ class Schedule(Section):
     start: float = Field(ge=0, description="The first value.")
     end: float = Field(0.0, ge=0, description="The value that it never passes.")
     rate: float | None = Field(None, gt=0, description="The amount, factor or exponent of each fall.")
-    over: float | None = Field(None, gt=0, le=1, description="The share of the episodes by which it arrives.")
+    over: float | None = Field(None, gt=0, le=1, description="The share of the run by which it arrives.")
     per: Literal["episode", "step"] = Field(
         "episode", description="Whether it falls each episode or each step."
     )
@@ -32,7 +32,9 @@ class Schedule(Section):
         if (self.rate is None) == (self.over is None):
             raise ValueError("a schedule needs either rate or over")
         if self.over is not None and self.per == "step":
-            raise ValueError('over counts episodes, so with per = "step" give a rate')
+            raise ValueError(
+                "over counts episodes, or steps if the run does, so leave per out or give a rate"
+            )
         if self.over is not None and self.shape == "exponential":
             raise ValueError("an exponential schedule never arrives, so give a rate instead of over")
         if self.over is not None and self.shape == "geometric" and self.end == 0:
@@ -41,17 +43,18 @@ class Schedule(Section):
             raise ValueError(f"a geometric rate is a factor of at most 1, not {self.rate:g}")
         return self
 
-    def with_rate(self, episodes: int) -> "Schedule":
-        """The same schedule with `over` turned into a rate, for a run of so many episodes."""
+    def with_rate(self, length: int, in_steps: bool = False) -> "Schedule":
+        """The same schedule with `over` turned into a rate, for a run of so many episodes or steps."""
         if self.over is None:
             return self
-        span = self.over * episodes
+        span = self.over * length
         rate = (
             (self.start - self.end) / span
             if self.shape == "linear"
             else (self.end / self.start) ** (1 / span)
         )
-        return self.model_copy(update={"rate": max(rate, math.ulp(0)), "over": None})
+        per = "step" if in_steps else "episode"
+        return self.model_copy(update={"rate": max(rate, math.ulp(0)), "over": None, "per": per})
 
 
 def written_as(value: Any) -> str:

@@ -33,10 +33,14 @@ class Autosaver:
 
     def _state(self) -> tuple[object, object]:
         """What is worth a copy at once, and what changes all the time."""
-        run, episodes = self.run, self.run.experiment.episodes
-        marks = [(dict(b.bookmarks), b.episodes == episodes) for b in run.branches]
+        run = self.run
+        marks = [(dict(b.bookmarks), run.is_complete(b)) for b in run.branches]
         moves = [(b.steps, len(b.events), b.events[-3:]) for b in run.branches]
-        return (run.experiment.title, episodes, marks), (run.steps, run.branches.index(run.branch), moves)
+        return (run.experiment.title, run.experiment.length, marks), (
+            run.steps,
+            run.branches.index(run.branch),
+            moves,
+        )
 
     @property
     def pending(self) -> bool:

@@ -40,9 +40,14 @@ class Place:
     episode_step: int  # the step within the episode; 0 before the run's first
     finished: int  # episodes
     computed: int  # episodes that the branch knows
-    total: int
+    total: int  # episodes; a guess, while a run of so many steps is under way
+    total_steps: int | None  # if those are its length
     outcomes: dict[str, int]
     parameters: dict[str, float]  # α, γ, ε and so on, as they are now
+
+    @property
+    def is_end(self) -> bool:
+        return self.steps >= self.total_steps if self.total_steps else self.finished >= self.total
 
 
 @dataclass(frozen=True)

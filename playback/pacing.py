@@ -109,35 +109,34 @@ class Pacer:
     def every_step(self, run: Run) -> Activity:
         while not self.at_end:
             if self.speed == FLAT_OUT and self.show.subject is Subject.TRAINING:
-                yield self._race(run, run.experiment.episodes)
+                yield self._race(run, run.experiment.length)
             else:
                 yield from self.episode()
 
-    def flat_out(self, run: Run, episodes: int) -> Activity:
-        """To the end of so many episodes in all."""
-        while run.episodes < episodes:
-            yield self._race(run, episodes)
+    def flat_out(self, run: Run) -> Activity:
+        while not run.finished:
+            yield self._race(run, run.experiment.length)
 
     def sweep_out(self) -> Activity:
         while not self.show.done:
             self.show.forward(1, self.progress)
             yield self.cue(None)
 
-    def _race(self, run: Run, episodes: int) -> float:
+    def _race(self, run: Run, goal: int) -> float:
         """Interpreting takes the GIL from the compiler, which is worth waiting for, so it rests."""
-        run.advance(episodes=episodes - run.episodes, seconds=RACE, progress=self.progress)
+        run.advance_to(goal, RACE, self.progress)
         return self.cue(None) + (0.0 if run.is_at_full_speed() else 8 * RACE)
 
-    def _rush(self, run: Run, episodes: int) -> Activity:
-        """Train up to so many episodes, slowly enough to see the table fill. A slow engine stops short."""
-        self.caption, first, began = "Training on…", run.episodes, time.perf_counter()
-        while run.episodes < episodes:
+    def _rush(self, run: Run, goal: int) -> Activity:
+        """Train until so much is done, slowly enough to see the table fill. A slow engine stops short."""
+        self.caption, first, began = "Training on…", run.done, time.perf_counter()
+        while run.done < goal and not run.finished:
             share = (time.perf_counter() - began) / RUSH_SECONDS
-            due = first + math.ceil((episodes - first) * min(1.0, share) ** 1.5)
+            due = first + math.ceil((goal - first) * min(1.0, share) ** 1.5)
             if share > 3:
-                episodes = due = run.episodes + (run.episode_step > 0)
+                goal = due = run.done + (run.episode_step > 0)
             rest = self._race(run, due)
-            yield max(rest, FRAME if run.episodes >= due else 0.0)
+            yield max(rest, FRAME if run.done >= due else 0.0)
 
     def _glimpse(self, run: Run) -> Activity:
         """Show an episode, or the last few seconds of a long one, since its end is what counts."""
@@ -159,7 +158,7 @@ class Pacer:
     def time_lapse(self, run: Run) -> Activity:
         while not self.at_end and self.speed != FLAT_OUT:
             yield from self._glimpse(run)
-            total, begun = run.experiment.episodes, run.episodes + (run.episode_step > 0)
+            total, begun = run.experiment.length, run.done + (run.episode_step > 0)
             stops = (min(math.ceil(share * total), total - 1) for share in MILESTONES)
             yield from self._rush(run, next((stop for stop in stops if stop >= begun), 0))
         self.caption = ""

@@ -92,7 +92,7 @@ class Player:
             return
         self.pause()
         self.task.begin("Finishing the episode")
-        while not self.pacer.show.between_episodes:
+        while not (self.pacer.show.between_episodes or self.pacer.show.done):
             self.pacer.show.forward(10**6 if self.run.episode_step > 1000 else 40, self.task.progress)
             self.task.progress()
         self.pacer.cue("learn")
@@ -103,7 +103,7 @@ class Player:
             self._begin(self.pacer.sweep_out(), Mode.FINISHING)
             return
         self.resume_training()
-        self._begin(self.pacer.flat_out(self.run, self.run.experiment.episodes), Mode.FINISHING)
+        self._begin(self.pacer.flat_out(self.run), Mode.FINISHING)
 
     def set_pace(self, speed: float, time_lapse: bool) -> None:
         changed, self.pacer.speed, self.time_lapse = time_lapse != self.time_lapse, speed, time_lapse
@@ -164,6 +164,7 @@ class Player:
             self.pacer.cue("learn")
             run.advance(episodes=before - run.episodes, progress=self.task.progress)
             run.advance(episode_step - run.episode_step, episodes=1, progress=self.task.progress)
+        before = min(before, run.branch.episodes)  # a run of so many steps may have ended sooner
         last = run.branch.start_of(before + 1) if before < run.branch.episodes else run.branch.steps
         self.go_to_step(min(run.branch.start_of(before) + episode_step, last))
 
@@ -219,10 +220,10 @@ class Player:
         self.training.recorder.lose_track()
         self.pacer.cue("learn")
 
-    def amend(self, title: str, episodes: int) -> Opened:
+    def amend(self, title: str, length: int) -> Opened:
         """Change what can be changed without making it another run."""
         run = self.run
-        run.extend(episodes)
+        run.extend(length)
         run.experiment, run.resolved = (
             e.model_copy(update={"title": title}) for e in (run.experiment, run.resolved)
         )
@@ -303,7 +304,8 @@ class Player:
             episode_step=int(facts["episode_step"]) if run.steps else 0,
             finished=run.episodes - bool(unrevealed),
             computed=run.branch.episodes,
-            total=run.experiment.episodes,
+            total=run.expected_episodes,
+            total_steps=run.experiment.steps,
             outcomes={name: counts[end] - (end == unrevealed) for end, name in run.spec.endings.items()},
             parameters=dict(zip((each.name for each in run.parameters), run.now.tolist(), strict=True)),
         )

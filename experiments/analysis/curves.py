@@ -148,14 +148,14 @@ class CurveKeeper:
         facts = (
             tuple(map(self._curves_of, run.branches)),
             run.branches.index(run.branch),
-            run.experiment.episodes,
+            run.expected_episodes,
         )
         if old is None or (old.branches, old.current, old.total, old.best, old.objective) != (
             *facts,
             best,
             objective,
         ):
-            planned = old.planned if old and old.total == run.experiment.episodes else self._planned()
+            planned = old.planned if old and old.total == facts[2] else self._planned()
             spec = run.spec
             old = Curves(
                 *facts,
@@ -174,7 +174,7 @@ class CurveKeeper:
         for event in self.run.branch.events:
             if event.kind == f"{self.run.parameters[EXPLORATION].name}.rate":
                 self._schedule.rows[EXPLORATION, RATE] = event.value
-        episodes = np.linspace(0, self.run.experiment.episodes - 1, count).astype(np.int64)
+        episodes = np.linspace(0, self.run.expected_episodes - 1, count).astype(np.int64)
         return episodes + 1, np.array([self._schedule.scheduled(EXPLORATION, t) for t in episodes.tolist()])
 
     def bookmarks(self) -> tuple[Bookmark, ...]:

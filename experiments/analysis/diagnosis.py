@@ -90,7 +90,7 @@ def _circles(run: Run, performance: Performance, objective: Objective) -> Findin
 
 
 def _unvisited(run: Run) -> Finding | None:
-    early = 2 * run.episodes < run.experiment.episodes  # a beginner has not been far yet, whatever the bins
+    early = 2 * run.done < run.experiment.length  # a beginner has not been far yet, whatever the bins
     if early or all(variable.edges is None for variable in run.spec.variables):
         return None
     visited, states = int(run.visits.any(axis=1).sum()), len(run.q)
@@ -163,7 +163,7 @@ def _of_learning(
         return [hopeless]
     if run.episodes and (diverging := _diverging(run)):
         return [diverging]
-    if run.episodes < min(PATIENCE, run.experiment.episodes):
+    if not run.episodes or (run.episodes < PATIENCE and not run.finished):
         return []
     objective = evaluator.objective(run.gamma, progress)
     early = [] if objective.optimal and objective.is_met(performance) else _short_schedule(run)

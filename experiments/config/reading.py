@@ -31,6 +31,7 @@ from experiments.files.access import read_text, read_toml
 
 Draft = dict[str, Any]
 DEFAULT_PRESET = "frozen-lake"
+LENGTHS = {"episodes", "steps"}  # either replaces the other
 SECTIONS = {"", "env", "agent", "exploration", "env.options", "env.bins"}  # merged key by key
 
 
@@ -103,6 +104,8 @@ def read_draft(source: str | Path, trust: bool = False) -> Draft:
 def merge(base: Draft, top: Draft, section: str = "") -> Draft:
     """`top` laid over `base`. A schedule, or one variable's bins, is replaced whole."""
     merged = deepcopy(base)
+    if not section and top.keys() & LENGTHS:
+        merged = {key: value for key, value in merged.items() if key not in LENGTHS}
     for key, value in top.items():
         inner = f"{section}.{key}".strip(".")
         if section == "env.bins" and key.endswith(("_deg", "_rad")):  # either unit replaces the other

@@ -226,6 +226,13 @@ class Experiment(Section):
     episodes: int = Field(
         ge=1, le=limits.EPISODES, title="Episodes", description="How many episodes to train for."
     )
+    steps: int | None = Field(
+        None,
+        ge=1,
+        le=limits.EPISODES * 100,
+        title="Steps",
+        description="How many steps to train for, in place of a number of episodes.",
+    )
     seed: int = Field(
         0, ge=0, lt=2**63, title="Seed", description="The same seed gives the same run, step for step."
     )
@@ -236,9 +243,32 @@ class Experiment(Section):
     agent: AgentSettings
     exploration: ExplorationSettings
 
+    @model_validator(mode="before")
+    @classmethod
+    def _room_for_episodes(cls, written: Any) -> Any:
+        """In a run of so many steps, `episodes` is the most that it can have."""
+        if not isinstance(written, dict) or type(written.get("steps")) is not int:
+            return written
+        most = max(1, min(written["steps"], limits.EPISODES))
+        if written.get("episodes", most) != most:
+            raise ValueError("give either episodes or steps as the length of a run, not both")
+        return written | {"episodes": most}
+
+    @property
+    def unit(self) -> str:
+        """The setting that gives the run's length."""
+        return "steps" if self.steps else "episodes"
+
+    @property
+    def length(self) -> int:
+        return self.steps or self.episodes
+
+    def with_length(self, length: int) -> "Experiment":
+        return self.model_copy(update={"episodes": min(length, limits.EPISODES), self.unit: length})
+
     def to_dict(self) -> dict[str, Any]:
         """As a TOML file would give it."""
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(exclude_none=True, exclude={"episodes"} if self.steps else None)
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -263,6 +293,7 @@ class Experiment(Section):
 
         def fixed(section: Section) -> Section:
             schedules = {key: value for key, value in section if isinstance(value, Schedule)}
-            return section.model_copy(update={k: s.with_rate(self.episodes) for k, s in schedules.items()})
+            rates = {key: each.with_rate(self.length, bool(self.steps)) for key, each in schedules.items()}
+            return section.model_copy(update=rates)
 
         return self.model_copy(update={"agent": fixed(self.agent), "exploration": fixed(self.exploration)})

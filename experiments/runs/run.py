@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from itertools import product
 
-from engine import limits
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.log import make_log
@@ -61,7 +60,7 @@ class Run:
         self.engine, self.parameters = engine, experiment.parameters
         self.drifts = 0  # how often a replay has parted from what was stored
         self.seconds = 0.0  # spent in the loop on new steps
-        history = self.trainer.new_history(self._spread(experiment.episodes))
+        history = self.trainer.new_history(self._spread())
         history.parameters[0] = self.trainer.agent.parameters
         start = self.trainer.checkpoint()
         self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
@@ -72,11 +71,16 @@ class Run:
             self.trainer.rule.code.load()
         self.is_at_full_speed()
 
-    def _spread(self, episodes: int) -> Ints:
-        slow = self.spec.only_on_gymnasium
-        return sample_episodes(
-            episodes, self.trainer.agent.parameters.size, SLOW_SAMPLES if slow else SAMPLES
+    def _spread(self) -> Ints:
+        size, most = (
+            self.trainer.agent.parameters.size,
+            SLOW_SAMPLES if self.spec.only_on_gymnasium else SAMPLES,
         )
+        return sample_episodes(self.experiment.episodes, size, most, self._last_step // self.spec.max_steps)
+
+    @property
+    def _last_step(self) -> int:
+        return self.experiment.steps or NEVER
 
     def is_at_full_speed(self) -> bool:
         """False while the compiler is still at work."""
@@ -92,7 +96,30 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        return self.episodes >= self.experiment.episodes
+        return self.episodes >= self.experiment.episodes or self.steps >= self._last_step
+
+    @property
+    def done(self) -> int:
+        """How much of the experiment's length lies behind, in its unit."""
+        return self.steps if self.experiment.steps else self.episodes
+
+    def is_complete(self, branch: Branch) -> bool:
+        return branch.episodes >= self.experiment.episodes or branch.steps >= self._last_step
+
+    @property
+    def expected_episodes(self) -> int:
+        """In all, with one that is cut short. Until a run of so many steps is complete, a round guess."""
+        branch, steps = self.branch, self.experiment.steps
+        if steps is None:
+            return self.experiment.episodes
+        under_way = branch.steps - branch.start_of(branch.episodes)
+        if self.is_complete(branch):
+            return branch.episodes + (under_way > 0)
+        older = branch.episodes // 2
+        recent = (branch.steps - branch.start_of(older)) / max(1, branch.episodes - older)
+        guess = branch.episodes + 1 + (steps - branch.steps) / (recent or self.spec.max_steps)
+        round_numbers = (digit * 10**power for power in range(1, 11) for digit in (1, 2, 5))
+        return min(next(n for n in round_numbers if n >= guess), self.experiment.episodes)
 
     @property
     def q(self) -> Floats:
@@ -130,7 +157,7 @@ class Run:
         progress: ProgressCallback = ignore_progress,
     ) -> None:
         """Go on by so many steps, episodes or seconds, whichever comes first, or to the end of the run."""
-        until_step = self.steps + steps
+        until_step = min(self.steps + steps, self._last_step)
         until_episode = min(self.episodes + episodes, self.experiment.episodes)
         deadline = time.perf_counter() + seconds
         if self._needs_replay and not self.finished:
@@ -140,6 +167,12 @@ class Run:
             if time.perf_counter() >= deadline:
                 break
             progress()
+
+    def advance_to(
+        self, done: int, seconds: float = float("inf"), progress: ProgressCallback = ignore_progress
+    ) -> None:
+        """Until so much is `done`, or the seconds are up."""
+        self.advance(**{self.experiment.unit: done - self.done}, seconds=seconds, progress=progress)
 
     def _run_slice(self, until_step: int, until_episode: int) -> None:
         trainer, branch, start = self.trainer, self.branch, self.steps
@@ -211,7 +244,7 @@ class Run:
             name, _, part = event.kind.partition(".")
             if part == "rate":
                 schedules.rows[row := self.row_of(name), RATE] = event.value
-                schedules.now[row] = schedules.scheduled(row, self.episodes)
+                schedules.now[row] = schedules.scheduled(row, self.done)
             elif name != "action":
                 schedules.hold(self.row_of(name), event.value)
 
@@ -227,9 +260,8 @@ class Run:
             return None
         here, branch = self.trainer.checkpoint(), self.branch
         # What this writes to the log lies beyond the branch's end, and is written again when it is reached.
-        self.trainer.loop(
-            branch.log, branch.history, self.steps + LOOK_AHEAD, self.episodes + 1, branch.episodes
-        )
+        ahead = min(self.steps + LOOK_AHEAD, self._last_step)
+        self.trainer.loop(branch.log, branch.history, ahead, self.episodes + 1, branch.episodes)
         left = None if self.trainer.episode_step else self.steps - here.steps
         self.trainer.restore(here)
         return left
@@ -341,37 +373,36 @@ class Run:
     def drive(self, action: int, progress: ProgressCallback = ignore_progress) -> None:
         """Take one step with this action, and learn from it. In the past, this starts a branch."""
         if self.finished:
-            raise InputError("Training is finished. Go back in time, or add episodes, to drive.")
+            raise InputError("Training is finished. Go back in time, or train for longer, to drive.")
         if action not in self.spec.actions_in(self.trainer.upcoming()[0]):
             raise InputError("That action is not legal in this state.")
         self._add_event(Event(self.steps, "action", action), "Driven")
         self.advance(steps=1, progress=progress)
 
-    def extend(self, episodes: int) -> str:
-        """Allow so many episodes in all. Returns a sentence on the schedules, if one is due."""
-        if episodes < self.experiment.episodes:
-            raise InputError(
-                f"this run already has {self.experiment.episodes:,}; it can only get more.", "episodes"
-            )
-        if episodes > limits.EPISODES:
-            raise InputError(f"must be at most {limits.EPISODES:,}, not {episodes:,}.", "episodes")
-        if episodes == self.experiment.episodes:
+    def extend(self, length: int) -> str:
+        """Allow so many episodes in all, or steps. Returns a sentence on the schedules, if one is due."""
+        unit, had = self.experiment.unit, self.experiment.length
+        if length < had:
+            raise InputError(f"this run already has {had:,}; it can only get more.", unit)
+        validate(Experiment, self.experiment.to_dict() | {unit: length})
+        if length == had:
             return ""
-        said = self._stretch_schedules(episodes)
-        self.experiment = self.experiment.with_rates().model_copy(update={"episodes": episodes})
-        self.resolved = self.resolved.model_copy(update={"episodes": episodes})
+        said = self._stretch_schedules(length)
+        self.experiment = self.experiment.with_rates().with_length(length)
+        self.resolved = self.resolved.with_length(length)
         for branch in self.branches:
-            branch.extend(episodes, self._spread(episodes))
+            branch.extend(self.experiment.episodes, self._spread())
         return said
 
-    def _stretch_schedules(self, episodes: int) -> str:
+    def _stretch_schedules(self, length: int) -> str:
         """Training on keeps a schedule's pace, unless it ended with a run that was only a trial."""
-        factor, written = episodes / self.experiment.episodes, self.experiment.parameters
+        unit, had = self.experiment.unit, self.experiment.length
+        factor, written = length / had, self.experiment.parameters
         shares = [each.name for each in written if isinstance(each.value, Schedule) and each.value.over]
         if not shares:
             return ""
         if factor <= OUTGROWN:
-            return f"The schedules keep the pace that they had for {self.experiment.episodes:,} episodes."
+            return f"The schedules keep the pace that they had for {had:,} {unit}."
         self.settle()
         for branch, name in product(self.branches, shares):
             row = branch.tip.arrays["schedules.rows"][self.row_of(name)]
@@ -379,4 +410,4 @@ class Run:
                 rate = row[RATE] ** (1 / factor) if row[SHAPE] == GEOMETRIC else row[RATE] / factor
                 branch.events = [*branch.events, Event(branch.steps, f"{name}.rate", float(rate))]
         self._apply_changes()
-        return f"The schedules are stretched over all {episodes:,} episodes, so the agent explores again."
+        return f"The schedules are stretched over all {length:,} {unit}, so the agent explores again."

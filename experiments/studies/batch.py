@@ -32,6 +32,7 @@ from experiments.studies.reduction import (
     reduce_log,
     value_errors,
 )
+from experiments.studies.step_marks import curves_at_marks, train_to_marks
 from experiments.user_agents.agent import agent_maker
 
 _AGAINST_TRUTH = {"optimal": (optimal_shares, "final_optimal"), "error": (value_errors, "final_error")}
@@ -79,7 +80,7 @@ class BatchRunner:
             name: self._logged[:, FROM_LOG.index(name)] if name in FROM_LOG else np.zeros((rows, len(after)))
             for name, after in plan.after.items()
         }
-        kept = {name: after for name, after in plan.after.items() if name not in FROM_LOG}
+        kept = {name: after for name, after in plan.after.items() if name not in (*FROM_LOG, "episodes")}
         self._kept = reduce(np.union1d, kept.values(), np.zeros(0, np.int64))
         self._samples = {name: np.searchsorted(self._kept, after) for name, after in kept.items()}
         self._log = make_log(self.experiment.episodes)
@@ -131,14 +132,26 @@ class BatchRunner:
                 final = self._call(kernel, self._history, self._samples[name], truth, points)
                 self.scores[row, COLUMN[score]] = final
 
+    def _train(self, trainer: Trainer, row: int) -> tuple[float, float]:
+        """Returns the mean reward of all episodes, and of the final ones."""
+        log, after = self._log, self.plan.after["steps"]
+        if self.experiment.steps is None:
+            trainer.loop.fill(log, self._history, self.progress)
+            mean, final = self._call(reduce_log, log, after, self._final_from, self._logged[row])
+            return mean, final
+        train_to_marks(trainer, log, self._history, self.experiment.steps, self.progress)
+        for name, points in curves_at_marks(log, trainer.episodes, after).items():
+            if name in self.curves:
+                self.curves[name][row] = points
+        self.scores[row, COLUMN["episodes_done"]] = trainer.episodes
+        rewards = log.reward[: trainer.episodes] if trainer.episodes else trainer.cursor.earned
+        return rewards.mean(), rewards[final_episodes(len(rewards))].mean()
+
     def run(self, seed: int, row: int) -> None:
         trainer = self._set_up(seed)
-        trainer.loop.fill(self._log, self._history, self.progress)
         scores, greedy = self.scores[row], self._greedy_scorer(seed)
-        scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._call(
-            reduce_log, self._log, self.plan.after["steps"], self._final_from, self._logged[row]
-        )
-        scores[COLUMN["mean_length"]] = trainer.steps / trainer.episodes
+        scores[COLUMN["mean_reward"]], scores[COLUMN["final_reward"]] = self._train(trainer, row)
+        scores[COLUMN["mean_length"]] = trainer.steps / max(1, trainer.episodes)
         if trainer.episodes > 1:
             scores[COLUMN["later_length"]] = (trainer.steps - self._log.end_step[0]) / (trainer.episodes - 1)
         final = greedy(trainer.agent.parameters, None)

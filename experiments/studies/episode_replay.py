@@ -38,11 +38,15 @@ def replay_episode(
     earlier = min(episode, variant.experiment.episodes) - 1
     run.seek(run.branch.start_of(min(earlier, run.branch.episodes)), progress)
     run.advance(episodes=earlier - run.episodes, progress=progress)
+    if run.finished:  # its steps ran out sooner
+        earlier = run.expected_episodes - 1
+        run.seek(run.branch.start_of(earlier), progress)
     recorder = recorder_for(run)
     first = recorder.take(ahead=True)
     size = 2 * first.q.nbytes + (0 if first.picture is None else first.picture.nbytes)
     replay = EpisodeReplay((variant, seed), run.spec, earlier + 1, [first], [0.0])
-    while run.episodes == earlier and len(replay.snapshots) <= min(MOST_FRAMES, max(1, REPLAY_BYTES // size)):
+    most = min(MOST_FRAMES, max(1, REPLAY_BYTES // size))
+    while run.episodes == earlier and not run.finished and len(replay.snapshots) <= most:
         run.advance(steps=1, progress=progress)
         snapshot = recorder.take()
         assert snapshot.step is not None

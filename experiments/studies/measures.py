@@ -76,6 +76,9 @@ SCORES = {
         True,
         counts_steps=True,
     ),
+    "episodes_done": Score(
+        "Episodes finished", "Episodes", "How many episodes a run of so many steps got through."
+    ),
     "final_optimal": Score(
         "Final optimal share",
         "Optimal",

@@ -30,7 +30,7 @@ class VariantPlan:
     """All that a worker anywhere needs to run one variant on any seed."""
 
     variant: Variant
-    after: dict[str, Ints]  # for each curve, the episodes at which it has a point
+    after: dict[str, Ints]  # for each curve, the episodes at which it has a point, or the steps
     gamma: float  # for the greedy return
     truth: Truth | None
     drawn: bool  # each seed has an environment of its own, and so a truth of its own
@@ -53,12 +53,14 @@ def _plan(
     study: Study, variant: Variant, truths: dict[str, Truth | None], progress: ProgressCallback
 ) -> VariantPlan:
     experiment = variant.experiment
-    spec, episodes = spec_of(experiment.env), experiment.episodes
+    spec, episodes = spec_of(experiment.env), experiment.length
     size, truth = spec.table_shape[0] * spec.table_shape[1], None
     points = episodes * len(study.seeds) // EPISODES_BEHIND_A_POINT
     points = max(FEWEST_POINTS, min(points, MOST_POINTS if episodes <= 1000 else MOST_POINTS // 2))
     logged = _spread(episodes, points, 1)
     after = {name: logged for name in FROM_LOG if name in (*study.measures, "steps")}
+    if experiment.steps:
+        after["episodes"] = logged
     greedy = [name for name in GREEDY_MEASURES if name in study.measures]
     after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
     exact = [name for name in ("optimal", "error") if name in study.measures]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Array, Floats, Ints
 from experiments.studies.batch import Batch, Failure
 from experiments.studies.intervals import Estimate, Moments, estimate
 from experiments.studies.measures import COLUMN, SCORES, STEPS
@@ -16,7 +16,7 @@ LISTED_FAILURES = 20  # of a variant; the rest are only counted
 
 
 class Curve(NamedTuple):
-    episodes: Ints  # finished at each point
+    episodes: Array  # finished at each point; a mean over seeds, if the runs' length is in steps
     steps: Floats  # taken by then, as a mean over seeds
     mean: Floats
     low: Floats
@@ -30,7 +30,7 @@ class Curve(NamedTuple):
 class Outcome:
     """Of one variant."""
 
-    after: dict[str, Ints]  # for each curve, the episodes at which it has a point
+    after: dict[str, Ints]  # for each curve, the episodes at which it has a point, or the steps
     seeds: Ints  # those that finished, rising
     scores: Floats  # a row for each of them
     moments: dict[str, Moments] = field(default_factory=dict)
@@ -46,12 +46,16 @@ class Outcome:
 
     def curve(self, measure: str) -> Curve | None:
         """None if it was not computed, or cannot be known in this environment."""
-        kept = STEPS if measure == "episodes" else measure
+        in_steps = "episodes" in self.moments
+        kept = STEPS if measure == "episodes" and not in_steps else measure
         if kept not in self.moments or not self.moments[kept].seeds.any():
             return None
         after, moments = self.after[kept], self.moments[kept]
         steps = np.interp(after, self.after[STEPS], self.moments[STEPS].mean)
         mean, margin = moments.mean, moments.margin
+        if in_steps:
+            episodes = np.interp(after, self.after[STEPS], self.moments["episodes"].mean)
+            return Curve(episodes, after.astype(np.float64), mean, mean - margin, mean + margin)
         if measure != "episodes":
             return Curve(after, steps, mean, mean - margin, mean + margin)
         # The doubt is in the steps, so it is turned through the curve's own slope.
@@ -109,6 +113,7 @@ class Results:
         """Those worth showing: the rewards, the greedy steps, the study's own, and any that measures add."""
         study = self.study
         optional = {"mean_length": "length" in study.measures, "later_length": False}
+        optional["episodes_done"] = all(variant.experiment.steps for variant in study.variants)
         return [
             name for name in SCORES if (optional.get(name, True) or name == study.score) and self._has(name)
         ]

@@ -219,6 +219,8 @@ def make_study(draft: Draft) -> Study:
     grid = product(*(choices for _, choices in directions))
     variants = tuple(_variant(base, choices, fallback) for choices in grid)
     first = variants[0].experiment
+    if settings.score == "episodes_done" and not all(variant.experiment.steps for variant in variants):
+        raise InputError("it counts the episodes within so many steps, so set steps.", "score")
     last_seed = first.seed + settings.seeds - 1
     validate(Experiment, first.to_dict() | {"seed": last_seed})
     needed = filter(None, [settings.score and SCORES[settings.score].needs])
@@ -230,7 +232,7 @@ def make_study(draft: Draft) -> Study:
         str(base.get("title") or entry_for(first.env.id).title),
         range(first.seed, last_seed + 1),
         tuple(dict.fromkeys([*settings.measures, *needed])),
-        settings.against,
+        "steps" if first.steps and "against" not in draft else settings.against,
         settings.score or "",
         tuple(axes) if varied else (),
         variants,

@@ -48,8 +48,10 @@ class StudyForm(QWidget):
             ticks.addWidget(box, *divmod(place, 2))
             box.toggled.connect(self.changed)
         self.seeds.valueChanged.connect(self.changed)
+        self._unit, self._length_heading = "episodes", label("Episodes", "heading")
         counts = (
-            column(label(c.accessibleName(), "heading"), c, spacing=4) for c in (self.seeds, self.episodes)
+            column(label("Seeds", "heading"), self.seeds, spacing=4),
+            column(self._length_heading, self.episodes, spacing=4),
         )
         self.setLayout(
             column(
@@ -72,7 +74,11 @@ class StudyForm(QWidget):
         for sweep in self.sweeps:
             sweep.offer_for(self.env_id, sweep.key)
         with suppress(InputError):  # which Run will report
-            episodes = with_defaults(base)["episodes"]
+            whole = with_defaults(base)
+            self._unit = "steps" if "steps" in whole else "episodes"
+            episodes, declared = whole[self._unit], fields_of(Experiment)[self._unit]
+            self._length_heading.setText(declared.title)
+            named(self.episodes, declared.title, declared.description)
             if type(episodes) is int and episodes != self._own_episodes:
                 self._own_episodes = episodes
                 self.episodes.setValue(max(1, min(episodes, limits.EPISODES)))
@@ -148,10 +154,12 @@ class StudyForm(QWidget):
             raise InputError("Tick at least one curve.")
         for box in self.seeds, self.episodes:
             box.interpretText()
-        episodes = {} if self.episodes.value() == self._own_episodes else {"episodes": self.episodes.value()}
+        episodes = {} if self.episodes.value() == self._own_episodes else {self._unit: self.episodes.value()}
         return {
             **self.base,
-            **self._settings.model_dump(exclude_none=True),
+            **self._settings.model_dump(
+                exclude_none=True, exclude={"against"} - self._settings.model_fields_set
+            ),
             **episodes,
             "seeds": self.seeds.value(),
             "measures": list(dict.fromkeys(ticked)),

@@ -64,7 +64,7 @@ def _settings(run: Run) -> list[tuple[str, str]]:
         (run.resolved.env, ["id", "max_steps"]),
         (agent, [*rule, "alpha", "gamma", "initial_value"]),
         (exploration, ["strategy", parameter]),
-        (experiment, ["episodes", "seed"]),
+        (experiment, [experiment.unit, "seed"]),
     ]
     return [
         (field.title or name, _shown(getattr(section, name)))
@@ -101,7 +101,7 @@ def _caveats(run: Run) -> list[str]:
         "This leaves out the changes made during the run, which a saved run keeps.": run.branch.events,
         "This run began from an imported table: give it with --table.": imported,
         "It needs the agent's file too, whose text follows.": run.source is not None,
-        f"This run stopped after {run.episodes:,} of its {run.experiment.episodes:,}.": not run.finished,
+        f"This run stopped after {run.done:,} of its {run.experiment.length:,}.": not run.finished,
     }
     return [text for text, applies in caveats.items() if applies]
 

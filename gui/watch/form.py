@@ -148,6 +148,7 @@ class Form(QScrollArea):
 
         self._heading("Run")
         self._add_plain("episodes", "seed")
+        self._run_section = self._column.indexOf(self.fields["episodes"])
         self.more = QToolButton()
         self.more.setText("More settings")
         self.more.setToolTip("Show or fold the settings that are rarely needed.")
@@ -157,7 +158,9 @@ class Form(QScrollArea):
         self._folded = QWidget()
         self._column.addWidget(self._folded)
         self._more = self._stack(self._folded)
-        self._add_plain("env.max_steps", "agent.initial_value", "pass_mark", "title", layout=self._more)
+        self._add_plain(
+            "steps", "env.max_steps", "agent.initial_value", "pass_mark", "title", layout=self._more
+        )
         self.more.toggled.connect(self._fold)
         self._fold(False)
 
@@ -180,6 +183,13 @@ class Form(QScrollArea):
             if field := self.fields.get(f"env.options.{name}"):
                 field.show_value(value)
 
+    def _show_length(self, unit: str) -> None:
+        """The setting that gives the run's length is in view, and the other is folded away."""
+        if self._column.indexOf(self.fields[unit]) < 0:
+            self._more.insertWidget(0, self.fields["steps" if unit == "episodes" else "episodes"])
+            self._column.insertWidget(self._run_section, self.fields[unit])
+            self._order_tabs()
+
     def _order_tabs(self) -> None:
         """Fields that were made late would otherwise come last."""
 
@@ -199,6 +209,7 @@ class Form(QScrollArea):
         whole, kind = experiment.to_dict(), entry_for(experiment.env.id).kind
         built_in, agent = experiment.env.id in ENVIRONMENTS, experiment.agent
         self._show_options(experiment.env)
+        self._show_length(experiment.unit)
         for key, field in self.fields.items():
             field.mark(None)
             if key != "env" and not key.startswith("env.options."):

@@ -151,13 +151,13 @@ class WatchTab(QWidget):
             self._keep_settings(draft)
         if run and run.opened and not self.runs.pending:
             old = run.opened.experiment
-            longer = run.has_work and experiment.episodes > old.episodes
-            if key == "title" or (key == "episodes" and longer):
+            longer = run.has_work and experiment.length > old.length
+            if key == "title" or (key == old.unit == experiment.unit and longer):
                 run.draft = draft
                 self.runs.send(
                     Player.amend,
                     experiment.title if key == "title" else old.title,
-                    max(old.episodes, experiment.episodes),
+                    max(old.length, experiment.length),
                 )
                 return
         self.announcer.edited = key
@@ -176,9 +176,9 @@ class WatchTab(QWidget):
     def train_longer(self) -> None:
         if (run := self.runs.current) and run.opened:
             old = run.opened.experiment
-            run.draft = run.draft | {"episodes": min(2 * old.episodes, limits.EPISODES)}
+            run.draft = run.draft | {old.unit: max(old.length, min(2 * old.length, limits.EPISODES))}
             self.form.show_draft(run.draft)
-            self.runs.send(Player.amend, old.title, run.draft["episodes"])
+            self.runs.send(Player.amend, old.title, run.draft[old.unit])
 
     def _revive(self, run: OpenRun, error: InputError) -> None:
         """The student's code has taken its process down, so go on from the copy that was kept."""

@@ -226,7 +226,7 @@ class Controls(QObject):
             self.reset: tab is not None,
             self.back: frame is not None and not frame.at_start,
             self.play: tab is not None and (training or open_ended or tab.runs.pending is not None),
-            self.finish: frame is not None and frame.place.finished < frame.place.total,
+            self.finish: frame is not None and not frame.place.is_end,
             self.bring_back: tab is not None and bool(tab.runs.earlier),
             self.delete_branch: frame is not None and len(frame.curves.branches) > 1,
             **dict.fromkeys((self.step, self.episode), open_ended),

@@ -15,7 +15,9 @@ def counters(frame: Frame) -> str:
         done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
         return f"{done}      Its policy {found.plan_text}" if frame.at_end and found.plan_text else done
     parts = [
-        f"{frame.curves.word.capitalize()} {place.episode:,} of {place.total:,}",
+        f"Step {place.steps:,} of {place.total_steps:,}"
+        if place.total_steps
+        else f"{frame.curves.word.capitalize()} {place.episode:,} of {place.total:,}",
         " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()),
     ]
     if found.greedy_text:
