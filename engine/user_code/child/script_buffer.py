@@ -19,7 +19,7 @@ LATE = 2  # it was made at this step or some steps before, perhaps in several up
 REPLACED = 4  # the variable was given another table
 
 STEP_FIELDS = [
-    ("reward", "d"), ("epsilon", "f"), ("action", "i"), ("seen", "I"), ("line", "I"), ("row", "i"),
+    ("reward", "d"), ("epsilon", "d"), ("action", "i"), ("seen", "I"), ("line", "I"), ("row", "i"),
     ("row_table", "B"), ("file", "B"), ("env", "B"), ("flags", "B"),
 ]  # fmt: skip
 CHANGE_FIELDS = [
