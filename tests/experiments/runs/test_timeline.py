@@ -34,7 +34,7 @@ MOVES = st.one_of(
     st.tuples(st.just("back"), st.integers(1, 3)),
     st.tuples(st.sampled_from(["alpha", "gamma", "epsilon"]), st.sampled_from([0.1, 0.5, 1.0])),
     st.tuples(st.just("drive"), st.integers(0, 1)),
-    st.tuples(st.just("extend"), st.integers(1, 300)),
+    st.tuples(st.just("extend"), st.integers(1, 200)),
     st.tuples(st.sampled_from(["branch", "reopen", "watch"]), st.none()),
 )
 
@@ -48,6 +48,9 @@ class Player:
     @property
     def index(self):
         return self.run.branches.index(self.run.branch)
+
+    def has(self, name):
+        return any(parameter.name == name for parameter in self.run.parameters)
 
     def interfere(self, act, *event):
         steps, branches, parent = self.run.steps, len(self.events), self.events[self.index]
@@ -78,12 +81,13 @@ class Player:
                 run.delete_branch(doomed := round(amount * (len(self.events) - 1)))
                 del self.events[doomed]
             case "alpha" | "gamma" | "epsilon" if has_room:
+                move = "temperature" if move == "epsilon" and self.has("temperature") else move
                 self.interfere(lambda: run.change(move, amount), move, amount)
             case "drive" if has_room and not run.finished:
                 self.interfere(lambda: run.drive(amount), "action", amount)
             case "branch" if has_room:
                 self.interfere(run.fork)
-            case "extend":
+            case "extend":  # by too little to stretch the schedules
                 run.extend(run.experiment.episodes + amount)
             case "reopen":
                 save_run(run, self.file)

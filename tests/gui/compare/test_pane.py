@@ -13,7 +13,7 @@ def pane(run, qtbot):
     qtbot.addWidget(made)
     made.want(run().study.variants[0], 0, 1)
     yield made
-    made.shutdown()
+    made.leave()
 
 
 def test_an_idle_worker_has_ended_when_the_pane_is_left(pane, qtbot, monkeypatch):
@@ -26,12 +26,13 @@ def test_an_idle_worker_has_ended_when_the_pane_is_left(pane, qtbot, monkeypatch
     assert closed_on == [threading.main_thread()]
 
 
-def test_a_pane_can_be_left_while_its_worker_waits_for_the_compiler(pane, monkeypatch):
+def test_a_pane_can_be_left_while_its_worker_waits_for_the_compiler(pane, qtbot, monkeypatch):
     waiting, compiled, woken = threading.Event(), threading.Event(), []
-    monkeypatch.setattr(pane_module, "shoot", lambda *given: (waiting.set(), woken.append(compiled.wait(30))))
+    monkeypatch.setattr(
+        pane_module, "replay_episode", lambda *given: (waiting.set(), woken.append(compiled.wait(30)))
+    )
     assert not pane.is_ready() and waiting.wait(30)
     pane.leave()
     compiled.set()
-    pane.shutdown()
+    qtbot.waitUntil(lambda: not any(thread.name.startswith("study") for thread in threading.enumerate()))
     assert woken == [True]
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("study")]

@@ -148,9 +148,9 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(tab, run, 
 
 
 def test_run_can_be_pressed_again_while_the_last_study_waits_for_the_compiler(tab, monkeypatch):
-    waiting, compiled, make_jobs = threading.Event(), threading.Event(), runner.make_jobs
+    waiting, compiled, make_plans = threading.Event(), threading.Event(), runner.make_plans
     monkeypatch.setattr(
-        runner, "make_jobs", lambda *given: (waiting.set(), compiled.wait(), make_jobs(*given))[2]
+        runner, "make_plans", lambda *given: (waiting.set(), compiled.wait(), make_plans(*given))[2]
     )
     tab.start()
     waiting.wait()

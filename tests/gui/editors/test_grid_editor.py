@@ -124,7 +124,7 @@ def test_closing_ends_a_long_scoring(editor, qtbot):
     editor.limit.setValue(1_000_000)
     editor.pay["F"].setValue(1)
     editor.grab()
-    qtbot.waitUntil(lambda: editor.scorer._work is not None)
+    qtbot.waitUntil(lambda: editor.scorer._job is not None)
     editor.reject()
     qtbot.waitUntil(lambda: not scoring(), timeout=PATIENCE)
     assert "working it out" in editor.news.text()

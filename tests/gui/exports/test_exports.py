@@ -99,7 +99,7 @@ def test_a_bad_request_is_refused_before_anything_is_written(
 def test_filming_leaves_the_run_where_it_was_even_if_cancelled(run, tmp_path):
     before, steps = run.trainer.checkpoint(), run.branch.steps
 
-    def cancel(share):
+    def cancel(share=0.0):
         if share > 0.1:
             raise KeyboardInterrupt
 

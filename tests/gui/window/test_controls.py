@@ -208,7 +208,7 @@ def test_a_click_on_a_state_shows_its_values_visits_and_history(user):
     user.click(view, next(point for point in points if view.scene.state_at(point.x(), point.y()) == 9))
     user.until(user.watch.state_plot.isVisible)
     history = user.frame.history
-    assert history.state == 9 and np.array_equal(history.parameters[-1], user.frame.snapshot.q[9])
+    assert history.state == 9 and np.array_equal(history.values[-1], user.frame.snapshot.q[9])
     assert f"{user.frame.snapshot.visits[9, 1]:,}×" in user.watch.state_plot.key.text()
     user.watch.state_plot.measure.setCurrentIndex(1)
     assert user.watch.state_plot.item.viewRange()[1][1] > 1000

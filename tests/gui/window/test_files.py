@@ -188,9 +188,9 @@ def test_after_a_crash_the_window_offers_the_run_back(new_user):
         from gui.launch import make_window
         from playback.player import Player
         application = QApplication([])
-        desk = (window := make_window()).watch.desk
-        desk.send(Player.go_to, 40)
-        while not (desk.current and desk.current.copy.exists()):
+        runs = (window := make_window()).tabs.watch.runs
+        runs.send(Player.go_to, 40)
+        while not (runs.current and runs.current.copy.exists()):
             application.processEvents()
         os._exit(9)
     """

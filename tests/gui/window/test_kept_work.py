@@ -146,7 +146,7 @@ def test_each_studys_results_are_kept_and_none_is_written_on_the_windows_thread(
     user.monkeypatch.setattr(
         results_file,
         "save_results",
-        lambda *given: threads.append(threading.current_thread()) or save(*given),
+        lambda *given, **named: threads.append(threading.current_thread()) or save(*given, **named),
     )
     for title in "One", "Two", "Three":
         run_study(user, title)
@@ -175,13 +175,13 @@ def test_after_a_kill_a_study_a_map_and_an_earlier_runs_bookmark_are_there(new_u
             while not condition():
                 application.processEvents()
                 time.sleep(0.01)
-        desk = (window := make_window()).watch.desk
-        desk.send(Player.bookmark, "mine")
-        until(lambda: desk.is_idle and desk.current.copy.exists())
+        runs = (window := make_window()).tabs.watch.runs
+        runs.send(Player.bookmark, "mine")
+        until(lambda: runs.is_idle and runs.current.copy.exists())
         window.tabs.watch.restart()
         window.tabs.compare_draft({STUDY}, "study")
         window.tabs.compare.start()
-        until(lambda: desk.is_idle and not window.tabs.compare.is_running)
+        until(lambda: runs.is_idle and not window.tabs.compare.is_running)
         window.editing.edit()
         editor = window.findChild(GridEditor)
         editor.change(editor.plan.painted([(0, 1)], "H"))
