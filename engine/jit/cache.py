@@ -18,14 +18,16 @@ from platformdirs import user_cache_path
 from engine.compilable import LOADED_AT
 
 SEAL, GLUE = "seal", "engine.jit.numba_glue"
+TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
 KEPT = 1000  # compiled functions, of about 100 kB each
 
 
 @cache
 def _source(module: str) -> bytes:
-    glue = Path(__file__).with_name("numba_glue.py")  # which may not be imported yet
-    path = glue if module == GLUE else Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    path = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    if module in (GLUE, *TWINS.values()):  # which may not be imported yet
+        path = Path(__file__).with_name(f"{module.rpartition('.')[2]}.py")
     if not path.is_file():  # a bundle holds the source of compilable packages only
         return b""
     edited = LOADED_AT < path.stat().st_mtime < time.time()
@@ -40,7 +42,7 @@ def _with_callees(modules: Iterable[str]) -> list[str]:
             found.add(module)
             imported = map(bytes.decode, _IMPORT.findall(_source(module)))
             waiting += [name for name in imported if b"engine.compilable" in _source(name)]
-    return sorted(found)
+    return sorted(found | {TWINS[module] for module in found & TWINS.keys()})
 
 
 def folder_for(signature: str, modules: Iterable[str]) -> Path:

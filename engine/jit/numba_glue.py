@@ -12,7 +12,7 @@ from numba import types
 from numba.extending import intrinsic, overload, overload_method, register_jitable
 
 from engine import compilable, env_callback, rng
-from engine.jit import cache
+from engine.jit import cache, dense_kernels
 
 Function = Callable[..., Any]
 # Counting references to the arrays in the tuples would cost more than the step itself.
@@ -56,6 +56,9 @@ def _call_back(_: Any, address: Any, state: Any, action: Any) -> Any:
 @overload(env_callback.call_back, jit_options=OPTIONS, strict=False)
 def _compiled_call_back(address: Any, state: Any, action: Any) -> Function:
     return lambda address, state, action: _call_back(address, state, action)
+
+
+dense_kernels.teach_dense()
 
 
 def _method_finder(name: str, example: Function) -> Function:

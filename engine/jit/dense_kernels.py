@@ -1,0 +1,174 @@
+"""The compiled twins of `engine.dense`, in LLVM's vectors. Each gives the bits that numpy gives there.
+
+numba vectorises no loop over a slice of a matrix, and keeps no block of sums in registers.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload, register_jitable
+
+from engine import dense
+from engine.dense import LANES
+
+# Not inlined: a rule asks for values in dozens of places.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+FLOAT, INDEX, WORD = ir.FloatType(), ir.IntType(64), ir.IntType(32)
+VECTOR = ir.VectorType(FLOAT, LANES)
+# The rows and vectors of sums that are kept in registers: while four rows remain, and then for each row.
+BLOCKS = {4: (2, 1), 1: (4, 2, 1)}
+
+
+class Matrix:
+    """Emits the reading and writing of a float32 matrix. Vectors lie along its rows."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
+        array, self.builder = context.make_array(kind)(context, builder, value), builder
+        self.data = array.data
+        self.rows, self.columns = cgutils.unpack_tuple(builder, array.shape)
+        self.down, self.across = cgutils.unpack_tuple(builder, array.strides)
+
+    def _address(self, row: Any, offset: Any, kind: Any) -> Any:
+        builder = self.builder
+        start = builder.bitcast(self.data, ir.IntType(8).as_pointer())
+        cell = builder.gep(builder.gep(start, [builder.mul(row, self.down)]), [offset])
+        return builder.bitcast(cell, kind.as_pointer())
+
+    def cell(self, row: Any, column: Any) -> Any:
+        return self._address(row, self.builder.mul(column, self.across), FLOAT)
+
+    def load(self, row: Any, column: Any) -> Any:
+        return self.builder.load(self._address(row, self.builder.mul(column, INDEX(4)), VECTOR), align=4)
+
+    def store(self, row: Any, column: Any, vector: Any) -> None:
+        self.builder.store(vector, self._address(row, self.builder.mul(column, INDEX(4)), VECTOR), align=4)
+
+
+def _spread(builder: Any, number: Any) -> Any:
+    first = builder.insert_element(VECTOR(None), number, WORD(0))
+    return builder.shuffle_vector(first, VECTOR(None), ir.VectorType(WORD, LANES)(None))
+
+
+def _in_blocks(builder: Any, length: Any, sizes: list[int], emit: Callable[[Any, int], None]) -> None:
+    """Cover 0 to `length` with blocks of the first size while they fit, then with those of the next."""
+    start = INDEX(0)
+    for size in sizes:
+        stop = builder.sub(length, builder.urem(builder.sub(length, start), INDEX(size)))
+        with cgutils.for_range_slice(builder, start, stop, INDEX(size)) as (first, _):
+            emit(first, size)
+        start = stop
+
+
+def _multiply(builder: Any, out: Matrix, left: Matrix, right: Matrix, add: Any) -> None:
+    def block(top: Any, height: int, first: Any, width: int) -> None:
+        rows = [builder.add(top, INDEX(i)) for i in range(height)]
+        columns = [builder.add(first, INDEX(j)) for j in range(0, width, LANES)]
+        sums = [[cgutils.alloca_once(builder, VECTOR) for _ in columns] for _ in rows]
+        cells = [
+            (i, j, total)
+            for i, row in zip(rows, sums, strict=True)
+            for j, total in zip(columns, row, strict=True)
+        ]
+        for i, j, total in cells:
+            builder.store(builder.select(add, out.load(i, j), VECTOR(None)), total)
+        with cgutils.for_range(builder, right.rows) as loop:
+            for i, j, total in cells:
+                factor = _spread(builder, builder.load(left.cell(i, loop.index)))
+                term = builder.fmul(factor, right.load(loop.index, j))
+                builder.store(builder.fadd(builder.load(total), term), total)
+        for i, j, total in cells:
+            out.store(i, j, builder.load(total))
+
+    def band(top: Any, height: int) -> None:
+        widths = [LANES * vectors for vectors in BLOCKS[height]]
+        _in_blocks(builder, out.columns, widths, lambda first, width: block(top, height, first, width))
+
+    _in_blocks(builder, out.rows, list(BLOCKS), band)
+
+
+def _each_vector(builder: Any, matrix: Matrix, emit: Callable[[Any, Any], None]) -> None:
+    with cgutils.for_range(builder, matrix.rows) as row:
+        _in_blocks(builder, matrix.columns, [LANES], lambda column, _: emit(row.index, column))
+
+
+def _keep_where_positive(builder: Any, values: Matrix, tests: Matrix) -> None:
+    def emit(i: Any, j: Any) -> None:
+        positive = builder.fcmp_ordered(">", tests.load(i, j), VECTOR(None))
+        values.store(i, j, builder.select(positive, values.load(i, j), VECTOR(None)))
+
+    _each_vector(builder, values, emit)
+
+
+def _transpose(builder: Any, out: Matrix, matrix: Matrix) -> None:
+    def gather(row: Any, first: Any, count: int) -> None:
+        for offset in range(count):
+            column = builder.add(first, INDEX(offset))
+            builder.store(builder.load(matrix.cell(column, row)), out.cell(row, column))
+
+    with cgutils.for_range(builder, out.rows) as row:
+        _in_blocks(builder, out.columns, [4, 1], lambda first, count: gather(row.index, first, count))
+
+
+def _copy_matrix(builder: Any, out: Matrix, matrix: Matrix) -> None:
+    _each_vector(builder, out, lambda i, j: out.store(i, j, matrix.load(i, j)))
+
+
+def _adam(
+    builder: Any, weights: Matrix, gradient: Matrix, means: Matrix, squares: Matrix, rate: Any, floor: Any
+) -> None:
+    add, times = builder.fadd, builder.fmul
+
+    def constant(number: float) -> Any:
+        return _spread(builder, FLOAT(number))
+
+    def call(name: str, vector: Any) -> Any:
+        kind = ir.FunctionType(VECTOR, [VECTOR])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), [vector]
+        )
+
+    def flushed(vector: Any, least: float) -> Any:
+        tiny = builder.fcmp_ordered("<", call("fabs", vector), constant(least))
+        return builder.select(tiny, VECTOR(None), vector)
+
+    def emit(i: Any, j: Any) -> None:
+        slope = gradient.load(i, j)
+        mean = add(times(constant(dense.DECAY), means.load(i, j)), times(constant(1 - dense.DECAY), slope))
+        fresh = times(times(constant(1 - dense.SQUARE_DECAY), slope), slope)
+        square = add(times(constant(dense.SQUARE_DECAY), squares.load(i, j)), fresh)
+        scale = add(call("sqrt", square), _spread(builder, floor))
+        weights.store(i, j, add(weights.load(i, j), builder.fdiv(times(_spread(builder, rate), mean), scale)))
+        means.store(i, j, flushed(mean, dense.LEAST_MEAN))
+        squares.store(i, j, flushed(square, dense.LEAST_SQUARE))
+        gradient.store(i, j, VECTOR(None))
+
+    _each_vector(builder, weights, emit)
+
+
+def _replace(function: Callable[..., None], emit: Callable[..., None]) -> None:
+    @intrinsic
+    def kernel(_: Any, arguments: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            pairs = zip(arguments, cgutils.unpack_tuple(builder, given[0]), strict=True)
+            emit(
+                builder,
+                *(Matrix(context, builder, k, v) if isinstance(k, types.Array) else v for k, v in pairs),
+            )
+            return context.get_dummy_value()
+
+        return types.none(arguments), generate
+
+    overload(function, jit_options=OPTIONS, strict=False)(lambda *_: lambda *arguments: kernel(arguments))
+
+
+def teach_dense() -> None:
+    _replace(dense.multiply, _multiply)
+    _replace(dense.keep_where_positive, _keep_where_positive)
+    _replace(dense.transpose, _transpose)
+    _replace(dense.copy_matrix, _copy_matrix)
+    _replace(dense.adam, _adam)
+    for function in dense.forward, dense.backward, dense.climb:
+        register_jitable(**OPTIONS)(function)
