@@ -11,6 +11,8 @@ from engine.arrays import Floats
 from engine.protocols import Agent
 from engine.settings import Section, fields_of
 
+LINEAR = ("table", "aggregation", "tiles", "fourier")  # a table is the simplest linear function
+
 
 class AgentContext(NamedTuple):
     """What an agent is built from."""
@@ -36,6 +38,8 @@ class Algorithm:
     waiting: str = ""  # what to say of a step that updates nothing
     settings: type[Section] = Section  # its own keys of [agent]
     approximators: tuple[str, ...] = ("table",)  # the kinds of value function that it works with
+    # From its settings and the step limit: how many steps old a state can be when the rule still uses it.
+    looks_back: Callable[[Mapping[str, Any], int], int] = lambda settings, max_steps: 1
     agent: Callable[[Any], Agent] = ValueAgent  # makes the loop's agent of what `build` gives
 
     @property

@@ -90,12 +90,12 @@ class Policy(NamedTuple):
         parameter, tries = float(q.schedules.now[EXPLORATION]), 0
         if self.strategy == UCB:
             for action in range(count):
-                tries += int(q.visits[state, action])
+                tries += int(q.visits[q.state_of(state), action])
         best, total = -math.inf, 0.0
         for action in range(count):
             score = q.value(state, action)
             if self.strategy == UCB and q.allows(state, action):
-                tried = int(q.visits[state, action])
+                tried = int(q.visits[q.state_of(state), action])
                 score += self.confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
             probabilities[action] = score
             best = score if score > best else best

@@ -26,7 +26,7 @@ class Greedy(NamedTuple):
         return {"lowest": self.lowest, "highest": self.highest, "reached": self.reached}
 
     def learn(self, step: Transition) -> None:
-        self.reached[step.state] = self.reached[step.next_state] = True
+        self.reached[self.q.state_of(step.state)] = self.reached[self.q.state_of(step.next_state)] = True
         for i in range(len(self.observation)):
             self.lowest[i] = min(self.lowest[i], self.observation[i])
             self.highest[i] = max(self.highest[i], self.observation[i])

@@ -30,8 +30,12 @@ class ValueAgent(NamedTuple):
         return self.rule.policy.select(self.rule.q, state)
 
     def learn(self, step: Transition) -> None:
-        self.rule.q.visits[step.state, step.action] += 1
+        self.rule.q.visits[self.rule.q.state_of(step.state), step.action] += 1
         self.rule.learn(step)
+
+    def encode(self, row: int) -> None:
+        """Asked only where the values are not a table."""
+        self.rule.q.function.encode(row)  # type: ignore[attr-defined]
 
     def end_episode(self) -> None:
         self.rule.policy.release()

@@ -54,5 +54,11 @@ def saved_arrays(parts: Saved, scratch: Array) -> dict[str, Array]:
 
 
 def are_valid(parts: Saved, bounds: Bounds) -> bool:
-    """In order, so that a part may rely on those before it."""
-    return all(part.is_valid(bounds) for _, part in _walk(parts) if hasattr(part, "is_valid"))
+    """In order, so that a part may rely on those before it. One may have `narrowed` bounds for its own parts."""
+    for part in parts.values():
+        if hasattr(part, "is_valid") and not part.is_valid(bounds):
+            return False
+        inner = part.narrowed(bounds) if hasattr(part, "narrowed") else bounds
+        if hasattr(part, "saved") and not are_valid(part.saved(), inner):
+            return False
+    return True

@@ -45,7 +45,7 @@ class BackgroundEvaluator:
 
     def test(self, wanted: bool) -> None:
         """Ask for the verdict on the table as it is now, or withdraw it."""
-        self._to_test = (self.run.q.copy(), self.run.gamma) if wanted else None
+        self._to_test = (self.run.learned.copy(), self.run.gamma) if wanted else None
         self._tests += 1
         self._set(verdict=None)
 
@@ -99,7 +99,7 @@ class BackgroundEvaluator:
             q, self._plan, gamma, best = self._plan.astype(float), None, self.run.gamma, self.evaluation.best
             self._start(
                 lambda progress: evaluator.objective(gamma, progress).describe(
-                    evaluator.performance(q, None, progress, gamma), best
+                    evaluator.performance_of_table(q, gamma, progress), best
                 ),
                 lambda text: self._set(plan_text=text),
             )
@@ -110,7 +110,7 @@ class BackgroundEvaluator:
                 lambda solution: self._set(solution=solution),
             )
         elif position != self._scored and not racing and time.perf_counter() > self._scored_at + REFRESH:
-            self._scored, q, gamma = position, run.q.copy(), self.run.gamma
+            self._scored, q, gamma = position, run.learned.copy(), self.run.gamma
             self._start(
                 lambda progress: (
                     evaluator.performance(q, None, progress, gamma),

@@ -83,7 +83,7 @@ class TestEpisode(Playable):
     subject = Subject.TEST
 
     def __init__(self, run: Run, attempt: int) -> None:
-        self.trainer = Evaluator(run.experiment, wait_for_compile=False).greedy_trainer(run.q)
+        self.trainer = Evaluator(run.experiment, wait_for_compile=False).greedy_trainer(run.learned)
         self.trainer.reseed(run.experiment.seed, TEST, *([attempt] if attempt else []))
         self._visits, self._start = run.visits.copy(), self.trainer.checkpoint()
         self._books = make_log(1), self.trainer.new_history()

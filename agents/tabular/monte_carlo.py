@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from agents.algorithm import AgentContext, Algorithm
+from agents.algorithm import LINEAR, AgentContext, Algorithm
 from agents.exploration import Policy
 from agents.memory.trajectory import TrajectoryBuffer, make_trajectory
 from agents.values.action_values import ActionValues
@@ -44,14 +44,14 @@ class MonteCarlo(NamedTuple):
 
     def learn(self, step: Transition) -> None:
         self.episode.remember(step)
-        self.repeats[step.state, step.action] += 1
+        self.repeats[self.q.state_of(step.state), step.action] += 1
         if step.terminated or step.truncated:
             target = 0.0
             for i in range(self.episode.length() - 1, -1, -1):
                 state, action, reward = self.episode.recall(i)
                 target = reward + step.gamma * target
-                self.repeats[state, action] -= 1
-                if self.repeats[state, action] == 0 or not self.first_visit:
+                self.repeats[self.q.state_of(state), action] -= 1
+                if self.repeats[self.q.state_of(state), action] == 0 or not self.first_visit:
                     self.q.move_towards(state, action, target, 0.0)
                     self.q.note_target(DIRECT, target, 0.0, -1)
             self.episode.forget(self.episode.length())
@@ -75,6 +75,8 @@ ALGORITHM = Algorithm(
     build=build,
     future="",
     looks_at="none",
+    approximators=LINEAR,
+    looks_back=lambda settings, max_steps: max_steps,
     settings=MonteCarloSettings,
     reward="G",
     waiting="No update yet: Monte Carlo waits for the episode to end.",

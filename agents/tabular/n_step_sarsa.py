@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from agents.algorithm import AgentContext, Algorithm
+from agents.algorithm import LINEAR, AgentContext, Algorithm
 from agents.exploration import Policy
 from agents.memory.trajectory import TrajectoryBuffer, make_trajectory
 from agents.values.action_values import ActionValues
@@ -63,6 +63,8 @@ ALGORITHM = Algorithm(
     build=build,
     future="Q(s′,a′)",
     looks_at="next",
+    approximators=LINEAR,
+    looks_back=lambda settings, max_steps: min(settings["n"], max_steps),
     settings=NStepSettings,
     reward="Σ γᵏrₖ",
     discount="γⁿ",

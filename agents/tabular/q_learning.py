@@ -5,7 +5,7 @@ Q(s,a) ← Q(s,a) + α · (r + γ · max Q(s′,·) − Q(s,a))
 
 from typing import NamedTuple
 
-from agents.algorithm import Algorithm
+from agents.algorithm import LINEAR, Algorithm
 from agents.exploration import Policy
 from agents.values.action_values import ActionValues
 from engine.compilable import compilable
@@ -30,4 +30,5 @@ ALGORITHM = Algorithm(
     build=lambda context: QLearning(context.q, context.policy),
     future="max Q(s′,·)",
     looks_at="best",
+    approximators=LINEAR,
 )

@@ -5,7 +5,7 @@ Q(s,a) ← Q(s,a) + α · (r + γ · Q(s′,a′) − Q(s,a)), where a′ is the
 
 from typing import NamedTuple
 
-from agents.algorithm import Algorithm
+from agents.algorithm import LINEAR, Algorithm
 from agents.exploration import Policy
 from agents.values.action_values import ActionValues
 from engine.compilable import compilable
@@ -33,4 +33,5 @@ ALGORITHM = Algorithm(
     build=lambda context: Sarsa(context.q, context.policy),
     future="Q(s′,a′)",
     looks_at="next",
+    approximators=LINEAR,
 )

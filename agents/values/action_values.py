@@ -21,6 +21,9 @@ class ValueFunction(Protocol):
     def parameters(self) -> Floats:
         """A matrix of all that it has learned."""
 
+    def state_of(self, state: int) -> int:
+        """The environment's state or bin. Only a table's `state` is that already: see `Observations`."""
+
     def estimate(self, state: int, action: int) -> float: ...
 
     def adjust(self, state: int, action: int, amount: float) -> None:
@@ -43,7 +46,9 @@ class ActionValues(NamedTuple):
     layer: int  # 0 for the values that are shown
 
     def saved(self) -> Saved:
-        return {"values": self.function.parameters, "visits": self.visits, "updated": self.updated}
+        return {"values": self.function.parameters, "visits": self.visits, "updated": self.updated} | {
+            "function": self.function
+        }
 
     def is_valid(self, bounds: Bounds) -> bool:
         return within(self.visits, 0, 2**62) and within(self.updated, 0, 2**62)
@@ -52,8 +57,11 @@ class ActionValues(NamedTuple):
         """Legal or not. A tuple's length is known when compiling, so loops over it can be unrolled."""
         return len(self.unrolled) or self.legal.shape[1]
 
+    def state_of(self, state: int) -> int:
+        return self.function.state_of(state)
+
     def allows(self, state: int, action: int) -> bool:
-        return len(self.unrolled) > 0 or not self.masked or bool(self.legal[state, action])
+        return len(self.unrolled) > 0 or not self.masked or bool(self.legal[self.state_of(state), action])
 
     def legal_count(self, state: int) -> int:
         count = 0
@@ -67,7 +75,7 @@ class ActionValues(NamedTuple):
             return int(draw * self.actions())
         skip, choice = int(draw * self.legal_count(state)), 0
         for action in range(self.actions() - 1):
-            skip -= int(self.legal[state, action])
+            skip -= int(self.legal[self.state_of(state), action])
             choice += skip >= 0
         return choice
 
@@ -101,16 +109,17 @@ class ActionValues(NamedTuple):
 
     def step_size(self, state: int, action: int) -> float:
         alpha = float(self.schedules.now[ALPHA])
-        return 1.0 / max(1, int(self.updated[state, action])) if alpha == ONE_OVER_N else alpha
+        return 1.0 / max(1, int(self.updated[self.state_of(state), action])) if alpha == ONE_OVER_N else alpha
 
     def move_towards(self, state: int, action: int, target: float, future: float) -> None:
         """Q ← Q + α · (target − Q). `future` is the value that the target was built on, for the record."""
         if self.schedules.now[ALPHA] == ONE_OVER_N:
-            self.updated[state, action] += 1
+            self.updated[self.state_of(state), action] += 1
         alpha, old = self.step_size(state, action), self.function.estimate(state, action)
         self.function.adjust(state, action, alpha * (target - old))
         if self.record.is_on():
-            self.record.add_update(state, action, self.layer, old, self.function.estimate(state, action))
+            new = self.function.estimate(state, action)
+            self.record.add_update(self.state_of(state), action, self.layer, old, new)
             update = self.record.last_update()
             update["alpha"], update["target"], update["future"] = alpha, target, future
 
@@ -119,7 +128,8 @@ class ActionValues(NamedTuple):
         alpha, old = self.step_size(state, action), self.function.estimate(state, action)
         self.function.adjust(state, action, alpha * td_error * trace)
         if self.record.is_on():
-            self.record.add_update(state, action, self.layer, old, self.function.estimate(state, action))
+            new = self.function.estimate(state, action)
+            self.record.add_update(self.state_of(state), action, self.layer, old, new)
             update = self.record.last_update()
             update["kind"], update["alpha"], update["trace"] = TRACE, alpha, trace
 

@@ -10,6 +10,9 @@ from engine.compilable import compilable
 class Table(NamedTuple):
     parameters: Floats  # [state, action]
 
+    def state_of(self, state: int) -> int:
+        return state
+
     def estimate(self, state: int, action: int) -> float:
         return float(self.parameters[state, action])
 

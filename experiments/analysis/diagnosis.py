@@ -91,7 +91,11 @@ def _circles(run: Run, performance: Performance, objective: Objective) -> Findin
 
 def _unvisited(run: Run) -> Finding | None:
     early = 2 * run.done < run.experiment.length  # a beginner has not been far yet, whatever the bins
-    if early or all(variable.edges is None for variable in run.spec.variables):
+    if (
+        early
+        or run.trainer.observations is not None
+        or all(variable.edges is None for variable in run.spec.variables)
+    ):
         return None
     visited, states = int(run.visits.any(axis=1).sum()), len(run.q)
     if 2 * visited >= states:
@@ -104,7 +108,7 @@ def _diverging(run: Run) -> Finding | None:
     largest, gamma = float(np.abs(run.q).max()), run.gamma
     model, rewards = run.spec.model, run.branch.log.reward[: run.episodes]
     earned = max(rewards.max(), -rewards.min(), 0.0 if model is None else np.abs(model.reward).max())
-    bound = max(earned / (1 - gamma) if gamma < 1 else earned, np.abs(run.branch.history.parameters[0]).max())
+    bound = max(earned / (1 - gamma) if gamma < 1 else earned, np.abs(run.first_q).max())
     if largest <= DIVERGED * bound:
         return None
     what = (
@@ -134,7 +138,7 @@ def _short_schedule(run: Run) -> list[Finding]:
 def _unchanged(run: Run) -> Finding | None:
     """Only once there was something to learn: zeros stay zeros until a reward is seen."""
     if not run.branch.log.reward[: run.episodes].any() or not np.array_equal(
-        run.q, run.branch.history.parameters[0]
+        run.learned, run.branch.history.parameters[0]
     ):
         return None
     if run.source is None:

@@ -1,4 +1,4 @@
-"""How good a table is when played greedily, and how good any policy can be."""
+"""How good an agent's parameters are when played greedily, and how good any policy can be."""
 
 import math
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from agents.greedy import Greedy, make_greedy
 from agents.planning import optimum
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
+from agents.values.registry import TABLE
 from engine.arrays import Array, Floats, Ints
 from engine.log import History, make_log
 from engine.protocols import TIMED_OUT
@@ -49,7 +50,7 @@ def has_exact_curve(spec: EnvSpec) -> bool:
 
 
 class Evaluator:
-    """Evaluates tables on one seed's environment. It never touches a run."""
+    """Evaluates parameters, `q`, on one seed's environment: a table, or weights. It never touches a run."""
 
     def __init__(
         self, experiment: Experiment, engine: Engine = "auto", wait_for_compile: bool = True
@@ -70,6 +71,16 @@ class Evaluator:
         greedy = self.experiment.model_copy(update={"exploration": ExplorationSettings(epsilon=0.0)})
         return Trainer(greedy, self.engine, self.wait_for_compile, q, make_greedy)
 
+    @property
+    def blank(self) -> Floats:
+        """Parameters by which all actions tie."""
+        return np.zeros_like(self._player.agent.parameters)
+
+    def tabulate(self, parameters: Floats) -> Floats:
+        return (
+            parameters if self.experiment.approximator == TABLE else self._player.agent.tabulate(parameters)
+        )
+
     def play(
         self, q: Floats, episodes: int, *purpose: int, progress: ProgressCallback = ignore_progress
     ) -> Rollouts:
@@ -78,6 +89,7 @@ class Evaluator:
         assert isinstance(agent, Greedy)
         agent.lowest[:], agent.highest[:], agent.reached[:] = np.inf, -np.inf, False
         trainer.cursor.place[:], trainer.agent.parameters[:] = 0, q
+        trainer.agent.end_episode()  # the last play may have been cancelled within one
         trainer.reseed(self.experiment.seed, *purpose)
         trainer.loop.fill(log, trainer.new_history(), progress)
         return Rollouts(log.reward, np.diff(log.end_step, prepend=0), log.ending, self._extremes(agent))
@@ -99,6 +111,10 @@ class Evaluator:
         limit = self.spec.max_steps
         return self._exact_evaluator.performance(model, table, limit, gamma, progress, greedy, horizon)
 
+    def performance_of_table(self, table: Floats, gamma: float, progress: ProgressCallback) -> Performance:
+        """Whatever holds the experiment's own values. The model must be known."""
+        return self._exact(table, gamma, progress, True)
+
     def performance(
         self,
         q: Floats,
@@ -108,7 +124,8 @@ class Evaluator:
     ) -> Performance:
         """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
         if self.spec.model is not None and (sample is None or has_exact_curve(self.spec)):
-            return self._exact(q, self.experiment.agent.gamma if gamma is None else gamma, progress, True)
+            discount = self.experiment.agent.gamma if gamma is None else gamma
+            return self.performance_of_table(self.tabulate(q), discount, progress)
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
         played = self.play(q, ROLLOUTS[purpose[0]][self.spec.only_on_gymnasium], *purpose, progress=progress)
         timed_out = float(np.mean(played.endings == TIMED_OUT))

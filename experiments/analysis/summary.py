@@ -40,7 +40,7 @@ def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
     rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
     objective, performance = evaluator.objective(gamma, progress), Performance(nan, nan, nan, nan)
     if run.can_be_scored:
-        performance = evaluator.performance(run.q, progress=progress, gamma=gamma)
+        performance = evaluator.performance(run.learned, progress=progress, gamma=gamma)
     means = [
         float(part.mean()) if run.episodes else None
         for part in (rewards, rewards[final_episodes(run.episodes)])

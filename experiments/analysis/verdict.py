@@ -107,9 +107,7 @@ def _rule(
         return _by_exact_values(objective, performance, evaluator.spec.by_discounted_value)
     ruling = _by_episodes(evaluator.spec, objective, played)
     if ruling.passed:
-        untrained = evaluator.play(
-            np.zeros(evaluator.spec.table_shape), RANDOM_EPISODES, TEST, progress=progress
-        )
+        untrained = evaluator.play(evaluator.blank, RANDOM_EPISODES, TEST, progress=progress)
         if _by_episodes(evaluator.spec, objective, untrained).passed:
             reason = "With these settings random play reaches the pass mark too. Set a pass_mark of your own."
             return _Ruling(None, None, reason)

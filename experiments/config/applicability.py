@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agents.registry import ALGORITHMS
+from agents.values.registry import APPROXIMATORS
 from engine.errors import InputError
 from engine.settings import Schedule, Section, fields_of
 from envs.registry import ENVIRONMENTS, entry_for
@@ -112,6 +113,16 @@ def _rate_problem(schedule: Schedule, key: str) -> str:
     return ""
 
 
+def check_approximator(experiment: Experiment) -> None:
+    algorithm = ALGORITHMS[experiment.agent.algorithm]
+    if not experiment.agent.file and experiment.approximator not in algorithm.approximators:
+        fitting = " or ".join(algorithm.approximators)
+        raise InputError(
+            f"{algorithm.title} works with {fitting}, not with {experiment.approximator}.",
+            "agent.approximator",
+        )
+
+
 def why_unread(experiment: Experiment, key: str) -> str:
     """Why this dotted setting makes no difference to the experiment; empty if it does."""
     section, name, *inner = [*key.split("."), "", ""]
@@ -130,6 +141,11 @@ def why_unread(experiment: Experiment, key: str) -> str:
 
 def _unread_by_agent(agent: AgentSettings, name: str) -> str:
     readers = [algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.setting_names]
+    holders = [each.name for each in APPROXIMATORS.values() if name in each.setting_names]
+    if agent.file and (holders or name == "approximator"):
+        return "the agent's file is given a table"
+    if holders and agent.approximator not in holders:
+        return f"it belongs to {' and '.join(holders)}, and the approximator is {agent.approximator}"
     if agent.file:
         return "the agent's file replaces the algorithm" if readers or name == "algorithm" else ""
     if readers and agent.algorithm not in readers:

@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import assets
+from agents.registry import ALGORITHMS
+from agents.values.registry import TABLE
 from engine.errors import InputError, suggest
 from engine.user_code import folders
 from envs.grids.drawings import number_grid
@@ -23,7 +25,13 @@ from envs.gym.ids import file_in, with_file
 from envs.mdp.spec import MDP_ID
 from envs.registry import describe, entry_for
 from envs.spec import EnvConfig, EnvSpec
-from experiments.config.applicability import abridged, check_rates, is_spelled_out, with_switches
+from experiments.config.applicability import (
+    abridged,
+    check_approximator,
+    check_rates,
+    is_spelled_out,
+    with_switches,
+)
 from experiments.config.model_files import MODEL_SUFFIXES, model_draft, model_text
 from experiments.config.settings import EnvSettings, Experiment
 from experiments.config.validation import validate
@@ -234,11 +242,23 @@ def _applies(case: Draft, env: EnvSettings) -> bool:
     )
 
 
+def _approximator_of(draft: Draft) -> str:
+    """The one that is named, or else the algorithm's first."""
+    agent = draft["agent"] if isinstance(draft.get("agent"), dict) else {}
+    if "file" in agent:
+        return TABLE
+    algorithm = ALGORITHMS.get(str(agent.get("algorithm")))
+    return str(agent.get("approximator", algorithm.approximators[0] if algorithm else TABLE))
+
+
 def with_defaults(draft: Draft) -> Draft:
-    """Defaults depend on the environment alone, so that changing the algorithm changes nothing else."""
+    """Defaults go by environment and approximator, so that changing the rule changes nothing else."""
     env, defaults = _env_settings(draft), _defaults()
     name = next((case["use"] for case in defaults["case"] if _applies(case, env)), env.id)
-    tuned = defaults["tuned"].get(name, {})
+    tuned, approximator = defaults["tuned"].get(name, {}), _approximator_of(draft)
+    own = defaults.get("approximator", {}).get(approximator, {})
+    for layer in {"agent": {"approximator": approximator}}, own.get("any", {}), own.get(env.id, {}):
+        tuned = merge(tuned, layer)
     return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})
 
 
@@ -279,6 +299,7 @@ def spec_of(env: EnvSettings) -> EnvSpec:
 def check(draft: Draft) -> Experiment:
     """All that can be checked at once, without making the environment."""
     experiment = validate(Experiment, with_defaults(draft))
+    check_approximator(experiment)
     if not is_spelled_out(draft):
         check_rates(experiment)
     if entry_for(experiment.env.id).kind.takes_model:  # making that runs no code

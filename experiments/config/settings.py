@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from agents.registry import ALGORITHMS
+from agents.values.registry import APPROXIMATORS, TABLE
 from engine import limits
 from engine.errors import suggest
 from engine.settings import (
@@ -59,6 +60,12 @@ def _names_states(start: Any) -> Any:
             "must be a state's name, or names with probabilities such as { high = 0.5, low = 0.5 }"
         )
     return start
+
+
+def _known_approximator(name: str) -> str:
+    if name != TABLE and name not in APPROXIMATORS:
+        raise ValueError(f"there is no approximator {name}. {suggest(name, [TABLE, *APPROXIMATORS])}")
+    return name
 
 
 class EvenBins(Section):
@@ -143,6 +150,11 @@ class _SharedAgentSettings(Section):
     algorithm: Annotated[str, AfterValidator(_known_algorithm)] = Field(
         "q-learning", title="Algorithm", description="The rule by which the agent changes its table."
     )
+    approximator: Annotated[str, AfterValidator(_known_approximator)] = Field(
+        TABLE,
+        title="Values held in",
+        description=f"What holds the values: {', '.join([TABLE, *APPROXIMATORS])}.",
+    )
     file: str | None = Field(
         None, title="Agent file", description="A Python file whose rule replaces the algorithm."
     )
@@ -162,8 +174,9 @@ class _SharedAgentSettings(Section):
 # Every algorithm's settings are in one section, so that a study can vary the algorithm beneath them.
 ALGORITHM_SETTINGS = {
     name: field
-    for algorithm in ALGORITHMS.values()
-    for name, field in algorithm.settings.model_fields.items()
+    for owner in (ALGORITHMS, APPROXIMATORS)
+    for each in owner.values()
+    for name, field in each.settings.model_fields.items()
 }
 if TYPE_CHECKING:
     AgentSettings = _SharedAgentSettings
@@ -269,6 +282,11 @@ class Experiment(Section):
     def to_dict(self) -> dict[str, Any]:
         """As a TOML file would give it."""
         return self.model_dump(exclude_none=True, exclude={"episodes"} if self.steps else None)
+
+    @property
+    def approximator(self) -> str:
+        """An agent from a file is given a table."""
+        return TABLE if self.agent.file else self.agent.approximator
 
     @property
     def parameters(self) -> list[Parameter]:

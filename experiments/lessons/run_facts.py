@@ -109,7 +109,7 @@ class Standpoint:
         return self.run.branch.log.reward[: self.run.episodes]
 
     def changed(self) -> int:
-        start = 0.0 if self.position.is_plan else self.run.branch.history.parameters[0]
+        start = 0.0 if self.position.is_plan else self.run.first_q
         return int((self.q != start).any(axis=1).sum())
 
     def goals(self) -> int:

@@ -73,7 +73,7 @@ class Run:
 
     def _spread(self) -> Ints:
         size, most = (
-            self.trainer.agent.parameters.size,
+            max(self.learned.size, self.visits.size),
             SLOW_SAMPLES if self.spec.only_on_gymnasium else SAMPLES,
         )
         return sample_episodes(self.experiment.episodes, size, most, self._last_step // self.spec.max_steps)
@@ -125,6 +125,15 @@ class Run:
     def q(self) -> Floats:
         """The action values. A table's are live: copy them to keep them."""
         return self.trainer.agent.tabulate(self.trainer.agent.parameters)
+
+    @property
+    def first_q(self) -> Floats:
+        return self.trainer.agent.tabulate(self.branch.history.parameters[0])
+
+    @property
+    def learned(self) -> Floats:
+        """The agent's parameters, live: a table's values, or weights. Tests and scores take these."""
+        return self.trainer.agent.parameters
 
     @property
     def visits(self) -> Ints:

@@ -8,16 +8,21 @@ import numpy as np
 
 from agents.algorithm import AgentContext
 from agents.exploration import make_policy
+from agents.observing_agent import ObservingAgent
 from agents.registry import ALGORITHMS
 from agents.value_agent import Rule, ValueAgent
-from agents.values.action_values import make_action_values
+from agents.values.action_values import ValueFunction, make_action_values
+from agents.values.approximator import FunctionContext
+from agents.values.observations import Observations, make_observations
+from agents.values.registry import APPROXIMATORS, TABLE
 from agents.values.table import Table
 from engine import limits
 from engine.arrays import Array, Floats, Ints
+from engine.errors import InputError
 from engine.log import History, make_history
 from engine.loop import EPISODE_STEP, EPISODES, STATE, STEPS, make_cursor
 from engine.loop_runner import Engine, LoopRunner
-from engine.protocols import Env, Foreign
+from engine.protocols import Agent, Env, Foreign
 from engine.record import make_record
 from engine.rng import Rng, seeded_rngs
 from engine.saved_state import Bounds, Saved, are_valid, saved_arrays
@@ -28,6 +33,7 @@ from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
+from experiments.runs.input_space import input_space
 from experiments.user_agents.agent import StudentAgent
 from experiments.user_agents.timed_runner import TimedRunner
 
@@ -65,6 +71,8 @@ def make_env(spec: EnvSpec, rng: Rng, engine: Engine) -> Env:
 
 
 class Trainer:
+    observations: Observations | None = None  # where the values are not a table
+
     def __init__(
         self,
         experiment: Experiment,
@@ -73,7 +81,7 @@ class Trainer:
         table: Floats | None = None,
         make_rule: Callable[[AgentContext], Rule] | None = None,
     ) -> None:
-        """`table` holds the values to start from, and `make_rule` replaces the experiment's algorithm."""
+        """`table` holds the parameters to start from, and `make_rule` replaces the experiment's algorithm."""
         experiment, self.rngs = experiment.with_rates(), seeded_rngs(experiment.seed)
         self.spec = spec = spec_of(experiment.env).drawn(self.rngs.builder)
         self.env = make_env(spec, self.rngs.env, engine)
@@ -83,8 +91,13 @@ class Trainer:
         most = max(spec.max_steps, limits.PLANNING_STEPS, spec.legal.size if experiment.agent.file else 0) + 1
         self.record = make_record(len(spec.actions), spec.observed, most)
         algorithm = ALGORITHMS[experiment.agent.algorithm]
+        if experiment.approximator != TABLE:
+            age = 1 if make_rule else algorithm.looks_back(experiment.agent.model_dump(), spec.max_steps)
+            self.observations = make_observations(input_space(spec), self.env.observation, age + 1)
         self.rule = (make_rule or algorithm.build)(self._context(experiment, table))
-        self.agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)
+        self.agent: Agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)
+        if self.observations is not None:
+            self.agent = ObservingAgent(self.agent, self.observations)
         self._foreign = [part for part in (self.env, self.rule) if isinstance(part, Foreign)]
         env = {"env.rng": self.rngs.env, "env.observation": self.env.observation, "env": self.env}
         self._parts: Saved = {"cursor": self.cursor, "schedules": self.schedules, "record": self.record}
@@ -97,12 +110,27 @@ class Trainer:
         else:
             self.loop = LoopRunner(parts, engine, wait_for_compile)
 
+    def _function(self, experiment: Experiment, parameters: Floats | None) -> ValueFunction:
+        agent, spec = experiment.agent, self.spec
+        if self.observations is None:
+            values = np.full(spec.table_shape, agent.initial_value) if parameters is None else parameters
+            return Table(np.array(values, np.float64, order="C"))
+        approximator, settings = APPROXIMATORS[experiment.approximator], agent.model_dump()
+        approximator.check_size(settings, len(spec.variables), len(spec.actions))
+        context = FunctionContext(input_space(spec), self.observations, settings, self.rngs.agent)
+        function = approximator.build(context)
+        if parameters is not None:
+            if parameters.shape != function.parameters.shape:
+                raise InputError('a Q-table can only be given to "table".', "agent.approximator")
+            function.parameters[:] = parameters
+        return function
+
     def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
         agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
-        values = np.full(spec.table_shape, agent.initial_value) if table is None else table
-        function, unroll = Table(np.array(values, np.float64, order="C")), not isinstance(self.env, Foreign)
+        function, unroll = self._function(experiment, table), not isinstance(self.env, Foreign)
         q = make_action_values(function, spec.legal, self.schedules, self.record, unroll)
-        if table is not None and agent.alpha == "1/n":  # or a cell's first update would wipe its value out
+        if table is not None and agent.alpha == "1/n" and self.observations is None:
+            # or a cell's first update would wipe its value out
             q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
         policy = make_policy(exploration.strategy, exploration.confidence, self.rngs.agent, self.record)
         scheduled = {parameter.name: row for row, parameter in enumerate(experiment.parameters)}

@@ -175,7 +175,7 @@ def _read_branch(
     for name, column in log.saved().items():
         _fill(column[: tip.episodes], archive, f"{folder}/log/{name}")
     after = archive.array(f"{folder}/history/after", run.branch.history.after)
-    check_samples(after, run.experiment.episodes, run.q.size)
+    check_samples(after, run.experiment.episodes, max(run.learned.size, run.visits.size))
     branch = Branch(saved.name, log, run.trainer.new_history(after), tip, [start], saved.fork)
     branch.steps, branch.episodes = tip.steps, tip.episodes
     for name, column in ("values", branch.history.parameters), ("visits", branch.history.visits):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
+from agents.values.registry import TABLE
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jit.compiler import compiled
@@ -114,7 +115,7 @@ class BatchRunner:
         model = _draw(self._undrawn, seed)[0] if self.plan.drawn else self._undrawn.model
         gamma = self.plan.gamma
         # This spares an evaluator, which costs more than a short run.
-        if model is not None and has_exact_curve(self._undrawn):
+        if model is not None and has_exact_curve(self._undrawn) and self.experiment.approximator == TABLE:
             exact_evaluator = self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
             return lambda q, _: exact_evaluator.performance(
                 model, q, self._undrawn.max_steps, gamma, self.progress
@@ -126,10 +127,14 @@ class BatchRunner:
         truth = self.plan.truth
         if truth and self.plan.drawn:
             truth = _drawn_truth(self._undrawn, seed, self.experiment.agent.gamma, tuple(truth.met.tolist()))
+        history = self._history
+        if truth and self._trainer and self.experiment.approximator != TABLE:
+            tables = list(map(self._trainer.agent.tabulate, history.parameters))
+            history = history._replace(parameters=np.array(tables))
         for name, (kernel, score) in _AGAINST_TRUTH.items():
             if truth and name in self.curves:
                 points = self.curves[name][row]
-                final = self._call(kernel, self._history, self._samples[name], truth, points)
+                final = self._call(kernel, history, self._samples[name], truth, points)
                 self.scores[row, COLUMN[score]] = final
 
     def _train(self, trainer: Trainer, row: int) -> tuple[float, float]:

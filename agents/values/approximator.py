@@ -1,0 +1,43 @@
+"""How a kind of value function presents itself to the rest of tdlab."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from agents.values.action_values import ValueFunction
+from agents.values.observations import InputSpace, Observations
+from engine import limits
+from engine.errors import InputError
+from engine.rng import Rng
+from engine.settings import Section, fields_of
+
+
+class FunctionContext(NamedTuple):
+    """What a value function is built from."""
+
+    space: InputSpace
+    observations: Observations
+    settings: Mapping[str, Any]  # the experiment's [agent] section
+    rng: Rng  # for first weights
+
+
+@dataclass(frozen=True)
+class Approximator:
+    name: str
+    title: str
+    build: Callable[[FunctionContext], ValueFunction]
+    count_weights: Callable[[Mapping[str, Any], int, int], int]  # from settings, variables and actions
+    settings: type[Section] = Section  # its own keys of [agent]
+
+    @property
+    def setting_names(self) -> tuple[str, ...]:
+        return tuple(fields_of(self.settings))
+
+    def check_size(self, settings: Mapping[str, Any], variables: int, actions: int) -> None:
+        if (count := self.count_weights(settings, variables, actions)) > limits.WEIGHTS:
+            names = self.setting_names
+            raise InputError(
+                f"over {variables} variables and {actions:,} actions this makes {count:,} weights, "
+                f"past the limit of {limits.WEIGHTS:,}. Lower {' or '.join(names)}.",
+                f"agent.{names[0]}",
+            )

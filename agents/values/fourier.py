@@ -1,0 +1,88 @@
+"""Fourier features: Q(s,a) = Σ w(c,a) · cos(π c·s), with each variable of s scaled to lie from 0 to 1.
+
+There is a feature for each vector c of whole numbers up to the order. They share α, and a feature that
+waves faster gets less of it, in proportion to 1/‖c‖.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from agents.values.approximator import Approximator, FunctionContext
+from agents.values.observations import Observations
+from engine.arrays import Floats, constant
+from engine.compilable import compilable
+from engine.saved_state import Saved
+from engine.settings import Section
+
+STATES_AT_ONCE = 1000  # in tabulating, to bound the memory
+
+
+class FourierSettings(Section):
+    order: int = Field(
+        3, ge=1, le=100, title="Order", description="The most half waves across each variable's range."
+    )
+
+
+@compilable
+class Fourier(NamedTuple):
+    parameters: Floats  # [feature, action]
+    observations: Observations
+    features: Floats  # [row, feature]
+    shares: Floats  # of α
+    low: Floats
+    width: Floats
+    frequencies: Floats  # [variable, feature]: π c
+
+    def saved(self) -> Saved:
+        return {"features": self.features}
+
+    def state_of(self, state: int) -> int:
+        return int(self.observations.env_states[state])
+
+    def encode(self, row: int) -> None:
+        for k in range(len(self.shares)):
+            self.features[row, k] = 0.0
+        for i in range(len(self.low)):
+            scaled = min(max((self.observations.inputs[row, i] - self.low[i]) / self.width[i], 0.0), 1.0)
+            for k in range(len(self.shares)):
+                self.features[row, k] += self.frequencies[i, k] * scaled
+        for k in range(len(self.shares)):
+            self.features[row, k] = math.cos(self.features[row, k])
+
+    def estimate(self, state: int, action: int) -> float:
+        total = 0.0
+        for k in range(len(self.shares)):
+            total += self.parameters[k, action] * self.features[state, k]
+        return float(total)
+
+    def adjust(self, state: int, action: int, amount: float) -> None:
+        for k in range(len(self.shares)):
+            self.parameters[k, action] += amount * self.shares[k] * self.features[state, k]
+
+    def tabulate(self, parameters: Floats) -> Floats:
+        scaled = np.clip((self.observations.centres - self.low) / self.width, 0, 1)
+        parts = np.split(scaled, range(STATES_AT_ONCE, len(scaled), STATES_AT_ONCE))
+        return np.concatenate([np.cos(part @ self.frequencies) @ parameters for part in parts])
+
+
+def make_fourier(context: FunctionContext) -> Fourier:
+    space, variables = context.space, len(context.space.low)
+    waves = np.indices((context.settings["order"] + 1,) * variables).reshape(variables, -1)
+    shares = 1 / np.maximum(np.linalg.norm(waves, axis=0), 1)
+    weights = np.zeros((len(shares), space.actions))
+    weights[0] = context.settings["initial_value"]  # the constant feature's
+    fixed = shares / shares.sum(), space.low, space.high - space.low, math.pi * waves
+    features = np.zeros((len(context.observations.inputs), len(shares)))
+    return Fourier(weights, context.observations, features, *map(constant, fixed))
+
+
+FOURIER = Approximator(
+    name="fourier",
+    title="Fourier features",
+    build=make_fourier,
+    count_weights=lambda settings, variables, actions: (settings["order"] + 1) ** variables * actions,
+    settings=FourierSettings,
+)

@@ -1,0 +1,14 @@
+"""Every kind of value function other than the table, in the order that menus list them."""
+
+from agents.values import fourier, tiles
+from agents.values.approximator import Approximator
+
+TABLE = "table"
+APPROXIMATORS: dict[str, Approximator] = {
+    approximator.name: approximator
+    for approximator in (
+        tiles.AGGREGATION,
+        tiles.TILE_CODING,
+        fourier.FOURIER,
+    )
+}

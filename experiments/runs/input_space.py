@@ -1,0 +1,28 @@
+"""An environment's variables, as an approximator takes them."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from agents.values.observations import InputSpace
+from engine.arrays import Floats, constant
+from envs.spec import EnvSpec
+from envs.variables import Variable
+
+
+def borders(variable: Variable) -> Floats:
+    """Of its bins, with the two outer ones. A whole number lies in the middle of a bin of its own."""
+    if variable.edges is None:
+        return np.arange(variable.size + 1) + variable.first - 0.5
+    low, high = variable.shown_range
+    return np.array([low, *variable.edges, high])
+
+
+@lru_cache(maxsize=4)
+def input_space(spec: EnvSpec) -> InputSpace:
+    cuts = [borders(variable) for variable in spec.variables]
+    middles = np.meshgrid(*((cut[:-1] + cut[1:]) / 2 for cut in cuts), indexing="ij")
+    low, high = (constant(np.array([cut[end] for cut in cuts])) for end in (0, -1))
+    centres = constant(np.stack(middles, axis=-1).reshape(-1, len(cuts)))
+    continuous = any(variable.edges is not None for variable in spec.variables)
+    return InputSpace(low, high, centres, len(spec.actions), continuous)
