@@ -23,6 +23,26 @@ def is_script(source: str) -> bool:
     return Path(source).is_file() and kind_of(Path(source)) == "script"
 
 
+def is_recording(source: str) -> bool:
+    from experiments.files.archive import is_archive, read_archive
+    from experiments.storage.recording_file import SCRIPT
+
+    if not is_archive(source):
+        return False
+    with read_archive(Path(source)) as archive:
+        return SCRIPT in archive.manifest
+
+
+def _reopen(path: Path) -> "ScriptRun":
+    from experiments.scripts.run import ScriptRun
+    from experiments.storage.run_file import open_run
+
+    run = open_run(path)
+    assert isinstance(run, ScriptRun)
+    run.catch_up()
+    return run
+
+
 def train_script(
     path: Path,
     arguments: list[str],
@@ -31,11 +51,18 @@ def train_script(
     save: Callable[["ScriptRun"], object] | None,
     as_json: bool,
 ) -> None:
-    """It works in the current folder, as `python SCRIPT` would."""
+    """It works in the current folder, as `python SCRIPT` would. A saved recording is only summed up."""
     from experiments.scripts.pythons import locate_python
     from experiments.scripts.run import ScriptRun, why_nothing_ran
     from experiments.scripts.session import MOST_STEPS, Launch, ScriptSession
 
+    if is_recording(str(path)):
+        if arguments or steps or python or save:
+            raise InputError(
+                f"{path} is a recording, which cannot go on. Give the script itself to run it again."
+            )
+        report(_reopen(path), as_json)
+        return
     output = sys.stderr if as_json else sys.stdout
     launch = Launch(path, arguments, locate_python(python) if python else None, Path.cwd())
     session = ScriptSession(launch, lambda text: print(text, end="", file=output, flush=True))

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cli.options import ExperimentOrRun, FirstFastest, Json, LastRowMissing, Settings, Table, Trust
+from cli import script
+from cli.options import FirstFastest, Json, LastRowMissing, Settings, Table, Trust
 from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, progress_bar
 from cli.tables import TableChoice
 from engine.errors import InputError
@@ -23,7 +24,16 @@ if TYPE_CHECKING:
 
 
 def train(
-    source: ExperimentOrRun,
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="EXPERIMENT|RUN|SCRIPT",
+            help="A preset's name, a .toml or .tdlab file, or a .py or .ipynb that trains an agent.",
+        ),
+    ],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- ARGS]", help="A script's own arguments.")
+    ] = None,
     settings: Settings = None,
     save: Annotated[
         Path | None, typer.Option(metavar="RUN", help="Save the run to this .tdlab file.")
@@ -40,6 +50,13 @@ def train(
     table: Table = None,
     first_fastest: FirstFastest = False,
     last_row_missing: LastRowMissing = False,
+    steps: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop a script after N steps.")
+    ] = None,
+    python: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Run a script in this Python, or its environment's folder."),
+    ] = None,
     as_json: Json = False,
     trust: Trust = False,
 ) -> None:
@@ -54,6 +71,26 @@ def train(
     start = TableChoice(table, first_fastest, last_row_missing)
     if save:
         check_name(save)
+    if script.is_script(source) or script.is_recording(source):
+        others = {
+            "--set": settings,
+            "--agent": agent,
+            "--table": table,
+            "--show": show,
+            "--engine": engine != "auto",
+        }
+        for option in filter(others.get, others):
+            raise InputError(f"a script has its own settings and agent, so {option} cannot be given.")
+        saving = (lambda run: _save(run, save)) if save else None
+        script.train_script(Path(source), arguments or [], steps, python, saving, as_json)
+        return
+    if arguments:
+        raise InputError(f"only a script takes arguments of its own, such as {arguments[0]}.")
+    if steps or python:
+        advice = " Use --set steps=N." * bool(steps)
+        raise InputError(
+            f"--{'steps' if steps else 'python'} goes with a script, and {source} is not one.{advice}"
+        )
     # Whatever a student's agent or an environment prints must not end up in the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if is_archive(source):

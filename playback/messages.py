@@ -15,6 +15,7 @@ from experiments.analysis.verdict import Verdict
 from experiments.config.settings import Experiment
 from experiments.runs.snapshot import Phase, Snapshot
 from experiments.runs.state_history import StateHistory
+from experiments.scripts.status import ScriptStatus
 
 
 class Mode(Enum):
@@ -85,6 +86,8 @@ class Frame:
     sweep: Sweep | None
     engine: str
     printed: str = ""  # the end of what a user's code has printed
+    script: ScriptStatus | None = None
+    revision: int = 0  # of the `Opened` that it goes with
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,8 @@ class Opened:
     experiment: Experiment
     spec: EnvSpec
     source: str | None
+    is_script: bool = False
+    revision: int = 0  # rises when a script's run is shown anew, perhaps in another environment
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,13 @@ class Training(Playable):
     subject = Subject.TRAINING
 
     def __init__(self, run: Run) -> None:
-        self.run, self.recorder = run, recorder_for(run)
+        self.run, self._recorder = run, recorder_for(run)
+
+    @property
+    def recorder(self) -> Recorder:
+        if self._recorder.trainer is not self.run.trainer:  # a script's run was made anew
+            self._recorder = recorder_for(self.run)
+        return self._recorder
 
     @property
     def position(self) -> int:  # type: ignore[override]

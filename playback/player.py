@@ -11,11 +11,13 @@ from experiments.checking.check import Checked, check_agent
 from experiments.runs.run import Run
 from experiments.runs.snapshot import travel
 from experiments.runs.state_history import state_history
+from experiments.scripts.run import ScriptRun
+from experiments.scripts.status import status_of
 from experiments.storage.run_file import save_run
-from playback.background_evaluator import BackgroundEvaluator
 from playback.messages import Frame, Mode, Opened, Place, Subject
 from playback.pacing import Activity, Pacer
 from playback.playables import Plan, TestEpisode, Training
+from playback.script_evaluator import evaluator_for
 from playback.task import Task
 
 BY_HAND = 0.35  # seconds of animation for a phase that the user steps to
@@ -24,7 +26,8 @@ BY_HAND = 0.35  # seconds of animation for a phase that the user steps to
 class Player:
     def __init__(self, run: Run, task: Task) -> None:
         self.run, self.task = run, task
-        self.training, self.keeper, self.evaluator = Training(run), CurveKeeper(run), BackgroundEvaluator(run)
+        self.training, self.keeper, self.evaluator = Training(run), CurveKeeper(run), evaluator_for(run)
+        self.revision, self._trainer = 0, run.trainer
         self.pacer = Pacer(self.training, task.progress)
         self.pacer.cue("learn")
         self.mode, self.time_lapse, self.driving = Mode.PAUSED, True, False
@@ -34,7 +37,24 @@ class Player:
         self._revealing = -1  # a step that was computed only to be told phase by phase
 
     def opened(self) -> Opened:
-        return Opened(self.run.experiment, self.run.spec, self.run.source)
+        run = self.run
+        return Opened(run.experiment, run.spec, run.source, run.script is not None, self.revision)
+
+    def keep_up(self) -> None:
+        """A script's run is made anew in place when it turns to another table or environment."""
+        run = self.run
+        if run.trainer is not self._trainer:
+            if run.spec.shape != self._trainer.spec.shape:
+                self.selected = None
+            self.revision, self._trainer, wanted = (
+                self.revision + 1,
+                run.trainer,
+                self.evaluator.wants_solution,
+            )
+            self.evaluator.close()
+            self.keeper, self.evaluator = CurveKeeper(run), evaluator_for(run)
+            self.evaluator.wants_solution = wanted
+            self.pacer.cue(self.pacer.phase, told=self.pacer.told)
 
     # Time passing
 
@@ -120,6 +140,7 @@ class Player:
         self.pause()
 
     def test(self) -> None:
+        self.run.require_scorable()
         again = self.pacer.show.subject is Subject.TEST
         self._tests = self._tests + 1 if again else 0
         self.pacer.show = TestEpisode(self.run, self._tests)
@@ -167,6 +188,19 @@ class Player:
         before = min(before, run.branch.episodes)  # a run of so many steps may have ended sooner
         last = run.branch.start_of(before + 1) if before < run.branch.episodes else run.branch.steps
         self.go_to_step(min(run.branch.start_of(before) + episode_step, last))
+
+    def go_to_recorded(self, step: int) -> None:
+        """To a step of a script's whole recording."""
+        assert isinstance(self.run, ScriptRun)
+        self.go_to_step(self.run.go_to_recorded(step, self.task.progress))
+
+    def show_part(self, stretch: int, table: int | None) -> None:
+        """Another of a script's environments or tables."""
+        assert isinstance(self.run, ScriptRun)
+        self.resume_training()
+        self.task.begin("Replaying")
+        self.run.show(stretch, table, self.task.progress)
+        self.go_to_step(self.run.steps)
 
     def bookmark(self, name: str) -> None:
         self.run.branch.bookmarks[self.run.steps] = name
@@ -290,7 +324,11 @@ class Player:
             history=None if self.selected is None else state_history(run, self.selected),
             sweep=show.sweep if isinstance(show, Plan) else None,
             engine=run.trainer.engine if run.is_at_full_speed() else "compiling",
-            printed=console.printed if run.trainer.can_fail else "",
+            printed=run.recording.printed
+            if isinstance(run, ScriptRun)
+            else console.printed * run.trainer.can_fail,
+            script=status_of(run) if isinstance(run, ScriptRun) else None,
+            revision=self.revision,
         )
 
     def _place(self) -> Place:

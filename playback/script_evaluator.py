@@ -2,6 +2,7 @@
 
 import time
 
+from experiments.runs.run import Run
 from experiments.scripts.diagnosis import MOST_STEPS, Diagnosis, diagnose
 from experiments.scripts.run import ScriptRun
 from playback.background_evaluator import BackgroundEvaluator
@@ -32,3 +33,7 @@ class ScriptEvaluator(BackgroundEvaluator):
             self._start(lambda progress: diagnose(run.recording, table, None, progress), take)
             return True
         return (run.can_be_scored and super()._start_next(racing)) or is_stale
+
+
+def evaluator_for(run: Run) -> BackgroundEvaluator:
+    return ScriptEvaluator(run) if isinstance(run, ScriptRun) else BackgroundEvaluator(run)

@@ -36,9 +36,15 @@ class _Server:
     def __init__(self, run: Run, send: Callable[[object], None], task: Task, copy: Path | None) -> None:
         self.player, self.send = Player(run, task), send
         self.autosaver = Autosaver(run, copy, lambda error: send(Failed(error)))
-        self.answered = 0
+        self.answered = self.revision = 0
         self.work_due: float | None = None
         self.frame_due, self.shown = 0.0, object()
+
+    def _keep_up(self) -> None:
+        self.player.keep_up()
+        if self.revision != self.player.revision:
+            self.revision = self.player.revision
+            self.send(self.player.opened())
 
     def _safely(self, action: Callable[[], Any]) -> Any:
         try:
@@ -65,6 +71,7 @@ class _Server:
 
     def _publish(self) -> bool:
         """True if there is something new that has to wait for the next frame."""
+        self._keep_up()
         player, now = self.player, time.perf_counter()
         scores = sum(len(branch.scores) for branch in player.run.branches)
         state = (
@@ -91,6 +98,7 @@ class _Server:
             began = time.perf_counter()
             wait = self._safely(player.work)
             self.work_due = None if wait is None else began + wait
+        self._keep_up()
         racing = player.mode is not Mode.PAUSED and player.pacer.told is None
         assessing = self._safely(lambda: player.evaluator.poll(racing))
         unsettled = self._publish() or assessing or not player.run.is_at_full_speed()

@@ -195,6 +195,6 @@ class CurveKeeper:
 
 def curves_of(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Curves:
     """With every greedy score in."""
-    for branch in run.branches:
+    for branch in run.branches if run.can_be_scored else ():
         evaluator.score_samples(branch, progress)
     return CurveKeeper(run).curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))

@@ -153,6 +153,8 @@ def diagnose(
     run: Run, evaluator: Evaluator, performance: Performance, progress: ProgressCallback = ignore_progress
 ) -> list[Finding]:
     """Of the run where it stands. `performance` is its table's."""
+    if (own := run.own_findings()) is not None:
+        return [Finding("script", text) for text in own]
     drift = (
         "In places this run replays differently here, as it can on another system or with unseeded chance. "
         "There the timeline goes on from the next stored step. Its results are the stored ones."

@@ -32,6 +32,7 @@ OUTGROWN = 10  # a run that gets more than so many times its episodes has its sc
 
 
 class Run:
+    script: str | None = None  # its text, if this is the recording of one
     has_values = can_be_scored = True  # a script may keep no table, or one that tdlab cannot play
     tell: Callable[[Step, Floats], Explanation] | None = None  # a step, where no algorithm of ours took it
 
@@ -81,6 +82,19 @@ class Run:
     @property
     def _last_step(self) -> int:
         return self.experiment.steps or NEVER
+
+    def own_findings(self) -> list[str] | None:
+        """A script is diagnosed by its updates, and not by tdlab's settings."""
+        return None
+
+    def require_scorable(self) -> None:
+        if not self.can_be_scored:
+            why = (
+                "its table has rows of its own, or its environment is its own"
+                if self.has_values
+                else "it has no table"
+            )
+            raise InputError(f"tdlab cannot play this script's policy: {why}.")
 
     def is_at_full_speed(self) -> bool:
         """False while the compiler is still at work."""

@@ -58,6 +58,8 @@ def _shown(value: object) -> str:
 def _settings(run: Run) -> list[tuple[str, str]]:
     """Those that had an effect."""
     experiment, agent, exploration = run.experiment, run.experiment.agent, run.experiment.exploration
+    if run.script is not None:
+        return [("Script", experiment.title), ("Environment", entry_for(experiment.env.id).title)]
     rule = ["file"] if agent.file else ["algorithm", *ALGORITHMS[agent.algorithm].setting_names]
     parameter = exploration.parameter or ("confidence" if exploration.strategy == "ucb" else None)
     sections: list[tuple[Section, list[str | None]]] = [
@@ -96,6 +98,8 @@ def _history(run: Run) -> str:
 
 
 def _caveats(run: Run) -> list[str]:
+    if run.script is not None:
+        return ["This is the recording of a script, whose text follows."]
     imported = np.any(run.branch.history.parameters[0] != run.experiment.agent.initial_value)
     caveats = {
         "This leaves out the changes made during the run, which a saved run keeps.": run.branch.events,
@@ -115,6 +119,7 @@ def export_report(
         run.seek(run.branch.steps)
         summary = summarise(run, evaluator, progress)
         files = [experiment_text(run.experiment), *([] if run.source is None else [run.source])]
+        files = files if run.script is None else [run.script]
         page = Template((assets.FOLDER / "report.html").read_text(encoding="utf-8")).substitute(
             title=escape(run.experiment.title or entry_for(run.experiment.env.id).title),
             results=_table(summary_rows(run, summary)),
