@@ -37,7 +37,9 @@ def export(
     ] = None,
     overlays: Annotated[
         str,
-        typer.Option(metavar="A,B", help="Of the scene and video: values, policy, visits, optimum, trail."),
+        typer.Option(
+            metavar="A,B", help="Of the scene and video: values, policy, visits, optimum, trail; v or q."
+        ),
     ] = "values,policy",
     theme: Annotated[
         Literal["light", "dark", "high-contrast"], typer.Option(help="Of the plots, scene and video.")

@@ -181,8 +181,9 @@ class GraphScene(Scene):
                 name = (
                     "✕ " * int(wrong) + "✓ " * int(table.optimal[action, place]) + self.table.actions[action]
                 )
-                value = texts[action * len(table.states) + place] if table.measures else ""
-                fill = unpack(int(table.action_colours[action, place, 0]))
+                valued = not stage.view.by_state
+                value = texts[action * len(table.states) + place] if table.measures and valued else ""
+                fill = unpack(int(table.action_colours[action, place, 0])) if valued else palette.panel
                 labels.append((not diagram.fitting[dot], rect, name, value, size, fill, chosen))
                 stage.clickable(rect.inflate(4 * size // 3, 4 * size // 3), state)
             else:

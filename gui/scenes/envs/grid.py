@@ -48,9 +48,8 @@ class GridScene(Scene):
             draw_trail(stage, board, stage.snapshot.trail[stage.reached], self.terrain.wind)
         width = board.line_width(stage.unit)
         badge = max(6 * stage.unit, min(board.cell * 0.26, 17 * stage.unit))
-        mark_step(
-            stage, lambda *cell: board.triangle(cell[0], self.spec.action_name(*cell), least), width, badge
-        )
+        name = self.spec.action_name
+        mark_step(stage, lambda *cell: board.patch(cell[0], name(*cell), whole, least), width, badge)
         walked = self.floors[~np.isin(self.floors, self.exits)] if len(self.exits) else self.floors
         write_board(TableView(stage, self.legal, walked) if len(self.exits) else table, board, ways, walked)
         if places and table.measures:

@@ -108,7 +108,8 @@ class Bars:
             xs, value = self.xs[self.cells[1] == place], float(self.table.values[place])
             left, right, y = xs.min() - self.pitch / 2, xs.max() + self.pitch / 2, self.y(value)
             stage.dashes(stage.palette.accent, [(left, y), (right, y)], 2 * stage.unit)
-            stage.pill(f"V = {short(value)}", ((left + right) / 2, y), stage.palette.accent, stage.small)
+            at = (left + right) / 2, self.area.top + 8 * stage.unit
+            stage.text(f"V = {short(value)}", at, colour=stage.palette.accent, bold=True)
 
     def _draw_bar(self, index: int, best: bool) -> None:
         stage, palette, rect = self.stage, self.stage.palette, self._rect(index)
