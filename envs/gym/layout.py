@@ -22,7 +22,6 @@ class Layout(BaseModel, frozen=True):
     grid: tuple[int, int] | None = None  # then, the sizes of those two
     axes: tuple[int, int] | None = None  # the variables across and down; None if only one varies
     reverse: tuple[bool, bool] = False, False  # whether they grow leftwards, and upwards
-    is_spatial: bool = False  # whether the axes are known to be a place, and not just two of its variables
     moves: list[list[int]] = []  # by action and variable: −1, 0 or 1 for the way in which it mostly changes
 
 
@@ -124,7 +123,6 @@ def find_layout(
         for side, (axis, reverse) in clue.items():
             if side not in found and axis not in (taken for taken, _ in found.values()):
                 found[side] = axis, reverse
-    is_spatial = bool(found)
     spare = [axis for axis in ranked if axis not in (taken for taken, _ in found.values())]
     is_grid = all(whole[axis] and change[:, axis].any() for axis in spare[:2])
     for side in (1, 0) if is_grid else (0, 1):  # a row and a column, or else x and y
@@ -132,4 +130,4 @@ def find_layout(
             axis = spare.pop(0)
             found[side] = axis, side == 1 and not whole[axis]
     axes, reverse = zip(found[0], found[1], strict=True)
-    return Layout(grid=grid, axes=axes, reverse=reverse, is_spatial=is_spatial, moves=moves.tolist())
+    return Layout(grid=grid, axes=axes, reverse=reverse, moves=moves.tolist())

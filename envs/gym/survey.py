@@ -55,6 +55,7 @@ class Survey(BaseModel, frozen=True):
     threshold: float | None
     draws: bool
     has_masks: bool
+    has_levels: bool  # whether its actions are levels of a continuous one
     layout: Layout
     start: list[float]  # the numbers of a first observation
     notes: list[str]
@@ -179,6 +180,7 @@ def take_survey(config: EnvConfig) -> tuple[Survey, Model | None]:
         threshold=facts["threshold"],
         draws=trial.draws,
         has_masks=trial.has_masks,
+        has_levels=facts["has_levels"],
         layout=find_layout(trial, labels, whole, actions, _grid(config, facts, trial)),
         start=np.nan_to_num(trial.starts[0]).tolist() if trial.starts else [0.0] * len(labels),
         notes=notes,

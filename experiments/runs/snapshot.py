@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -35,6 +35,7 @@ class Snapshot:
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
     about_states: bool = False  # whether V is what is worked out, and so what is shown at first
     values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
+    legal: Array | None = None  # where the legal actions are learned as states are met
 
     @cached_property
     def q_before(self) -> Floats:
@@ -76,7 +77,8 @@ class Recorder:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
         when = self.trainer.steps, ahead and not self.trainer.episode_step
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
-            self._taken = when, self._take(ahead)
+            snapshot, spec = self._take(ahead), self.trainer.spec
+            self._taken = when, replace(snapshot, legal=spec.legal.copy()) if spec.learns_mask else snapshot
         return self._taken[1]
 
     def _take(self, ahead: bool) -> Snapshot:

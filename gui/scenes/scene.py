@@ -1,6 +1,7 @@
 """What every scene does."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -16,6 +17,8 @@ class Scene(ABC):
     """A scene keeps its layers between frames, so each thread or panel that draws needs its own."""
 
     overlays: ClassVar[frozenset[str]] = frozenset(OVERLAYS)  # those that it can show
+    axes: tuple[int, int] | None = None  # the variables along which it lays out the table, unless told
+    axis_choices: Mapping[int, str] = {}  # those that `View.axes` may name instead, with their labels
 
     def __init__(self, spec: EnvSpec) -> None:
         self.spec, self.legal = spec, spec.legal

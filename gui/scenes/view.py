@@ -31,6 +31,7 @@ class View:
     selected: int | None = None  # the state that the user clicked
     show_agent: bool = True  # not while planning
     scale: float = 1.0  # pixel density times text zoom: the least size of lines and text
+    axes: tuple[int, int] | None = None  # the variables that the user chose to see across, and up and down
 
     @property
     def by_state(self) -> bool:

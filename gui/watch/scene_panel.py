@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import (
 
 from envs.spec import EnvSpec
 from gui.scenes.view import DEFAULT_OVERLAYS, VALUE_KINDS
+from gui.watch.axis_picker import AxisPicker
 from gui.watch.explanation_panel import ExplanationPanel
 from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
@@ -40,7 +41,8 @@ class ScenePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scene_view, self.explanation = SceneView(), ExplanationPanel()
-        self.printed = PrintedPanel()
+        self.printed, self.axis_picker = PrintedPanel(), AxisPicker()
+        self.axis_picker.changed.connect(self._apply_axes)
         self.switch_row = QWidget()
         row = QHBoxLayout(self.switch_row)
         row.setContentsMargins(6, 2, 6, 0)
@@ -83,10 +85,19 @@ class ScenePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(
-            panel(column(self.switch_row, self.scene_view, self.drive_row, margin=4, spacing=2)), 1
+            panel(
+                column(
+                    self.switch_row, self.axis_picker, self.scene_view, self.drive_row, margin=4, spacing=2
+                )
+            ),
+            1,
         )
         layout.addWidget(panel(column(self.explanation, margin=1)))
         layout.addWidget(self.printed)
+
+    def _apply_axes(self) -> None:
+        self.scene_view.axes = self.axis_picker.axes
+        self.scene_view.update()
 
     def _choose(self, action: int, _: bool = False) -> None:
         self.action_chosen.emit(action)
@@ -124,6 +135,8 @@ class ScenePanel(QWidget):
 
     def set_spec(self, spec: EnvSpec) -> None:
         self.scene_view.set_spec(spec)
+        assert self.scene_view.scene is not None
+        self.axis_picker.offer(self.scene_view.scene)
         for name, switch in self.switches.items():
             switch.setVisible(self.offers(name))
 
@@ -141,7 +154,8 @@ class ScenePanel(QWidget):
     def _name_buttons(self, spec: EnvSpec, frame: Frame) -> None:
         step = frame.snapshot.step
         state = step.state if step and frame.told in ("choose", "move") else frame.snapshot.state
-        legal = spec.actions_in(state)
+        masks = frame.snapshot.legal
+        legal = spec.actions_in(state) if masks is None else masks[state].nonzero()[0].tolist()
         arrows = {action: ARROWS[key] for key, action in reversed(list(spec.keys.items()))}
         for action, button in enumerate(self.drive_buttons):
             button.setVisible(action in legal)

@@ -30,6 +30,7 @@ class SceneView(Canvas):
         self.selected: int | None = None
         self._frame: Frame | None = None
         self._began = 0.0
+        self.axes: tuple[int, int] | None = None
         self._timer = QTimer(self)
         self._timer.setSingleShot(True)
         self._timer.timeout.connect(self.update)
@@ -64,6 +65,7 @@ class SceneView(Canvas):
             self.selected,
             frame.subject is not Subject.PLAN,
             self.scale,
+            axes=self.axes,
         )
 
     def still(self) -> View | None:

@@ -1,6 +1,7 @@
 """A chart of the states along two variables, with others held where the agent is. Bins are drawn alike."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pygame
@@ -28,9 +29,20 @@ def bin_position(variable: Variable, values: Floats | float) -> Array:
 
 
 class Plane:
-    """The states that differ from `through` only in two variables. The second grows upwards."""
+    """The states that differ from `through` only in two variables.
 
-    def __init__(self, variables: Sequence[Variable], across: int, up: int, through: int) -> None:
+    The first grows to the right and the second upwards, unless it is `flipped`.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Variable],
+        across: int,
+        up: int,
+        through: int,
+        flipped: tuple[bool, bool] = (False, False),
+    ) -> None:
+        self.flipped = flipped
         self.shape, self.axes = tuple(variable.size for variable in variables), (across, up)
         self.across, self.up = variables[across], variables[up]
         self._held = list(map(int, np.unravel_index(through, self.shape)))
@@ -39,15 +51,23 @@ class Plane:
             spread(self.across.size, self.width), spread(self.up.size, self.height)[::-1, None]
         ).ravel()
 
+    def _bin(self, side: int, place: Any) -> Any:
+        """The bin at a place along a side, and also the reverse."""
+        return self.shape[self.axes[side]] - 1 - place if self.flipped[side] else place
+
+    def share(self, side: int, position: Any) -> Any:
+        """How far along a side of the chart a position of its variable lies, both from 0 to 1."""
+        return 1 - position if self.flipped[side] else position
+
     def state_at(self, column: Array | int, row: Array | int) -> Array:
         places: list[Array | int] = list(self._held)
-        places[self.axes[0]], places[self.axes[1]] = column, row
+        places[self.axes[0]], places[self.axes[1]] = self._bin(0, column), self._bin(1, row)
         return np.asarray(np.ravel_multi_index(places, self.shape))
 
     def locate(self, state: int) -> tuple[int, int]:
         """Its bins across and up, whatever its other variables are."""
         places = np.unravel_index(state, self.shape)
-        return int(places[self.axes[0]]), int(places[self.axes[1]])
+        return self._bin(0, int(places[self.axes[0]])), self._bin(1, int(places[self.axes[1]]))
 
     def find(self, state: int) -> tuple[int, int] | None:
         place = self.locate(state)
@@ -66,11 +86,11 @@ def ticks(variable: Variable, room: float, gap: float, letter: float = 0) -> lis
     longest = (
         max((len(_edge_label(variable, i)) for i in few), default=0)
         if variable.edges
-        else len(str(variable.size))
+        else max(map(len, variable.names), default=len(str(variable.size)))
     )
     stride = int(np.ceil((gap + letter * longest) * variable.size / room))
     if variable.edges is None:
-        return [((i + 0.5) / variable.size, str(i + variable.first)) for i in range(0, variable.size, stride)]
+        return [((i + 0.5) / variable.size, variable.bin_name(i)) for i in range(0, variable.size, stride)]
     middle = (len(variable.edges) - 1) // 2
     return [
         ((i + 1) / variable.size, _edge_label(variable, i))
@@ -96,12 +116,12 @@ def draw_plane(
     chart.colour(name, colours)
     chart.on_click(plane.state_at)
     for share, label in ticks(plane.across, rect.width, 8 * unit, 7.4 * unit):
-        stage.note(label, (rect.left + share * rect.width, rect.bottom + unit), "midtop")
+        stage.note(label, (rect.left + plane.share(0, share) * rect.width, rect.bottom + unit), "midtop")
     stage.note(_title(plane.across), (rect.centerx, rect.bottom + 15 * unit), "midtop", rect.width)
     if left:
         reach = rect.left - 14 * unit
         for share, label in ticks(plane.up, rect.height, 16 * unit if plane.up.size < 9 else 30 * unit):
-            at = rect.left - 2 * unit, rect.bottom - share * rect.height
+            at = rect.left - 2 * unit, rect.bottom - plane.share(1, share) * rect.height
             reach = min(reach, stage.note(label, at, "midright", 38 * unit).left)
         title = fitted(_title(plane.up), stage.small, stage.palette.muted, False, rect.height)
         stage.put(pygame.transform.rotate(title, 90), (reach, rect.centery), "midright")
@@ -123,7 +143,7 @@ def draw_path(chart: Chart, plane: Plane, continuous: bool = True) -> None:
     else:
         places = np.unravel_index([*stage.snapshot.trail[shown], stage.state], plane.shape)
         across, up = ((places[axis] + 0.5) / plane.shape[axis] for axis in plane.axes)
-    points = np.nan_to_num(chart.point(across, up)).tolist()
+    points = np.nan_to_num(chart.point(plane.share(0, across), plane.share(1, up))).tolist()
     stage.line(mix(stage.palette.panel, stage.palette.agent, 0.85), points, 2 * stage.unit)
     stage.put(
         symbols.agent((13 if min(chart.cell) > 16 * stage.unit else 9) * stage.unit, stage.palette, (0, 0)),
