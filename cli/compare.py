@@ -11,7 +11,7 @@ import typer
 
 from cli.options import Json, Settings, Trust
 from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, printable, progress_bar
-from engine.errors import InputError
+from engine.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from experiments.studies.results import Results
@@ -39,6 +39,10 @@ def compare(
     save: Annotated[Path | None, typer.Option(metavar="FILE.tdlab", help="Save the results.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="F", help="Write scores and curves as .csv.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="F", help="Draw the results as .png or .svg.")] = None,
+    rank_by: Annotated[
+        str | None,
+        typer.Option(metavar="SCORE", help="Rank by this score. Saved results can be ranked again."),
+    ] = None,
     as_json: Json = False,
     trust: Trust = False,
 ) -> None:
@@ -52,11 +56,12 @@ def compare(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if is_archive(source):
             if vary or settings or (seeds, workers, cluster) != (None, None, None):
-                raise InputError(f"{source} holds results, which can be shown and exported but not changed.")
-            results = open_results(Path(source), trust)
+                raise InputError(f"{source} holds results, which can be ranked and exported but not changed.")
+            results = _ranked_by(open_results(Path(source), trust), rank_by)
             _write(results, save, csv, plot)
         else:
-            study = load_study(source, settings or [], vary or [], seeds, trust)
+            ranked = [f"score={rank_by}"] if rank_by else []
+            study = load_study(source, [*(settings or []), *ranked], vary or [], seeds, trust)
             _report_unreached(study, settings or [], vary or [])
             wanted = study if save or csv or plot else _scores_only(study)
             results = _run(wanted, workers, cluster, save, csv, plot)
@@ -86,6 +91,14 @@ def _check_options(
             check_format(path, formats)
     if plot and (reason := drawing_obstacle()):
         raise InputError(reason)
+
+
+def _ranked_by(results: "Results", score: str | None) -> "Results":
+    if score is None:
+        return results
+    if score not in (held := results.held_scores):
+        raise InputError(f"these results hold no {score}. {suggest(score, held)}", "--rank-by")
+    return replace(results, study=replace(results.study, score=score))
 
 
 def _scores_only(study: "Study") -> "Study":

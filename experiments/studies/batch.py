@@ -23,11 +23,12 @@ from experiments.analysis.summary import final_episodes
 from experiments.config.reading import spec_of
 from experiments.runs.trainer import Trainer
 from experiments.studies.intervals import Moments, moments_of
-from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES
+from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES, REACHED
 from experiments.studies.plans import BATCH_SEEDS, VariantPlan
 from experiments.studies.reduction import (
     FROM_LOG,
     Truth,
+    episodes_to_reach,
     find_truth,
     optimal_shares,
     reduce_log,
@@ -159,6 +160,10 @@ class BatchRunner:
         scores[COLUMN["mean_length"]] = trainer.steps / max(1, trainer.episodes)
         if trainer.episodes > 1:
             scores[COLUMN["later_length"]] = (trainer.steps - self._log.end_step[0]) / (trainer.episodes - 1)
+        if self.plan.reach:
+            needed = episodes_to_reach(self._log.reward[: trainer.episodes], *self.plan.reach)
+            scores[COLUMN["episodes_to_reach"]] = needed or trainer.episodes
+            scores[COLUMN[REACHED]] = needed is not None
         final = greedy(trainer.agent.parameters, None)
         scores[COLUMN["greedy_reward"]], scores[COLUMN["greedy_steps"]] = final.reward, final.steps
         scores[COLUMN["greedy_return"]] = final.discounted

@@ -79,6 +79,12 @@ SCORES = {
     "episodes_done": Score(
         "Episodes finished", "Episodes", "How many episodes a run of so many steps got through."
     ),
+    "episodes_to_reach": Score(
+        "Episodes to reach the target",
+        "To reach",
+        "The episodes until the mean training reward is as high as the study asks, or else all of them.",
+        True,
+    ),
     "final_optimal": Score(
         "Final optimal share",
         "Optimal",
@@ -93,4 +99,5 @@ SCORES = {
 # Kept beside a run's scores, to explain its greedy one: the share of greedy episodes that time out.
 # It is NaN without a goal, since lasting until the limit may then be the aim.
 CIRCLING = "circling"
-COLUMN = {name: column for column, name in enumerate([*SCORES, CIRCLING])}
+REACHED = "reached"  # likewise: whether the run ever reached the study's target
+COLUMN = {name: column for column, name in enumerate([*SCORES, CIRCLING, REACHED])}

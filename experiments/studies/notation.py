@@ -12,6 +12,7 @@ from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_val
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
 FILE_KEYS = ("agent.file", "env.map", "env.model")
+OWN_SWEEP = "vary."  # begins the key of a number that one variant varies
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 
 
@@ -46,7 +47,9 @@ def parse_changes(text: str) -> Draft:
 def dotted(changes: Draft, section: str = "") -> Iterator[tuple[str, Any]]:
     """Each setting under its dotted key. A schedule stays whole."""
     for key, value in changes.items():
-        if isinstance(value, dict) and section + key in SECTIONS:
+        if isinstance(value, dict) and (
+            section + key in SECTIONS or f"{section}{key}.".startswith(OWN_SWEEP)
+        ):
             yield from dotted(value, f"{section}{key}.")
         else:
             yield section + key, value

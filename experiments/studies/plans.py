@@ -36,6 +36,7 @@ class VariantPlan:
     drawn: bool  # each seed has an environment of its own, and so a truth of its own
     compiles: bool
     batch_size: int
+    reach: tuple[float, int] | None = None
 
 
 def is_compiled(variant: Variant) -> bool:
@@ -74,7 +75,7 @@ def _plan(
     work = episodes + EVALUATION_EPISODES * (len(after[greedy[0]]) if greedy else 0)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
-    return VariantPlan(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds))
+    return VariantPlan(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds), study.reach)
 
 
 def _resolved(variant: Variant) -> Variant:

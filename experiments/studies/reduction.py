@@ -1,4 +1,4 @@
-"""Reduces one run's log and kept tables to a few points for each curve. These run compiled."""
+"""Reduces one run's log and kept tables to a few points for each curve. The loops run compiled."""
 
 import math
 from typing import NamedTuple
@@ -52,6 +52,13 @@ def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[
         points[3, point] = steps = log.end_step[last - 1]
         first, total = last, total + reward
     return total / first, final / (first - final_from)
+
+
+def episodes_to_reach(rewards: Floats, target: float, over: int) -> int | None:
+    """After how many episodes the mean of the last `over` is first as high as the target."""
+    sums = np.append(0.0, np.cumsum(rewards, dtype=np.float64))
+    high = np.flatnonzero((sums[over:] - sums[:-over]) / over >= target - optimum.TIED * abs(target))
+    return int(high[0]) + over if len(high) else None
 
 
 def optimal_shares(history: History, samples: Ints, truth: Truth, points: Floats) -> float:

@@ -114,9 +114,15 @@ class Results:
         study = self.study
         optional = {"mean_length": "length" in study.measures, "later_length": False}
         optional["episodes_done"] = all(variant.experiment.steps for variant in study.variants)
+        optional["episodes_to_reach"] = study.reach is not None
         return [
             name for name in SCORES if (optional.get(name, True) or name == study.score) and self._has(name)
         ]
+
+    @property
+    def held_scores(self) -> list[str]:
+        """Those by which it can be ranked."""
+        return [name for name in SCORES if any(~np.isnan(o.values(name)).all() for o in self.outcomes)]
 
     def _has(self, score: str) -> bool:
         """An environment may not give it, and a file from an earlier release may lack it."""

@@ -20,10 +20,11 @@ from experiments.config.settings import Experiment
 from experiments.config.validation import dotted_keys, validate
 from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES
 from experiments.studies.named_files import read_maps
-from experiments.studies.notation import dotted, name_of, short_key, short_value
+from experiments.studies.notation import OWN_SWEEP, dotted, name_of, short_key, short_value
 from experiments.user_agents.agent import read_source
 
 MOST_VARIANTS = 1024
+REACH_OVER = 100
 LengthAim = Literal["shorter", "longer", "neither"]  # which episodes are the better ones
 
 
@@ -35,6 +36,10 @@ class StudySettings(Section):
     against: Literal["episodes", "steps"] = Field("episodes", description="What the curves run along.")
     score: str | None = Field(
         None, description="The number by which variants are ranked. Default: what the agent is after."
+    )
+    reach: float | None = Field(None, description="Count the episodes until the mean reward is this high.")
+    reach_over: int | None = Field(
+        None, ge=1, description="The episodes in that mean. Default: a tenth of the run, and 100 at most."
     )
     vary: dict[str, Any] = Field({}, description="Settings, each with a list of values to try.")
     variant: list[dict[str, Any]] = Field([], description="Each a name, and the settings that it changes.")
@@ -83,6 +88,13 @@ class Study:
     maps: dict[str, str] = field(default_factory=dict)  # the text of each map file that the draft names
 
     @property
+    def reach(self) -> tuple[float, int] | None:
+        """The mean reward that runs are timed to, and over how many episodes."""
+        settings = settings_of(self.draft)
+        usual = max(1, min(REACH_OVER, min(variant.experiment.episodes for variant in self.variants) // 10))
+        return None if settings.reach is None else (settings.reach, settings.reach_over or usual)
+
+    @property
     def runs(self) -> int:
         return len(self.seeds) * len(self.variants)
 
@@ -116,7 +128,7 @@ class Study:
 
 def _replaces(changes: Draft, key: str) -> bool:
     """A whole schedule also replaces each of its parts."""
-    return any(f"{key}.".startswith(f"{changed}.") for changed, _ in dotted(changes))
+    return any(f"{key}.".startswith(f"{changed.removeprefix(OWN_SWEEP)}.") for changed, _ in dotted(changes))
 
 
 def _is_swept(settings: StudySettings, key: str) -> bool:
@@ -159,7 +171,7 @@ def changes_of(variant: Draft) -> Draft:
 
 
 def _written(variant: Draft) -> _Choice:
-    changes = changes_of(variant)
+    changes = {key: value for key, value in changes_of(variant).items() if not key.startswith(OWN_SWEEP)}
     spelled = ", ".join(name_of(key, short_value(key, value)) for key, value in changes.items())
     name = variant.get("name", spelled or "Unchanged")
     if not isinstance(name, str) or not name.strip():
@@ -170,6 +182,29 @@ def _written(variant: Draft) -> _Choice:
 def _swept(key: str, value: Any) -> _Choice:
     label = short_value(key, value)
     return _Choice(label, name_of(key, label), {key: value})
+
+
+def _own_sweep(variant: Draft) -> tuple[str, list[_Choice]]:
+    """The one number that a written variant varies, and its values. Empty if it varies none."""
+    own = [(key, values) for key, values in changes_of(variant).items() if key.startswith(OWN_SWEEP)]
+    if not own:
+        return "", []
+    (key, values), name = own[0], _written(variant).name
+    if len(own) > 1:
+        raise blame(InputError("a variant can vary only one setting of its own.", own[1][0]), name)
+    if not isinstance(values, list) or not values or not all(type(v) in (int, float) for v in values):
+        raise blame(InputError("give a list of numbers to try, such as [0.1, 0.3, 0.5].", key), name)
+    return key.removeprefix(OWN_SWEEP), [_swept(key.removeprefix(OWN_SWEEP), value) for value in values]
+
+
+def _axis(key: str, choices: list[_Choice]) -> SweepAxis:
+    return SweepAxis(short_key(key), tuple(choice.label for choice in choices))
+
+
+def own_sweeps(draft: Draft) -> list[tuple[str, SweepAxis | None]]:
+    """Each written variant's name, and what it alone varies."""
+    found = ((_written(variant).name, *_own_sweep(variant)) for variant in settings_of(draft).variant)
+    return [(name, _axis(key, choices) if key else None) for name, key, choices in found]
 
 
 def _variant(base: Draft, choices: tuple[_Choice, ...], fallback: str) -> Variant:
@@ -208,32 +243,41 @@ def make_study(draft: Draft) -> Study:
     _check_keys(draft)
     settings, base = settings_of(draft), base_of(draft)
     varied = dict(sweeps(settings.vary))
-    check_size(math.prod(map(len, varied.values())) * max(1, len(settings.variant)), settings.seeds)
+    own = list(map(_own_sweep, settings.variant))
+    if varied and any(key for key, _ in own):
+        raise InputError("the variants vary numbers of their own, so no more can be varied.", "vary")
+    written = sum(len(choices) or 1 for _, choices in own)
+    check_size(math.prod(map(len, varied.values())) * max(1, written), settings.seeds)
     directions = [("variant", list(map(_written, settings.variant)))] if settings.variant else []
     directions += [(key, [_swept(key, value) for value in values]) for key, values in varied.items()]
-    for key, choices in directions:
+    for key, choices in directions + [sweep for sweep in own if sweep[0]]:
         ((label, times),) = Counter(choice.label for choice in choices).most_common(1)
         if times > 1:
             raise InputError(f"“{label[:80]}” is there twice, so the two could not be told apart.", key)
     fallback = str(base.get("title") or "Unchanged")
-    grid = product(*(choices for _, choices in directions))
+    grid = list(product(*(choices for _, choices in directions)))
+    if own and not varied:
+        pairs = zip(grid, own, strict=True)
+        grid = [(*whole, *more) for whole, (_, values) in pairs for more in [(v,) for v in values] or [()]]
     variants = tuple(_variant(base, choices, fallback) for choices in grid)
     first = variants[0].experiment
     if settings.score == "episodes_done" and not all(variant.experiment.steps for variant in variants):
         raise InputError("it counts the episodes within so many steps, so set steps.", "score")
+    if settings.score == "episodes_to_reach" and settings.reach is None:
+        raise InputError("it counts the episodes until a reward is reached, so set reach.", "score")
+    if settings.reach is not None and any(variant.experiment.steps for variant in variants):
+        raise InputError("it counts episodes, so give the runs' length in episodes, not steps.", "reach")
     last_seed = first.seed + settings.seeds - 1
     validate(Experiment, first.to_dict() | {"seed": last_seed})
     needed = filter(None, [settings.score and SCORES[settings.score].needs])
-    axes = (
-        SweepAxis(short_key(key), tuple(choice.label for choice in choices)) for key, choices in directions
-    )
+    axes = (_axis(*direction) for direction in directions)
     return Study(
         draft,
         str(base.get("title") or entry_for(first.env.id).title),
         range(first.seed, last_seed + 1),
         tuple(dict.fromkeys([*settings.measures, *needed])),
         "steps" if first.steps and "against" not in draft else settings.against,
-        settings.score or "",
+        settings.score or ("" if settings.reach is None else "episodes_to_reach"),
         tuple(axes) if varied else (),
         variants,
         maps=read_maps(draft),

@@ -2,11 +2,11 @@
 
 from agents.planning.policy_evaluation import CIRCLES
 from experiments.studies.intervals import estimate
-from experiments.studies.measures import CIRCLING, SCORES
+from experiments.studies.measures import CIRCLING, REACHED, SCORES
 from experiments.studies.ranking import Ranking, spell_estimate
 from experiments.studies.results import Outcome, Results
 from experiments.studies.study import Study, settings_of, sweeps
-from experiments.wording import plural
+from experiments.wording import number, plural
 
 LEGEND = "Means over seeds, with 95% intervals."
 NOTICEABLE = 0.1  # the share by which circling must move a mean to need explaining
@@ -64,6 +64,18 @@ def _unread_note(study: Study) -> str:
     return ""
 
 
+def _reach_note(results: Results) -> str:
+    if (reach := results.study.reach) is None:
+        return ""
+    note = f"The target is a mean reward of {number(reach[0], 6)} over {plural(reach[1], 'episode')}."
+    missed = [int((outcome.values(REACHED) == 0).sum()) for outcome in results.outcomes]
+    if not any(missed):
+        return note
+    name = results.study.variants[missed.index(max(missed))].name
+    runs = f"{plural(sum(missed), 'run')} ({max(missed):,} of “{name}”)"
+    return f"{note} {runs} never reached it, and count as all their episodes, which is too few."
+
+
 def notes(results: Results, circling: bool = True) -> list[str]:
     """What a reader must know to take the table rightly."""
     discount = f"Every variant's return is discounted by γ = {results.study.gamma:g}."
@@ -72,5 +84,6 @@ def notes(results: Results, circling: bool = True) -> list[str]:
         circling_note(results) if circling else "",
         discount if "greedy_return" in results.scores else "",
         _sweep_note(results.study),
+        _reach_note(results),
     ]
     return [note for note in found if note]

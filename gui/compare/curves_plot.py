@@ -62,6 +62,11 @@ def name_axis(plot: Plot, text: str) -> None:
         axis.resizeEvent()  # the only thing that places the label
 
 
+def key_entry(mark: VariantStyle, name: str) -> str:
+    name = html.escape(name if len(name) <= NAME_LETTERS else f"{name[: NAME_LETTERS - 1]}…")
+    return f'<span style="color:{mark.colour}">{mark.sign}</span>&nbsp;{name.replace(" ", "&nbsp;")}'
+
+
 class _Band(pg.GraphicsObject):
     """Filled in short strips and without antialiasing: one jagged polygon takes a hundred times as long."""
 
@@ -150,11 +155,7 @@ class CurvesPlot(Plot):
     def _show_key(self, results: Results, measure: str, marks: dict[int, VariantStyle]) -> None:
         entries, variants = [], results.study.variants
         for variant, mark in marks.items():
-            name = variants[variant].name
-            name = html.escape(name if len(name) <= NAME_LETTERS else f"{name[: NAME_LETTERS - 1]}…")
-            entries.append(
-                f'<span style="color:{mark.colour}">{mark.sign}</span>&nbsp;{name.replace(" ", "&nbsp;")}'
-            )
+            entries.append(key_entry(mark, variants[variant].name))
         if len(variants) > len(marks) > 0:
             hidden = [variant.name for index, variant in enumerate(variants) if index not in marks]
             which = "; ".join(name[:NAME_LETTERS] for name in hidden[:NAMED_HIDDEN])

@@ -11,10 +11,11 @@ from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from engine import limits
 from engine.errors import InputError
 from engine.settings import fields_of
-from experiments.config.reading import Draft, with_defaults
+from experiments.config.reading import Draft, parse_value, with_defaults
 from experiments.config.settings import Experiment
 from experiments.studies.measures import MEASURES
-from experiments.studies.study import StudySettings, base_of, settings_of, sweeps
+from experiments.studies.notation import spell
+from experiments.studies.study import StudySettings, base_of, own_sweeps, settings_of, sweeps
 from gui.compare.sweep_row import SweepRow
 from gui.compare.variant_row import VariantRow
 from gui.widgets.basic import button, column, counter, label, named, restyle, row
@@ -38,6 +39,12 @@ class StudyForm(QWidget):
         )
         self.seeds = counter("Seeds", fields_of(StudySettings)["seeds"].description, 1, limits.STUDY_RUNS)
         self.episodes = counter("Episodes", fields_of(Experiment)["episodes"].description, 1, limits.EPISODES)
+        self.reach = named(
+            QLineEdit(), "Reward to reach", "Rank by the episodes until the mean reward is this high."
+        )
+        self.reach.setPlaceholderText("optional")
+        self.reach.textChanged.connect(self.changed)
+        self.reach.returnPressed.connect(self.submitted)
         self.measures = {
             name: named(QCheckBox(measure.short), measure.title, measure.help)
             for name, measure in MEASURES.items()
@@ -58,6 +65,7 @@ class StudyForm(QWidget):
                 column(label("Vary", "heading"), self._sweep_rows, self._variant_rows, self.add, spacing=5),
                 row(*counts),
                 column(label("Curves", "heading"), ticks, spacing=4),
+                row(label("Reward to reach", "heading"), (self.reach, 1)),
                 None,
                 spacing=10,
             )
@@ -72,7 +80,7 @@ class StudyForm(QWidget):
         """Change the experiment beneath the variants, and keep the rest of the form."""
         self.base = base
         for sweep in self.sweeps:
-            sweep.offer_for(self.env_id, sweep.key)
+            sweep.offer_for(base, sweep.key)
         with suppress(InputError):  # which Run will report
             whole = with_defaults(base)
             self._unit = "steps" if "steps" in whole else "episodes"
@@ -98,12 +106,13 @@ class StudyForm(QWidget):
             )
             self.sweeps.append(sweep)
             self._sweep_rows.addWidget(sweep)
-            sweep.load(self.env_id, key, values)
+            sweep.load(self.base, key, values)
             sweep.changed.connect(self._rows_changed)
             sweep.values.returnPressed.connect(self.submitted)
         for variant in self._settings.variant:
             self._add(variant)
         self.seeds.setValue(min(self._settings.seeds, limits.STUDY_RUNS))
+        self.reach.setText("" if self._settings.reach is None else spell(self._settings.reach))
         for name, box in self.measures.items():
             box.setChecked(name in self._settings.measures)
         self._rows_changed()
@@ -143,7 +152,7 @@ class StudyForm(QWidget):
             yield from (sweep.setting, sweep.values, sweep.pick)
         for variant in self.variants:
             yield from (variant.name, variant.changes, variant.remove)
-        yield from (self.add, self.seeds, self.episodes, *self.measures.values())
+        yield from (self.add, self.seeds, self.episodes, *self.measures.values(), self.reach)
 
     def draft(self) -> Draft:
         varied = [sweep for sweep in self.sweeps if sweep.key]
@@ -158,9 +167,10 @@ class StudyForm(QWidget):
         return {
             **self.base,
             **self._settings.model_dump(
-                exclude_none=True, exclude={"against"} - self._settings.model_fields_set
+                exclude_none=True, exclude={"reach", *({"against"} - self._settings.model_fields_set)}
             ),
             **episodes,
+            **({"reach": parse_value(self.reach.text())} if self.reach.text().strip() else {}),
             "seeds": self.seeds.value(),
             "measures": list(dict.fromkeys(ticked)),
             "vary": {sweep.key: sweep.parsed() for sweep in varied},
@@ -170,7 +180,9 @@ class StudyForm(QWidget):
     def count_variants(self) -> int:
         """0 while some values cannot be read."""
         try:
-            return math.prod(len(s.parsed()) for s in self.sweeps if s.key) * max(1, len(self.variants))
+            own = own_sweeps({"variant": [variant.parsed() for variant in self.variants]})
+            written = sum(len(axis.labels) if axis else 1 for _, axis in own)
+            return math.prod(len(s.parsed()) for s in self.sweeps if s.key) * max(1, written)
         except InputError:
             return 0
 
@@ -180,6 +192,7 @@ class StudyForm(QWidget):
         fields: list[tuple[QLineEdit, bool]] = [
             (s.values, bool(s.key) and key.startswith(s.key)) for s in self.sweeps
         ]
+        fields.append((self.reach, key == "reach"))
         for variant in self.variants:
             blamed = f"“{variant.name.text().strip()}" in str(error)
             fields.append((variant.changes, bool(key) and key in variant.changes.text() and blamed))

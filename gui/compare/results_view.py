@@ -27,7 +27,7 @@ class ResultsView(QWidget):
         super().__init__()
         self.results: Results | None = None
         self.ranking: Ranking | None = None  # by the score that is shown
-        self.picked = [0]  # the variants that the user selected, the newest first
+        self.picked: list[int] = []  # the variants that the user selected, the newest first
         self.verdict, self.failures = label(wrap=True), label(tone="bad", wrap=True)
         self.note = label(tone="muted", wrap=True)
         for hidden in self.failures, self.note:
@@ -36,7 +36,7 @@ class ResultsView(QWidget):
         self.against = chooser("Against", "Count along episodes, or along the steps that they took.", 7)
         offer(self.against, [("episodes", "episodes"), ("steps", "steps")], "episodes")
         self.whole = named(
-            QCheckBox("Zoom out"), "Zoom out", "Show the first episodes too, which are off the scale."
+            QCheckBox("Zoom out"), "Zoom out", "Show what is off the scale too, such as the first episodes."
         )
         self.score = chooser("Rank by", "Which score the chart shows and the variants are ranked by.")
         self.curves, self.chart, self.table = CurvesPlot(), ScoreChart(), ScoreTable()
@@ -45,7 +45,9 @@ class ResultsView(QWidget):
         scores = column(
             row(label("Rank by", "muted"), (self.score, 1), margin=4), (self.chart, 1), margin=4, spacing=0
         )
-        charts = row((panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3))
+        self._charts = charts = row(
+            (panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3)
+        )
         foot = panel(column(self.table, self.note, margin=5, spacing=2))
         self.setLayout(column(self.verdict, self.failures, (charts, 1), foot))
         for box in self.measure, self.against, self.score:
@@ -61,7 +63,7 @@ class ResultsView(QWidget):
 
     @property
     def chosen(self) -> int:
-        return self.picked[0]
+        return self.picked[0] if self.picked else 0
 
     def _dress(self) -> None:
         self.verdict.setFont(theme.font(14))
@@ -77,7 +79,7 @@ class ResultsView(QWidget):
         scores = results.scores if results.finished else list(dict.fromkeys([*results.scores, score]))
         offer(self.score, [(SCORES[name].title, name) for name in scores], score)
         if not same:
-            self.results, self.picked = None, [0]
+            self.results, self.picked = None, []
             self.against.setCurrentIndex(self.against.findData(study.against))
         self.results = results
         if results.is_complete:
@@ -87,7 +89,7 @@ class ResultsView(QWidget):
 
     def choose(self, variant: int) -> None:
         # For a moment, the table and the heat map may still be those of a larger study.
-        if self.results and variant != self.chosen and variant < len(self.results.outcomes):
+        if self.results and [variant] != self.picked[:1] and variant < len(self.results.outcomes):
             self.picked = list(dict.fromkeys([variant, *self.picked]))
             self._draw()
             self.variant_chosen.emit(variant)
@@ -102,7 +104,7 @@ class ResultsView(QWidget):
         if (results := self.results) is None:
             return
         self.ranking = ranking = rank(results, self.score.currentData())
-        marks = styles_for(ranking, results.study.axes, self.picked)
+        marks = styles_for(ranking, results.study, self.picked)
         parts = self._draw_verdict, self._draw_table, self._draw_curves
         self._undrawn = [partial(part, results, ranking, marks) for part in parts]
         self._turn.start(TURN)
@@ -117,7 +119,9 @@ class ResultsView(QWidget):
     def _draw_verdict(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self.verdict.setText(ranking.verdict)
         say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
-        self.chart.show_scores(ranking, results.study.axes, marks)
+        self.chart.show_scores(ranking, results.study, marks, self.whole.isChecked())
+        for place, share in enumerate((4, 5) if self.chart.leads else (5, 3)):
+            self._charts.setStretch(place, share)
 
     def _draw_table(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self.table.show_scores(results, ranking, marks, self.chosen)
@@ -126,4 +130,6 @@ class ResultsView(QWidget):
     def _draw_curves(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         measure, against = self.measure.currentData(), self.against.currentData()
         self.curves.show_curves(results, measure, against, marks, self.whole.isChecked())
-        self.whole.setVisible(self.curves.has_wild_start)
+        self.whole.setVisible(
+            self.curves.has_wild_start or (self.chart.leads and self.chart.sweep.has_wild_points)
+        )

@@ -2,16 +2,16 @@
 
 from typing import Any, get_args
 
-from pydantic import BaseModel
-from pydantic.fields import FieldInfo
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 
 from agents.registry import ALGORITHMS
 from engine.settings import fields_of
 from envs.registry import ENVIRONMENTS
-from experiments.config.settings import AgentSettings, EnvSettings, ExplorationSettings
+from experiments.config.reading import Draft
+from experiments.config.settings import ExplorationSettings
 from experiments.studies.notation import parse_values, spell
+from experiments.studies.variable_settings import VariableSetting, variable_settings
 from gui.widgets.basic import chooser, column, named, offer, row
 
 SUGGESTED = {
@@ -30,23 +30,12 @@ SUGGESTED = {
     "env.max_steps": "50, 100, 200",
 }
 _WORDS = {
+    "env.id": {name: entry.title for name, entry in ENVIRONMENTS.items()},
     "agent.algorithm": {name: algorithm.title for name, algorithm in ALGORITHMS.items()},
     "exploration.strategy": {
         name: name for name in get_args(fields_of(ExplorationSettings)["strategy"].annotation)
     },
 }
-
-
-def _variable(env_id: str) -> dict[str, FieldInfo]:
-    """The settings worth offering, from their own declarations."""
-    sections: dict[str, type[BaseModel]] = {"agent": AgentSettings, "exploration": ExplorationSettings}
-    if env_id in ENVIRONMENTS and (options := ENVIRONMENTS[env_id].kind.options_model):
-        sections["env.options"] = options
-    fields = {
-        f"{name}.{key}": field for name, model in sections.items() for key, field in fields_of(model).items()
-    }
-    fields["env.max_steps"] = fields_of(EnvSettings)["max_steps"]
-    return {key: field for key, field in fields.items() if field.title}
 
 
 class SweepRow(QWidget):
@@ -55,7 +44,7 @@ class SweepRow(QWidget):
     def __init__(self, name: str, nothing: str) -> None:
         super().__init__()
         self._nothing = nothing
-        self._fields: dict[str, FieldInfo] = {}
+        self._fields: dict[str, VariableSetting] = {}
         self.setting = chooser(name, "A setting to try at several values.")
         self.values = named(QLineEdit(), f"{name}: values", "The values to try, with commas between them.")
         self.values.setPlaceholderText("values, with commas between")
@@ -72,22 +61,22 @@ class SweepRow(QWidget):
         """Empty if this row varies nothing."""
         return self.setting.currentData() or ""
 
-    def offer_for(self, env_id: str, key: str) -> None:
+    def offer_for(self, base: Draft, key: str) -> None:
         """`key` is chosen, and listed even if only a file would think of it."""
-        self._fields = _variable(env_id)
-        titles = {"": self._nothing} | {name: field.title or name for name, field in self._fields.items()}
+        self._fields = variable_settings(base)
+        titles = {"": self._nothing} | {name: field.title for name, field in self._fields.items()}
         offer(self.setting, [(titles.get(name, name), name) for name in {**titles, key: ""}], key)
         self.values.setVisible(bool(key))
         self.pick.setVisible(key in _WORDS)
 
-    def load(self, env_id: str, key: str, values: list[Any]) -> None:
-        self.offer_for(env_id, key)
+    def load(self, base: Draft, key: str, values: list[Any]) -> None:
+        self.offer_for(base, key)
         self.values.setText(", ".join(map(spell, values)))
         self.values.setCursorPosition(0)
 
     def _suggest(self) -> None:
         field = self._fields.get(self.key)
-        plain = "" if not field or field.default is None or field.is_required() else spell(field.default)
+        plain = "" if not field or field.value is None else spell(field.value)
         self.values.setText(SUGGESTED.get(self.key, "true, false" if plain in ("true", "false") else plain))
         self.values.setVisible(bool(self.key))
         self.pick.setVisible(self.key in _WORDS)

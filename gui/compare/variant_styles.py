@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from experiments.studies.lines import SweepLine, lines_of
 from experiments.studies.ranking import Ranking
-from experiments.studies.study import SweepAxis
+from experiments.studies.study import Study, SweepAxis
 from gui.widgets.theme import theme
 
 MOST_MARKS = 12
@@ -30,6 +31,29 @@ class VariantStyle(NamedTuple):
     symbol: str  # the same in pyqtgraph
 
 
+def style_of(slot: int) -> VariantStyle:
+    """When the colours come round again, each meets another shape."""
+    colours = theme.palette.series
+    return VariantStyle(colours[slot % len(colours)], *_SHAPES[(slot + slot // len(colours)) % len(_SHAPES)])
+
+
+def _styles_of_lines(
+    ranking: Ranking, lines: list[SweepLine], picked: Sequence[int]
+) -> dict[int, VariantStyle]:
+    """In their lines' colours. Of many, only one a line: its best, unless the user selected another."""
+    if len(ranking.order) <= len(_SHAPES):
+        return {
+            variant: style_of(slot + place)._replace(colour=style_of(slot).colour)
+            for slot, line in enumerate(lines)
+            for place, variant in enumerate(line.variants)
+        }
+    wanted = *picked, *ranking.order
+    return {
+        next(variant for variant in wanted if variant in line.variants): style_of(slot)
+        for slot, line in enumerate(lines)
+    }
+
+
 def _sweep_ends(axes: tuple[SweepAxis, ...]) -> list[int]:
     """The variants at the corners of the sweep: a number's least and most, or else its first and last."""
     ends = []
@@ -40,23 +64,23 @@ def _sweep_ends(axes: tuple[SweepAxis, ...]) -> list[int]:
     return [int(np.ravel_multi_index(corner, shape)) for corner in product(*ends)] if axes else []
 
 
-def styles_for(
-    ranking: Ranking, axes: tuple[SweepAxis, ...], picked: Sequence[int] = ()
-) -> dict[int, VariantStyle]:
+def styles_for(ranking: Ranking, study: Study, picked: Sequence[int] = ()) -> dict[int, VariantStyle]:
     """By variant. `picked` are the user's selections, the newest first.
 
     With more variants than marks, those go to what a study is asked about: the selected, the best, the
     worst and the ends of the sweep. The rest are spread over the ranking.
     """
+    if len(lines := lines_of(study)) > 1:
+        return _styles_of_lines(ranking, lines, picked)
     scored = ranking.scored
     spread = scored[:: max(1, len(scored) // 4)]
-    wanted = *picked[:PICKS], *scored[:1], *scored[-1:], *_sweep_ends(axes), *spread, *ranking.order
+    wanted = (
+        *[*picked, 0][:PICKS],
+        *scored[:1],
+        *scored[-1:],
+        *_sweep_ends(study.axes),
+        *spread,
+        *ranking.order,
+    )
     drawn = sorted(list(dict.fromkeys(wanted))[:MOST_MARKS])
-    colours = theme.palette.series
-    # When the colours come round again, each meets another shape.
-    return {
-        variant: VariantStyle(
-            colours[slot % len(colours)], *_SHAPES[(slot + slot // len(colours)) % len(_SHAPES)]
-        )
-        for slot, variant in enumerate(drawn)
-    }
+    return {variant: style_of(slot) for slot, variant in enumerate(drawn)}

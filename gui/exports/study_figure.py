@@ -29,15 +29,15 @@ def save_study_figure(
     against: str = "",
     score: str = "",
     whole: bool = False,
-    picked: Sequence[int] = (0,),
+    picked: Sequence[int] = (),
 ) -> None:
     """What is not given is as the study says. The format follows the extension."""
     ensure_application()
     study, ranking = results.study, rank(results, score)
     figure, curves, chart = QWidget(), CurvesPlot(), ScoreChart()
-    marks = styles_for(ranking, study.axes, picked)
+    marks = styles_for(ranking, study, picked)
     curves.show_curves(results, measure or study.measures[0], against or study.against, marks, whole)
-    chart.show_scores(ranking, study.axes, marks)
+    chart.show_scores(ranking, study, marks, whole)
     title = label(study.title, wrap=True)
     title.setFont(theme.font(17, bold=True))
     scores = column(label(SCORES[ranking.score].title, "heading"), (chart, 1), margin=6)
@@ -46,7 +46,8 @@ def save_study_figure(
     note = " ".join(notes(results, circling=ranking.score == "greedy_reward"))
     verdict = label(ranking.verdict, wrap=True)
     caption = label(f"{LEGEND} {least}{seeds} a variant. {note}".strip(), "muted", wrap=True)
-    figure.setLayout(column(title, verdict, (row((curves, 2), (scores, 1)), 1), caption, margin=14))
+    charts = row((scores, 3), (curves, 2)) if chart.leads else row((curves, 2), (scores, 1))
+    figure.setLayout(column(title, verdict, (charts, 1), caption, margin=14))
     figure.setAccessibleName(study.title)
     figure.resize(theme.pixels(1000), theme.pixels(520))
     try:

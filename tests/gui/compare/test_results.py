@@ -12,7 +12,7 @@ from experiments.runs.run import Run
 from experiments.studies.measures import MEASURES
 from experiments.studies.results import Results
 from experiments.studies.results_file import save_results
-from gui.exports.study_figure import export_study
+from gui.exports.study_figure import export_study, save_study_figure
 from gui.scenes.drawing.palette import DARK, LIGHT
 from gui.widgets.theme import theme
 
@@ -68,7 +68,26 @@ def test_one_swept_number_is_drawn_in_rising_order(tab, run):
     tab.open_draft(LAKE | {"vary": {"exploration.epsilon": [1, 0.1, 0.5]}}, "sweep")
     means, sweep = [o.values("mean_reward").mean() for o in run().outcomes], tab.page.view.chart.sweep
     assert sweep.isVisible()
-    assert sweep.line.getData()[1] == pytest.approx([means[1], means[2], means[0]])
+    assert sweep.lines[0][0].getData()[1] == pytest.approx([means[1], means[2], means[0]])
+
+
+def test_a_parameter_study_has_a_line_for_each_variant_in_the_tab_and_in_its_figure(tab, run, tmp_path):
+    variants = [{"name": "Wary", "exploration.epsilon": 0.5}, {"name": "Blind", "exploration.epsilon": 1}]
+    tab.open_draft(LAKE | {"variant": variants, "vary": {"agent.alpha": [1, 1 / 16, 1 / 4]}}, "lines")
+    results, sweep = run(), tab.page.view.chart.sweep
+    means = np.reshape([o.values("mean_reward").mean() for o in results.outcomes], (2, 3))
+    assert sweep.isVisible() and "Wary" in sweep.key.text()
+    for (curve, _, _), row in zip(sweep.lines, means, strict=True):
+        assert np.array(curve.getData()) == pytest.approx(np.array([[0, 0.5, 1], row[[1, 2, 0]]]))
+    save_study_figure(results, tmp_path / "lines.svg")
+    assert all(word in (tmp_path / "lines.svg").read_text() for word in ("logarithmic", "1/16", "Blind"))
+
+
+def test_a_reward_to_reach_ranks_by_the_episodes_that_it_takes(tab, run, type_in):
+    type_in(tab.setup.form.reach, "-200")
+    run()
+    assert tab.page.view.score.currentData() == "episodes_to_reach"
+    assert "a mean reward of −200 over 4 episodes" in tab.page.view.note.text()
 
 
 def test_two_swept_settings_make_a_heat_map_whose_cells_choose_a_variant(tab, run, qtbot):
