@@ -107,7 +107,7 @@ def spread(chosen: Array) -> Ints:
 
 
 def _commonest(values: Floats, count: int) -> list[float]:
-    rounded = Counter(float(f"{value:.6g}") for value in values[(values > 0) & (values < 1 + 1e-6)])
+    rounded = Counter(float(f"{value:.6g}") for value in values[(values > 1e-6) & (values < 1 + 1e-6)])
     return [value for value, times in rounded.most_common(count) if times > 1]
 
 

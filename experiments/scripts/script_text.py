@@ -1,6 +1,7 @@
 """What a script's text says: its numbers, and the lines on which it does things."""
 
 import ast
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -64,6 +65,17 @@ class ScriptText:
         name = variable.rpartition(".")[2]
         plain = (each for each in self._assigned if not isinstance(each[1], ast.Subscript))
         return sorted(Place(file, node.lineno) for file, target, node in plain if _last_name(target) == name)
+
+    def reset_of(self, variable: str) -> Place | None:
+        """Where a loop sets it without regard to its value."""
+        name = variable.rpartition(".")[2]
+        for file, tree in self._trees.items():
+            for loop in (node for node in ast.walk(tree) if isinstance(node, ast.For | ast.While)):
+                for target, node in _assignments(loop):
+                    is_plain = isinstance(node, ast.Assign) and _last_name(target) == name
+                    if is_plain and name not in re.findall(r"\w+", ast.unparse(node.value)):
+                        return Place(file, node.lineno)
+        return None
 
     def stale_state(self, table: str) -> tuple[str, Place] | None:
         """A variable that `reset` sets, that indexes the update, and that the loop of steps never sets."""

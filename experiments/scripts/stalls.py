@@ -47,6 +47,8 @@ def exploration(
         return
     names, measured = recording.subjects("epsilon"), np.nan if t is None else _measured_epsilon(t)
     places = text.assignments_to(names[-1]) if names else []
+    reset = text.reset_of(names[-1]) if names else None
+    place = reset or next(iter(places), None)
     is_whole = recording.outcome == "finished" and len(recording) == stop
     first, last = epsilon[starts[:-1]], epsilon[starts[1:] - 1]
     fell = last < first
@@ -56,17 +58,15 @@ def exploration(
             f"ε falls within each episode, but is reset to {shown(first[set_back][0])} when the next begins. "
             "Set it once, before the loop of episodes."
         )
-        yield _at("epsilon reset", words, starts[1:][set_back.argmax()], places[0] if places else None)
+        yield _at("epsilon reset", words, starts[1:][set_back.argmax()], place)
     elif (epsilon == epsilon[0]).all() and HIGH <= epsilon[0] <= 1 and len(steps) >= 500:
         # Some scripts give that name to the probability of being greedy.
         if measured > 0.8 * epsilon[0] or (epsilon[0] == 1 and np.isnan(measured)):
             how = "at random throughout" if epsilon[0] == 1 else "mostly at random"
-            advice = (
-                "Is it set again inside the loop?" if len(places) > 1 else "Let it fall as the script learns."
-            )
+            advice = "It is set again inside the loop." if reset else "Let it fall as the script learns."
             words = f"ε never falls: it is {shown(epsilon[0])} at all {len(steps):,} steps, "
             words += f"so the script acts {how}. {advice}"
-            yield _at("epsilon stuck", words, 0, places[0] if places else None)
+            yield _at("epsilon stuck", words, 0, place)
     elif is_whole and measured > 0.9:
         words = "It still acts at random at the end, so its rewards cannot show what it learned. Let ε fall."
         yield _at("epsilon stuck", words, 0, places[-1] if places else None)

@@ -129,4 +129,6 @@ def install(stood_in: Callable[[str], None]) -> dict[str, Any]:
     after_import("matplotlib", lambda module: vars(module).update(use=nothing))
     after_import("matplotlib.pyplot", lambda module: vars(module).update(show=nothing, pause=nothing))
     sys.meta_path.append(_StandIns(stood_in))
+    sys.modules["turtle"] = turtle = ModuleType("turtle")  # it is installed, but would open a window
+    vars(turtle).update(__getattr__=nothing.__getattr__)
     return {"display": nothing, "get_ipython": nothing}

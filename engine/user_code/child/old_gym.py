@@ -12,6 +12,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -212,6 +213,24 @@ def _discrete_env(gymnasium: Any) -> type:
     return DiscreteEnv
 
 
+@cache
+def _with_old_calls(kind: Any) -> type:
+    """One of Gymnasium's classes, for code that calls it or derives from it, without `make`."""
+
+    class Old(kind):
+        def reset(self) -> Any:
+            return super().reset()[0]
+
+        def step(self, action: Any) -> Any:
+            observation, reward, terminated, truncated, info = super().step(action)
+            return observation, reward, terminated or truncated, info
+
+        def render(self, *_: Any, **__: Any) -> None: ...
+
+    Old.__name__ = Old.__qualname__ = kind.__name__
+    return Old
+
+
 def is_old_class(kind: Any) -> bool:
     """Whether Gymnasium could not reset it with a seed."""
     parameters = inspect.signature(kind.reset).parameters
@@ -248,7 +267,11 @@ class _Finder:
                     return importlib.import_module(f"{name}.{wanted}")
             if wanted.startswith("__"):
                 raise AttributeError(wanted)
-            return getattr(importlib.import_module(f"gymnasium{name[3:]}"), wanted)
+            found = getattr(importlib.import_module(f"gymnasium{name[3:]}"), wanted)
+            is_env = (
+                name.startswith("gym.envs.") and isinstance(found, type) and issubclass(found, gymnasium.Env)
+            )
+            return _with_old_calls(found) if is_env and self._four_values() else found
 
         vars(module)["__getattr__"] = find
 
@@ -271,7 +294,8 @@ class _Finder:
             listener("import gym")
             restore_numpy_names()
             gymnasium.Env.seed = lambda self, seed=None: [seed]
-            return {"make": make, "register": register, "__version__": "0.26.2", **_old_classes(gymnasium)}
+            version = "0.18.0" if self._four_values() else "0.26.2"  # some scripts insist on an old one
+            return {"make": make, "register": register, "__version__": version, **_old_classes(gymnasium)}
         if name in ("gym.envs", "gym.envs.registration"):
             return {"make": make, "register": register}
         if name in ("gym.wrappers", "gym.wrappers.monitor"):

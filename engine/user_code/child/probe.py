@@ -196,7 +196,7 @@ class Probe:
             actions = env.actions
             if actions < 0 and re.match(r"q(_|$|t|v)", variable.key, re.I):  # its class does not say
                 actions = _width_of(value)
-            rows = rows_of(value, actions) if 1 < actions < 2**15 else None
+            rows = rows_of(value, actions, env.action_words) if 1 < actions < 2**15 else None
             if rows:
                 same = [watch for watch in self._tables if watch.variable.name == variable.name]
                 self._tables = [watch for watch in self._tables if watch not in same]

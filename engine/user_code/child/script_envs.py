@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import functools
 import inspect
+import re
 import sys
 import weakref
 from collections.abc import Callable
@@ -17,6 +18,8 @@ import numpy as np
 from . import old_gym
 from .headless import after_import
 from .script_buffer import WIDEST
+
+_ACTIONS = re.compile(r"(n|num|possible|all)?_?actions|action_?(space|size)|na", re.I)
 
 
 class WatchedEnv:
@@ -59,9 +62,9 @@ class WatchedEnv:
 
     def facts(self, env: Any) -> dict[str, Any]:
         actions, states = getattr(env, "action_space", None), getattr(env, "observation_space", None)
-        names = "action_space", "actions", "n_actions", "num_actions", "nA", "action_size"
+        names = [name for name in dir(env) if _ACTIONS.fullmatch(name)] or ["nA"]
         for found in [getattr(actions, "n", None)] + [getattr(env, name, None) for name in names]:
-            if isinstance(found, (list, tuple, range, dict)):
+            if isinstance(found, (list, tuple, range, dict)) and not self.action_words:
                 self.action_words = {word: i for i, word in enumerate(found) if isinstance(word, str)}
                 found = len(found)
             if isinstance(found, (int, np.integer)) and not self.actions:
@@ -137,7 +140,8 @@ class Hooks:
             env = real_make(id, *given, **options)
             base = env.unwrapped
             if type(base).__module__.startswith(package.__name__ + "."):
-                base.render = functools.partial(_blank, mode)
+                for layer in layers(env):  # the wrappers would refuse it before the first reset
+                    layer.render = functools.partial(_blank, mode)
             elif mode not in (None, "human"):
                 base.render_mode = mode
             known = dict(getattr(base.spec, "kwargs", None) or {}, **options)
@@ -163,6 +167,12 @@ class Hooks:
         if is_new:
             package.wrappers.RecordVideo = package.wrappers.HumanRendering = lambda env, *_, **__: env
             package.Env.seed = package.Wrapper.seed = self._seeder()
+            package.Env.__init_subclass__ = classmethod(self._hook_builtin)
+
+    def _hook_builtin(self, kind: Any) -> None:
+        """A script may call one of Gymnasium's classes itself, without `make`."""
+        if kind.__module__.startswith("gymnasium.envs.") and "step" in vars(kind):
+            self._hook(kind)
 
     def _seeder(self) -> Callable[..., Any]:
         def seed(env: Any, seed: int | None = None) -> list[int | None]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -15,7 +16,7 @@ NUMBERS = int, float, np.integer, np.floating
 class ArrayRows:
     """An array with the actions along its last axis, or else its first."""
 
-    kind, keys, first_value = "array", None, 0.0
+    kind, keys, first_value, labels = "array", None, 0.0, ()
 
     def __init__(self, table: Any, actions: int) -> None:
         self.actions = actions
@@ -85,8 +86,8 @@ class DictRows:
 
     kind, shape = "dict", None
 
-    def __init__(self, table: Any, actions: int) -> None:
-        self.actions, self.keys = actions, []  # type: ignore[var-annotated]
+    def __init__(self, table: Any, actions: int, labels: Any) -> None:
+        self.actions, self.labels, self.keys = actions, labels, []  # type: ignore[var-annotated]
         self._numbers: dict[Any, int] = {}
         self.bind(table)
         self.grow()
@@ -125,7 +126,7 @@ class DictRows:
         if type(row) is np.ndarray:
             return row.tolist()
         if row is None or isinstance(row, dict):
-            return [(row or {}).get(action, self.first_value) for action in range(self.actions)]
+            return [(row or {}).get(action, self.first_value) for action in self.labels]
         return list(row)
 
     def values(self) -> Any:
@@ -142,7 +143,24 @@ class PairRows(DictRows):
     def row(self, number: int) -> Any:
         state, get, first = self.keys[number], self.table.get, self.first_value
         state = state if self._spread else (state,)
-        return [get((*state, action), first) for action in range(self.actions)]
+        return [get((*state, action), first) for action in self.labels]
+
+    def bind(self, table: Any) -> None:
+        super().bind(table)
+        self._cells = np.zeros(0, int)  # of the dict's values, in its own order
+
+    def values(self) -> Any:
+        """In one pass, since a rule that looks back needs the whole table at every step."""
+        table, values = self.table, np.full(len(self.keys) * self.actions, self.first_value, float)
+        if len(self._cells) != len(table):
+            kept = self._cells[: len(table) * (len(table) > len(self._cells))]
+            added = [
+                self._numbers[self._state(key)] * self.actions + self.labels.index(key[-1])
+                for key in islice(table, len(kept), None)
+            ]
+            self._cells = np.append(kept, added).astype(int)
+        values[self._cells] = np.fromiter(table.values(), float, len(table))
+        return values
 
 
 class FrameRows(DictRows):
@@ -164,16 +182,17 @@ class FrameRows(DictRows):
         return self.table.to_numpy(float).reshape(-1)
 
 
-def _is_row(row: Any, actions: int) -> bool:
+def _is_row(row: Any, actions: int, labels: Any = ()) -> bool:
     if isinstance(row, dict):
-        return all(isinstance(key, (int, np.integer)) and 0 <= key < actions for key in row) and all(
-            isinstance(value, NUMBERS) for value in row.values()
+        return all(
+            isinstance(key, (int, np.integer, str)) and key in labels and isinstance(value, NUMBERS)
+            for key, value in row.items()
         )
     sized = isinstance(row, list) or (isinstance(row, np.ndarray) and row.ndim == 1)
     return sized and len(row) == actions and all(isinstance(value, NUMBERS) for value in row)
 
 
-def _form_of(value: Any, actions: int) -> Any:
+def _form_of(value: Any, actions: int, labels: Any) -> Any:
     if isinstance(value, np.ndarray):
         fits = value.ndim > 1 and actions in (value.shape[-1], value.shape[0]) and value.dtype.kind in "fiu"
         return ArrayRows if fits and actions < value.size <= MOST_VALUES else None
@@ -184,17 +203,22 @@ def _form_of(value: Any, actions: int) -> Any:
         return ListRows if not isinstance(row, dict) and _is_row(row, actions) else None
     if isinstance(value, dict) and value:
         some = list(islice(value.items(), 20))
-        if all(_is_row(row, actions) for _, row in some):
+        if all(_is_row(row, actions, labels) for _, row in some):
             return DictRows
         paired = all(isinstance(key, tuple) and len(key) > 1 for key, _ in some)
-        return PairRows if paired and all(_is_row({key[-1]: cell}, actions) for key, cell in some) else None
+        return (
+            PairRows
+            if paired and all(_is_row({key[-1]: cell}, actions, labels) for key, cell in some)
+            else None
+        )
     return FrameRows if type(value).__name__ == "DataFrame" and value.shape[1] == actions else None
 
 
-def rows_of(value: Any, actions: int) -> Any:
-    """None if it is no table for so many actions."""
-    try:
-        form = _form_of(value, actions)
-        return form and form(value, actions)
-    except (TypeError, ValueError):  # ragged, or not of numbers
-        return None
+def rows_of(value: Any, actions: int, words: Any = ()) -> Any:
+    """None if it is no table for so many actions. A dict may know them by these `words`."""
+    for labels in filter(None, (range(actions), list(words))):
+        with suppress(TypeError, ValueError):  # ragged, or not of numbers
+            form = _form_of(value, actions, labels)
+            if form:
+                return form(value, actions, labels) if issubclass(form, DictRows) else form(value, actions)
+    return None

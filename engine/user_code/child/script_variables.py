@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from types import FrameType, ModuleType
 from typing import Any
 
+import numpy as np
+
 DEEPEST = 2  # attributes of attributes
 _DRAW = r"(?:rand\w*|uniform)\([^()]*\)"
 _COMPARED = re.compile(rf"{_DRAW}\s*[<>]=?\s*([A-Za-z_][\w.]*)|([A-Za-z_][\w.]*)\s*[<>]=?\s*[\w.]*{_DRAW}")
@@ -43,6 +45,9 @@ def variables(frame: FrameType | None, is_theirs: Callable[[str], bool], skipped
             if not isinstance(key, str) or key.startswith("__"):
                 continue
             yield Variable(prefix + key, key, None if code else names, code), value
+            if _is_pair_of_tables(value):  # as in Double Q, where they may change places
+                for index, each in enumerate(value):
+                    yield Variable(f"{prefix}{key}[{index}]", key, {key: each}), each
             if depth < DEEPEST and id(value) not in entered and id(value) not in skipped:
                 inner = _attributes(value, is_theirs)
                 if inner is not None:
@@ -55,6 +60,11 @@ def variables(frame: FrameType | None, is_theirs: Callable[[str], bool], skipped
             yield from within("", each.f_globals, None, 0)
         if each.f_locals is not each.f_globals:
             yield from within("", each.f_locals, each.f_code, 0)
+
+
+def _is_pair_of_tables(value: Any) -> bool:
+    is_pair = type(value) in (list, tuple) and len(value) == 2
+    return is_pair and all(isinstance(each, np.ndarray) and each.ndim > 1 for each in value)
 
 
 def _attributes(value: Any, is_theirs: Callable[[str], bool]) -> Any:

@@ -106,7 +106,7 @@ class TableWatch:
 
     def _rebind(self, table: Any) -> bool:
         rows = self.rows
-        other = rows_of(table, self._actions)
+        other = rows_of(table, self._actions, rows.labels)
         emptied = rows.keys is not None and isinstance(table, dict) and not table
         if not emptied and (type(other) is not type(rows) or other.shape != rows.shape):
             raise ValueError("it is no longer this table")
