@@ -63,6 +63,8 @@ def export(
     shown, palette = _overlays(overlays), PALETTES[theme]
     with redirect_stdout(sys.stderr):
         run = open_run(source, trust, wait_for_compile=episode is not None)
+        if experiment and run.script is not None:
+            raise InputError(data.NO_SETTINGS)
         _go_to(run, episode)
         for path in files.values():
             if kept := back_up(path):

@@ -39,6 +39,7 @@ def test(
             if settings:
                 raise InputError("a saved run is tested with its own settings, so --set cannot be given.")
             run = open_run(Path(source), trust, wait_for_compile=False)
+            run.require_scorable()
             run.seek(run.branch.steps)
             experiment, q = choice.read(run.experiment, as_json) if table else (run.experiment, run.learned)
             gamma = run.gamma

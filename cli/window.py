@@ -13,7 +13,10 @@ def window(
     context: typer.Context,
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[EXPERIMENT|RUN|STUDY]", help="A preset, a study, or any file of tdlab's."),
+        typer.Argument(
+            metavar="[EXPERIMENT|RUN|STUDY|SCRIPT]",
+            help="A preset, a study, a script, or any file of tdlab's.",
+        ),
     ] = None,
     settings: Settings = None,
     trust: Trust = False,
@@ -26,7 +29,7 @@ def window(
         raise InputError(reason)
     from gui.launch import launch
 
-    launch(source, settings or [], trust or str(source).lower().endswith(".py"))
+    launch(source, settings or [], trust or str(source).lower().endswith((".py", ".ipynb")))
 
 
 def _check_source(source: str | None, settings: list[str], trust: bool, commands: list[str]) -> None:

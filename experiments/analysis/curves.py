@@ -56,6 +56,7 @@ class Curves:
     exact: bool  # whether the greedy scores are
     parameter: str  # ε, τ, or empty if the strategy has neither
     planned: tuple[Ints, Floats]  # that parameter's schedule
+    is_scored: bool = True  # whether there is a greedy policy to score
 
 
 class _Buckets:
@@ -165,6 +166,7 @@ class CurveKeeper:
                 has_exact_curve(spec),
                 self._parameter,
                 planned,
+                run.can_be_scored,
             )
         self._latest = old
         return old

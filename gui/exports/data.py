@@ -10,6 +10,7 @@ import orjson
 import tomli_w
 
 from engine.arrays import Array
+from engine.errors import InputError
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.config.settings import Experiment
 from experiments.files.access import check_export, replacing
@@ -17,6 +18,7 @@ from experiments.files.access import check_export, replacing
 if TYPE_CHECKING:
     from experiments.runs.run import Run
 
+NO_SETTINGS = "a script's run has no experiment file: its settings are in the script."
 _CELLS = 40_000  # spelled at once, which holds the GIL
 
 
@@ -51,6 +53,8 @@ def _csv_lines(*columns: list[bytes]) -> bytes:
 
 def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
     """The table where the run stands."""
+    if not run.has_values:
+        raise InputError("tdlab found no table in this script, so there is none to export.")
     as_text, q = check_export(path, "table") == ".csv", run.q
     with replacing(path) as draft, draft.open("wb") as file:
         if not as_text:

@@ -11,9 +11,11 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.registry import entry_for
+from experiments.analysis.curves import BranchCurves
 from experiments.config.reading import Draft, check, code_named_in
 from experiments.files.backups import Stamp
 from experiments.runs.run import Run
+from experiments.scripts.session import Launch
 from experiments.storage.kept_work import Origin
 from gui.persistence.recovery import Recovery
 from playback.messages import Answer, Crashed, Failed, Frame, Opened, Progress
@@ -42,7 +44,10 @@ class OpenRun:
     stamp: Stamp | None = None  # of that file, then
     by_hand: bool = False  # its map or bins have just been made
     from_file: bool = False  # its draft is to be replaced by the settings as the user wrote them
+    launch: Launch | None = None  # of a script that runs
+    earlier: BranchCurves | None = None  # that script's curves before it was last saved
     opened: Opened | None = None
+    reopened: Opened | None = None  # waits for its first frame
     frame: Frame | None = None
     began: float = field(default_factory=time.perf_counter)
     waiting: dict[int, Callable[[Any], None]] = field(default_factory=dict)  # for answers, by ticket
@@ -127,7 +132,7 @@ class OpenRuns(QObject):
         copy = self.recovery.new_copy(origin) if self.recovery else None
         if self.recovery and copy:
             self.recovery.in_use.add(copy)
-        worker = (ProcessWorker if _is_foreign(draft) else Worker)(make_run, copy)
+        worker = (ProcessWorker if facts.get("launch") or _is_foreign(draft) else Worker)(make_run, copy)
         self.pending = OpenRun(worker, draft, copy, **facts)
 
     def send(
@@ -197,8 +202,16 @@ class OpenRuns(QObject):
 
     def _take(self, run: OpenRun, message: object) -> None:
         match message:
+            case Opened() if run.frame:
+                run.reopened = message
             case Opened():
                 run.opened = message
+            case Frame() if run.opened and message.revision != run.opened.revision:
+                if run.reopened and message.revision == run.reopened.revision:
+                    run.opened, run.frame = run.reopened, message
+                    if run is self.current:
+                        self.progressed.emit(None)
+                        self.switched.emit(run)
             case Frame():
                 run.frame = message
                 if run is self.pending:

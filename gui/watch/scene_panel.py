@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import QSignalBlocker, Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
@@ -30,6 +30,7 @@ OVERLAY_HELP = {
     "trail": "Show the way that the agent has come in this episode.",
 }
 BY_STATE_HELP = "Show one value for each state, V(s), in place of one for each action, Q(s,a)."
+OF_VALUES = "values", "policy", "optimum"
 MOST_BUTTONS = 10
 ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 
@@ -43,6 +44,7 @@ class ScenePanel(QWidget):
         self.scene_view, self.explanation = SceneView(), ExplanationPanel()
         self.printed, self.axis_picker = PrintedPanel(), AxisPicker()
         self.axis_picker.changed.connect(self._apply_axes)
+        self.has_values = True  # a script may keep no table
         self.switch_row = QWidget()
         row = QHBoxLayout(self.switch_row)
         row.setContentsMargins(6, 2, 6, 0)
@@ -105,7 +107,9 @@ class ScenePanel(QWidget):
     def _apply_overlays(self) -> None:
         self._show_kind()
         self.scene_view.overlays = self._kind | frozenset(
-            name for name, switch in self.switches.items() if switch.isChecked()
+            name
+            for name, switch in self.switches.items()
+            if switch.isChecked() and (self.has_values or name not in OF_VALUES)
         )
         self.scene_view.update()
         self.overlays_changed.emit()
@@ -130,11 +134,14 @@ class ScenePanel(QWidget):
         return (
             scene is not None
             and overlay in scene.overlays
+            and (self.has_values or overlay not in OF_VALUES)
             and (overlay != "optimum" or scene.spec.model is not None)
         )
 
     def set_spec(self, spec: EnvSpec) -> None:
         self.scene_view.set_spec(spec)
+        with QSignalBlocker(self):
+            self._apply_overlays()
         assert self.scene_view.scene is not None
         self.axis_picker.offer(self.scene_view.scene)
         for name, switch in self.switches.items():

@@ -1,5 +1,6 @@
 """The Watch tab: joins a desk of runs to the widgets that show the current one."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from envs.spec import EnvSpec
 from experiments.config.reading import Draft, check
 from experiments.files.backups import stamp_of
 from experiments.runs.run import Run
+from experiments.scripts.run import ScriptRun
+from experiments.scripts.session import Launch
 from experiments.storage.kept_work import Origin
 from experiments.storage.run_file import open_run, saved_experiment
 from gui.persistence.recovery import Recovery
@@ -21,9 +24,10 @@ from gui.watch.fields import LineEdit
 from gui.watch.form import Form
 from gui.watch.open_runs import OpenRun, OpenRuns
 from gui.watch.scene_panel import ScenePanel
+from gui.watch.script_panel import ScriptPanel
 from gui.watch.state_plot import StatePlot
 from gui.watch.timeline import Timeline
-from gui.widgets.basic import column, panel
+from gui.widgets.basic import column, holding, panel
 from gui.widgets.notice import Notice
 from gui.widgets.run_plots import RunPlots, episodes_shown
 from playback.messages import Frame, Mode, Opened, Subject
@@ -43,6 +47,7 @@ class WatchTab(QWidget):
         self.runs = OpenRuns(recovery)
         self.speed, self.time_lapse, self.driving = WATCHABLE[False], True, False
         self.form, self.stage, self.timeline = Form(), ScenePanel(), Timeline()
+        self.script_panel = ScriptPanel()
         self.plots, self.state_plot = RunPlots(), StatePlot()
         self.notice, self.diagnosis = Notice(), Notice(closable=False)
         self.announcer = Announcer(self.runs, self.notice, self.diagnosis)
@@ -59,7 +64,8 @@ class WatchTab(QWidget):
     def _lay_out(self, side: QWidget | None) -> None:
         self.plots.column.addWidget(self.state_plot, 4)
         self.state_plot.hide()
-        self.side = side or self.form
+        self.side = side or holding(column(self.form, self.script_panel))
+        self.script_panel.hide()
         self.plot_panel = panel(column(self.plots, self.diagnosis, margin=4, spacing=2))
         self.splitter = QSplitter(Qt.Orientation.Horizontal)
         for index, (widget, share) in enumerate(((self.side, 0), (self.stage, 3), (self.plot_panel, 2))):
@@ -92,6 +98,8 @@ class WatchTab(QWidget):
         self.timeline.branch_wanted.connect(partial(send, Player.switch))
         self.timeline.parameter_changed.connect(self._change)
         self.timeline.refused.connect(self.complain)
+        self.script_panel.view_chosen.connect(partial(send, Player.show_part))
+        self.script_panel.closed.connect(lambda: self.start(self.form.draft))
 
     @property
     def opened(self) -> Opened | None:
@@ -117,6 +125,18 @@ class WatchTab(QWidget):
         )
         self._brief()
 
+    def start_script(self, launch: Launch) -> None:
+        """If it was running already, its curve stays for comparison, and it goes on as it did."""
+        old, earlier = self.runs.current, None
+        frame = old.frame if old and old.launch and old.launch.path == launch.path else None
+        if old and frame:
+            moved = frame.place.computed > 0
+            earlier = replace(frame.curves.branches[0], name="last run") if moved else old.earlier
+        self.runs.start(self.form.draft, partial(ScriptRun.launched, launch), launch=launch, earlier=earlier)
+        self._brief()
+        if frame and (frame.mode is not Mode.PAUSED or frame.place.is_end):
+            self.runs.send(Player.play if frame.mode is Mode.PLAYING else Player.finish)
+
     def open_run(self, path: Path, trust: bool = False, is_copy: bool = False) -> None:
         draft = saved_experiment(path, trust).to_dict()
         self.runs.start(
@@ -133,6 +153,13 @@ class WatchTab(QWidget):
         run, draft = self.runs.current, draft or self.form.draft
         if run is None or run.opened is None:
             self.start(draft)
+            return
+        if run.launch:
+            self.start_script(run.launch)
+            self.runs.send(Player.pause)
+            return
+        if run.opened.is_script:  # a recording runs no code
+            self.runs.send(Player.go_to_step, 0)
             return
         old, new = run.opened.experiment, check(draft)
         table = run.table if new.env == old.env else None
@@ -192,10 +219,19 @@ class WatchTab(QWidget):
     def _switched(self, run: OpenRun) -> None:
         assert run.opened is not None
         spec, view = run.opened.spec, self.stage.scene_view
-        if run.from_file:
-            run.draft, run.from_file = run.opened.experiment.to_dict(), False
-        self.form.show_draft(run.draft)
-        self.form.show_spec(spec)
+        if run.opened.is_script:
+            run.draft = self.form.draft
+            if self.driving:
+                self.set_driving(False)
+        else:
+            if run.from_file:
+                run.draft, run.from_file = run.opened.experiment.to_dict(), False
+            self.form.show_draft(run.draft)
+            self.form.show_spec(spec)
+        if self.form.parent() is self.side:
+            self.form.setVisible(not run.opened.is_script)
+            self.script_panel.setVisible(run.opened.is_script)
+        self.stage.has_values = not (run.frame and run.frame.script) or run.frame.script.has_values
         if view.scene is None or view.scene.spec.shape != spec.shape:
             view.selected = None
         self.stage.set_spec(spec)
@@ -261,6 +297,8 @@ class WatchTab(QWidget):
             self.go_to(*self._wanted_place)
         assert self.opened is not None
         self.stage.show_frame(frame)
+        if frame.script:
+            self.script_panel.show_status(frame.script, frame.told == "learn")
         self.timeline.show_frame(frame, self.runs.is_idle)
         if not self._plot_timer.isActive():
             self._plots_due()
@@ -272,7 +310,9 @@ class WatchTab(QWidget):
         if frame is None or spec is None or frame is self._plotted:
             return
         self._plotted, place = frame, frame.place
-        self.plots.show_curves(frame.curves)
+        earlier = self.runs.current.earlier if self.runs.current else None
+        curves = frame.curves
+        self.plots.show_curves(replace(curves, branches=(*curves.branches, earlier)) if earlier else curves)
         in_past = place.episode < place.computed and frame.subject is Subject.TRAINING
         self.state_plot.setVisible(frame.history is not None)
         for plot in self.plots, self.state_plot:

@@ -104,8 +104,8 @@ class Timeline(QWidget):
         )
         self.parameters = {name: LineEdit(f"{symbol} now", tip) for name, symbol in LIVE_SYMBOLS.items()}
         self._symbols = {name: QLabel(symbol) for name, symbol in LIVE_SYMBOLS.items()}
-        self._word, now = QLabel("Episode"), QLabel("Now")
-        now.setProperty("tone", "heading")
+        self._word, self._now = QLabel("Episode"), QLabel("Now")
+        self._now.setProperty("tone", "heading")
         row = QHBoxLayout(self)
         row.setContentsMargins(2, 0, 0, 0)
         row.setSpacing(5)
@@ -120,7 +120,7 @@ class Timeline(QWidget):
         ):
             row.addWidget(widget)
         row.addSpacing(8)
-        row.addWidget(now)
+        row.addWidget(self._now)
         for name, entry in self.parameters.items():
             row.addWidget(self._symbols[name])
             row.addWidget(entry)
@@ -170,6 +170,7 @@ class Timeline(QWidget):
     def show_frame(self, frame: Frame, follow: bool) -> None:
         place, curves = frame.place, frame.curves
         self.track.show_frame(frame, follow)
+        self._now.setVisible(frame.script is None)
         self._word.setText(curves.word.capitalize())
         self.episode.show_text(f"{place.episode:,}")
         self.episode_step.show_text(f"{place.episode_step:,}")

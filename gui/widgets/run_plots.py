@@ -174,7 +174,8 @@ class RunPlots(QWidget):
                 (curves.word if own.every == 1 else f"1 {curves.word} in {own.every:,}", p.accent, DOTTED)
             )
             key.append((f"mean of {own.span:,}", p.accent, SOLID))
-        key.append(("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID))
+        if curves.is_scored:
+            key.append(("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID))
         if best is not None:
             lines.append((np.array([0, width]), np.full(2, best), pen(p.muted, 1.2, DASHED), "finite"))
             key.append((f"{best_name} {number(best)}", p.muted, DASHED))
@@ -215,9 +216,10 @@ class RunPlots(QWidget):
         lines += [(b.episodes, b.epsilon, pen(colour, 1.6), "finite") for b, colour in self._others(curves)]
         lines.append((own.episodes, own.epsilon, pen(p.accent), "finite"))
         titles = {"ε": "Exploration ε", "τ": "Temperature τ", "": "Exploration ε (upper bounds use none)"}
+        titles |= {"share": "Share of actions that were not greedy", "none": "Exploration (no ε was found)"}
         self.exploration.title.setText(titles[curves.parameter])
         self.exploration.set_lines(lines)
-        top = max(float(line[1].max(initial=0)) for line in lines)
+        top = max(float(np.nanmax(line[1], initial=0)) for line in lines)
         self.exploration.set_range(episodes_shown(curves), 0.0, top if top < 0.5 or top > 1 else 1.0)
 
     def _mark_changes(self, curves: Curves) -> None:

@@ -1,35 +1,27 @@
 """A student's agent in the window: its template, loading it anew when it is saved, and checking it."""
 
-from contextlib import suppress
 from pathlib import Path
 
-from PyQt6.QtCore import QFileSystemWatcher, QObject, QTimer, QUrl
+from PyQt6.QtCore import QObject, QUrl
 from PyQt6.QtGui import QDesktopServices
 
 import assets
-from engine.errors import InputError
 from experiments.checking.check import Checked
 from experiments.config.reading import override
-from experiments.files.access import read_text, replacing
+from experiments.files.access import replacing
 from experiments.files.backups import back_up, backup_note
+from gui.window.file_follower import FileFollower
 from gui.window.questions import Questions
 from gui.window.tabs import Tabs, reporting
 from playback.player import Player
-
-SETTLING_MS = 200  # editors save in several writes
 
 
 class AgentFile(QObject):
     def __init__(self, tabs: Tabs, ask: Questions) -> None:
         super().__init__(tabs)
         self.tabs, self.ask, self.watch = tabs, ask, tabs.watch
-        self._path: Path | None = None
-        self._text: str | None = None
-        self._watcher, self._timer = QFileSystemWatcher(self), QTimer(self)
-        self._timer.setSingleShot(True)
-        self._timer.timeout.connect(self._reload)
-        for signal in self._watcher.fileChanged, self._watcher.directoryChanged:
-            signal.connect(lambda _: self._timer.start(SETTLING_MS))
+        self._file = FileFollower(self)
+        self._file.saved.connect(self._reload)
         self.watch.form.shown.connect(self._follow)
         self.watch.form.agent_wanted.connect(self.offer)
 
@@ -67,34 +59,20 @@ class AgentFile(QObject):
 
     def _follow(self) -> None:
         name = self.watch.form.draft.get("agent", {}).get("file")
-        if (path := Path(name) if name else None) != self._path:
-            self._path, self._text = path, None
-            if watched := [*self._watcher.files(), *self._watcher.directories()]:
-                self._watcher.removePaths(watched)
-            self._changed()
-
-    def _changed(self) -> bool:
-        before = self._text
-        if self._path is not None and self._path.is_file():
-            # Many editors replace the file, which ends a watch on it; its folder still tells.
-            self._watcher.addPaths([str(self._path), str(self._path.parent)])
-            with suppress(InputError):
-                self._text = read_text(self._path)
-        return self._text != before
+        self._file.follow(Path(name) if name else None)
 
     @reporting
     def _reload(self) -> None:
-        if self._changed():
-            self.watch.start(self.watch.form.draft)
+        self.watch.start(self.watch.form.draft)
 
     def check(self, algorithm: str) -> None:
         opened = self.watch.opened
-        if self._path is None:
+        if self._file.path is None:
             self.offer()
         elif (
             opened
             and opened.source is not None
-            and (self._text in (None, opened.source) or self.watch.runs.pending)
+            and (self._file.text in (None, opened.source) or self.watch.runs.pending)
         ):
 
             def report(result: Checked) -> None:

@@ -237,6 +237,9 @@ class Controls(QObject):
             **dict.fromkeys((*self.arrows.values(), *self.digits), driving),
             **{action: tab is not None and tab.stage.offers(name) for name, action in self.overlays.items()},
         }
+        if frame is not None and frame.script:  # nobody steers it but the script
+            enabled |= dict.fromkeys((self.drive, self.longer, self.fork), False)
+            enabled[self.test] = frame.script.can_be_scored
         if tab is not None and tab.locked:
             enabled = dict.fromkeys(enabled, False)
         checked = {

@@ -20,6 +20,7 @@ from experiments.config.reading import Untrusted, apply_settings, check, overrid
 from experiments.files.access import read_text, read_toml
 from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
 from experiments.files.backups import Saved, backup_note, save_over
+from experiments.scripts.kinds import kind_of as code_kind
 from experiments.storage.kept_work import Kept, Origin
 from gui.persistence.preferences import Preferences
 from gui.persistence.recovery import Recovery
@@ -30,9 +31,11 @@ from gui.window.tabs import COMPARE, LESSONS, WATCH, Tabs, reporting
 TABLE_SUFFIXES = (".npy", ".npz", ".csv", ".tsv", ".json", ".pkl", ".pickle")
 TABLE_FILES = "Q-tables (*.npy *.csv *.tsv *.txt *.json *.pkl);;All files (*)"
 ANY_FILE = (
-    "Anything that tdlab opens (*.tdlab *.toml *.py *.txt *.npy *.csv *.tsv *.json *.pkl *.xlsx *.npz);;"
+    "Anything that tdlab opens (*.tdlab *.toml *.py *.ipynb "
+    "*.txt *.npy *.csv *.tsv *.json *.pkl *.xlsx *.npz);;"
     "Saved runs and studies (*.tdlab);;Experiments, studies and lessons (*.toml);;"
-    f"Agents (*.py);;Maps (*.txt);;Tables of transitions (*.csv *.xlsx *.npz);;{TABLE_FILES}"
+    f"Scripts and agents (*.py *.ipynb);;"
+    f"Maps (*.txt);;Tables of transitions (*.csv *.xlsx *.npz);;{TABLE_FILES}"
 )
 SNIFFED = 200_000  # bytes; a map is no larger
 
@@ -73,6 +76,7 @@ def _is_unfinished(env: dict[str, Any]) -> bool:
 
 class Documents(QObject):
     agent_opened = pyqtSignal(object)  # its Path
+    script_opened = pyqtSignal(object)
     map_resumed = pyqtSignal(dict)  # the [env] of a map that cannot be played yet
 
     def __init__(self, tabs: Tabs, ask: Questions, preferences: Preferences, recovery: Recovery) -> None:
@@ -154,7 +158,13 @@ class Documents(QObject):
 
     def _open_part(self, path: Path, trust: bool) -> None:
         """An agent, a map or a table, for the experiment in the Watch tab."""
-        if path.suffix.lower() == ".py":
+        if code_kind(path) == "script":
+            if not trust:
+                raise Untrusted(
+                    f"{path.name} is Python code, which would run as a script for tdlab to watch."
+                )
+            self.script_opened.emit(path)
+        elif path.suffix.lower() == ".py":
             if not trust:
                 raise Untrusted(f"{path.name} is Python code, which would run as the agent.")
             self.agent_opened.emit(path)
@@ -164,7 +174,8 @@ class Documents(QObject):
             self.import_table(path)
         else:
             raise InputError(
-                f"tdlab cannot open {path.name}. It opens runs, experiments, agents, maps and Q-tables."
+                f"tdlab cannot open {path.name}. It opens runs, experiments, "
+                "scripts, agents, maps and Q-tables."
             )
 
     @reporting

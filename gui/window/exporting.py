@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from engine.errors import InputError
 from experiments.analysis.curves import Curves
 from experiments.files.backups import back_up
 from gui.watch.open_runs import OpenRun
@@ -95,9 +96,11 @@ class Exporting:
 
     @reporting
     def experiment(self) -> None:
-        from gui.exports.data import export_experiment
+        from gui.exports.data import NO_SETTINGS, export_experiment
 
         tab = self.tabs.in_view
+        if tab and tab.opened and tab.opened.is_script:
+            raise InputError(NO_SETTINGS)
         if tab and tab.opened and (path := self._ask("experiment", {".toml": "Experiment"})):
             kept = back_up(path)
             export_experiment(tab.opened.experiment, path)

@@ -23,6 +23,7 @@ from gui.window.exporting import Exporting
 from gui.window.faults import FaultDialog
 from gui.window.menus import Menus
 from gui.window.questions import Questions
+from gui.window.script_file import ScriptFile
 from gui.window.status import Status
 from gui.window.tabs import COMPARE, LESSONS, WATCH, Tabs
 from gui.window.toolbar import Toolbar
@@ -49,10 +50,11 @@ class MainWindow(QMainWindow):
             layout.addWidget(widget, int(widget is tabs))
         self.documents = Documents(tabs, self.ask, self.preferences, self.recovery)
         self.exporting, self.agent_file = Exporting(tabs, self.ask, self.documents), AgentFile(tabs, self.ask)
+        self.script_file = ScriptFile(tabs, self.ask, self.preferences)
         self.editing = Editing(tabs, self.recovery)
         self.appearance = Appearance(self, tabs, self.preferences, self.toolbar)
         parts = self.controls, self.documents, self.exporting, self.agent_file, self.editing, self.appearance
-        self.menus = Menus(self, tabs, *parts)
+        self.menus = Menus(self, tabs, self.script_file, *parts)
         make_action(self, "Escape", self.escape, ("Esc",))
         self.setAcceptDrops(True)
         self.setWindowTitle("tdlab")
@@ -71,6 +73,7 @@ class MainWindow(QMainWindow):
         self.tabs.save_asked.connect(self.menus.save.trigger)
         self.tabs.export_asked.connect(self.exporting.study)
         self.documents.agent_opened.connect(self.agent_file.use)
+        self.documents.script_opened.connect(self.script_file.use)
         self.documents.map_resumed.connect(self.editing.resume)
         self.status.cancel.clicked.connect(self.escape)
         self.recovery.writer.failed.connect(self.tabs.complain)

@@ -19,6 +19,7 @@ from gui.window.editing import Editing
 from gui.window.exporting import Exporting
 from gui.window.help import HelpDialog
 from gui.window.kept_menu import fill_with_kept
+from gui.window.script_file import ScriptFile
 from gui.window.tabs import LESSONS, TABS, WATCH, Tabs
 
 Entry = QAction | QMenu | None  # None is a separator
@@ -41,6 +42,7 @@ class Menus:
         self,
         window: QMainWindow,
         tabs: Tabs,
+        script_file: ScriptFile,
         controls: Controls,
         documents: Documents,
         exporting: Exporting,
@@ -50,6 +52,7 @@ class Menus:
     ) -> None:
         self.tabs, self.controls, self.documents, self.exporting = tabs, controls, documents, exporting
         self.agent_file, self.editing, self.appearance = agent_file, editing, appearance
+        self.script_file = script_file
         self.window, self.bar = window, QMenuBar(window)
         window.setMenuBar(self.bar)
         self._act = partial(make_action, window)
@@ -127,6 +130,19 @@ class Menus:
                     documents.paste,
                     ("Ctrl+V",),
                     "Use the map, or open the file, that is on the clipboard.",
+                ),
+                None,
+                act(
+                    "&Watch a Script…",
+                    self.script_file.choose,
+                    (),
+                    "Run a training script or notebook, unchanged.",
+                ),
+                act(
+                    "P&ython for Scripts…",
+                    self.script_file.choose_python,
+                    (),
+                    "Choose the Python that has your packages.",
                 ),
                 None,
                 self.save,
