@@ -93,7 +93,7 @@ def _move(step: Step, spec: EnvSpec) -> Line:
         ending = " Time ran out."
     reward = Term(number(step.reward), "reward", step.reward)
     return _line(
-        name.capitalize(),
+        name[:1].upper() + name[1:],
         ", " if surprise else "",
         Term(surprise, "strong"),
         ". Reward ",

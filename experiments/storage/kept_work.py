@@ -28,12 +28,13 @@ class Origin(StrEnum):
     LESSON = auto()  # a lesson's run or study
     STUDY = auto()
     MAP = auto()
+    GRAPH = auto()
     BINS = auto()
     SETTINGS = auto()
 
     @property
     def suffix(self) -> str:
-        return ".toml" if self in (Origin.MAP, Origin.BINS, Origin.SETTINGS) else SUFFIX
+        return ".toml" if self in (Origin.MAP, Origin.GRAPH, Origin.BINS, Origin.SETTINGS) else SUFFIX
 
     @staticmethod
     def of(path: Path) -> "Origin":

@@ -90,6 +90,9 @@ def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) 
     left, and otherwise naming only some of the actions, or one twice, is an error.
     """
     actions = spec.actions
+    exact = [heading.removeprefix("'") for heading in headings]
+    if spec.state_names and exact == ["state", *actions, "name"]:  # as exported, whatever users call them
+        return list(range(1, len(actions) + 1))
     readings = list(_readings(headings, actions))
     for reading in readings:
         found = sorted((action, place) for place, action in enumerate(reading) if action is not None)
@@ -110,6 +113,8 @@ def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) 
 def by_elimination(headings: Sequence[str], order: list[int], actions: Sequence[str]) -> list[str]:
     """The note for a column that was taken for an action only because no other was left."""
     names = [headings[place] for place in order]
+    if [name.removeprefix("'") for name in names] == list(actions):
+        return []
     if any(reading == list(range(len(actions))) for reading in _readings(names, actions)):
         return []
     action = next(_readings(names, actions)).index(None)

@@ -1,5 +1,6 @@
 """A run's table, log and settings as files that other programs read."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ import tomli_w
 from engine.arrays import Array
 from engine.errors import InputError
 from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.mdp.csv_text import write_rows
 from experiments.config.settings import Experiment
 from experiments.files.access import check_export, replacing
 
@@ -25,6 +27,11 @@ _CELLS = 40_000  # spelled at once, which holds the GIL
 def spreadsheet_text(text: str) -> str:
     """A user's text for a CSV cell, such that no spreadsheet takes it for a formula."""
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@")) else text
+
+
+def spreadsheet_name(name: str) -> str:
+    """Likewise for a state or an action, which may well be called −1. That is no formula."""
+    return name if re.fullmatch(r"[+-]?[\d.]+", name) else spreadsheet_text(name)
 
 
 @contextmanager
@@ -60,11 +67,21 @@ def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_pro
         if not as_text:
             np.save(file, q, allow_pickle=False)
             return
-        file.write(f"state,{','.join(run.spec.actions)}\n".encode())
+        names = run.spec.state_names
+        file.write(
+            write_rows(
+                [["state", *map(spreadsheet_name, run.spec.actions), *["name"] * bool(names)]]
+            ).encode()
+        )
         for start in range(0, len(q), rows := max(1, _CELLS // q.shape[1])):
             progress()
             part = q[start : start + rows]
-            file.write(_csv_lines(_spelled(np.arange(start, start + len(part))), _spelled(part)))
+            columns = [_spelled(np.arange(start, start + len(part))), _spelled(part)]
+            if names:
+                columns += [
+                    [write_rows([[spreadsheet_name(n)]])[:-1].encode() for n in names[start : start + rows]]
+                ]
+            file.write(_csv_lines(*columns))
 
 
 def export_log(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
@@ -87,7 +104,7 @@ def export_log(run: "Run", path: Path, progress: ProgressCallback = ignore_progr
 
 def experiment_text(experiment: Experiment) -> str:
     """With every setting spelled out, so that no later change of a default changes the run."""
-    return tomli_w.dumps(experiment.to_dict())
+    return tomli_w.dumps(experiment.to_dict(), multiline_strings=experiment.env.model is not None)
 
 
 def export_experiment(experiment: Experiment, path: Path) -> None:

@@ -222,11 +222,14 @@ class Form(QScrollArea):
         shown = dict.fromkeys(("env.id", "env.options", "env.bins"), not built_in)
         for key, field in self.fields.items():
             field.setVisible(shown.get(key, field is self._algorithms or not why_unread(experiment, key)))
-        self.editor_button.setVisible(kind.scene == "grid" or kind.binned)
+        self.editor_button.setVisible(kind.scene == "grid" or kind.binned or kind.takes_model)
         self.editor_button.setText("Edit bins…" if kind.binned else "Edit map…")
         self.editor_button.setToolTip(
             "Choose how measurements are cut into states." if kind.binned else "Paint the map."
         )
+        if kind.takes_model:
+            self.editor_button.setText("Edit graph…")
+            self.editor_button.setToolTip("Draw the states and actions, or type their transitions.")
         self.shown.emit()
 
     def show_spec(self, spec: EnvSpec) -> None:

@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QComboBox, QSizePolicy
 from envs.spec import EnvSpec
 from experiments.runs.state_history import StateHistory
 from experiments.wording import number
+from gui.widgets.basic import tip
 from gui.widgets.plot import DASHED, DOTTED, SOLID, pen
 from gui.widgets.run_plots import EpisodePlot
 from gui.widgets.theme import theme
@@ -42,7 +43,7 @@ class StatePlot(EpisodePlot):
         series = history.visits if self.measure.currentIndex() else history.values
         name = spec.state_name(history.state)
         self.title.setText(name[0].upper() + name[1:])
-        self.title.setToolTip(name)
+        self.title.setToolTip(tip(name))
         lines, key = [], []
         for place, action in enumerate(sorted(np.argsort(-values)[:MOST_ACTIONS].tolist())):
             colour, style = theme.palette.series[place], STYLES[place // 2] if len(values) > 2 else SOLID

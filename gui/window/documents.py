@@ -16,7 +16,15 @@ from envs.grids.drawings import read_maze, read_number_grid
 from envs.grids.maps import GOAL, GRID_LETTERS, LAKE_LETTERS, WALL, check_map, read_drawing
 from envs.registry import entry_for
 from experiments.config.model_files import is_model_file
-from experiments.config.reading import Untrusted, apply_settings, check, override, read_draft, shipped
+from experiments.config.reading import (
+    Untrusted,
+    apply_settings,
+    check,
+    code_named_in,
+    override,
+    read_draft,
+    shipped,
+)
 from experiments.files.access import read_text, read_toml
 from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
 from experiments.files.backups import Saved, backup_note, save_over
@@ -78,6 +86,7 @@ class Documents(QObject):
     agent_opened = pyqtSignal(object)  # its Path
     script_opened = pyqtSignal(object)
     map_resumed = pyqtSignal(dict)  # the [env] of a map that cannot be played yet
+    graph_resumed = pyqtSignal(dict)  # the draft with a graph that was being edited
 
     def __init__(self, tabs: Tabs, ask: Questions, preferences: Preferences, recovery: Recovery) -> None:
         super().__init__(tabs)
@@ -255,6 +264,8 @@ class Documents(QObject):
             os.utime(kept.path)
         if Origin.of(kept.path) is Origin.MAP and _is_unfinished(env := read_toml(kept.path)["env"]):
             self.map_resumed.emit(env)
+        elif Origin.of(kept.path) is Origin.GRAPH and not code_named_in(draft := read_toml(kept.path)):
+            self.graph_resumed.emit(draft)
         else:
             self.open(kept.path, is_copy=True)
 

@@ -1,4 +1,4 @@
-"""Opens the editor of the map or of the bins, and starts a run on what comes back."""
+"""Opens the editor of the map, the graph or the bins, and starts a run on what comes back."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.arrays import Floats
-from experiments.config.reading import Draft, check
+from experiments.config.reading import Draft, check, with_defaults
 from experiments.storage.kept_work import Origin
 from gui.persistence.recovery import Recovery
 from gui.window import run_jobs
@@ -25,22 +25,36 @@ class Editing:
     @property
     def possible(self) -> bool:
         spec = self.watch.spec
-        return spec is not None and (spec.scene == "grid" or bool(spec.bins))
+        return spec is not None and (spec.scene == "grid" or spec.takes_model or bool(spec.bins))
 
     def _env(self) -> dict[str, Any]:
         assert self.watch.opened is not None
         return self.watch.opened.experiment.env.model_dump(exclude_none=True)
 
+    @reporting
     def edit(self) -> None:
         if not self.possible or self.watch.spec is None:
             return
         if self.watch.spec.binned:
             self.watch.runs.send(Player.apply, "Looking back", run_jobs.observations, then=self._edit_bins)
+        elif self.watch.spec.takes_model:
+            draft = self.watch.form.draft
+            self.watch.runs.send(Player.pause)
+            self._edit_graph(self._env(), check(draft).agent.gamma, draft)
         else:
             from gui.editors.grid_editor import GridEditor
 
             self.watch.runs.send(Player.pause)
             self._open(GridEditor(self._env(), self.tabs), Origin.MAP, self.watch.form.draft)
+
+    def _edit_graph(self, env: dict[str, Any], gamma: float, base: Draft) -> None:
+        from gui.editors.graph_editor import GraphEditor
+
+        self._open(GraphEditor(env, gamma, self.tabs), Origin.GRAPH, base)
+
+    def resume_graph(self, draft: Draft) -> None:
+        """With a kept one, which may be unfinished."""
+        self._edit_graph(draft["env"], with_defaults(draft)["agent"]["gamma"], draft)
 
     def _edit_bins(self, seen: Floats) -> None:
         from gui.editors.bins_editor import BinsEditor
@@ -72,5 +86,6 @@ class Editing:
 
     @reporting
     def _use(self, draft: Draft) -> None:
-        if not self.watch.opened or check(draft).env != self.watch.opened.experiment.env:
+        new, old = check(draft), self.watch.opened.experiment if self.watch.opened else None
+        if old is None or new.env != old.env or (new.env.model and new.agent.gamma != old.agent.gamma):
             self.tabs.watch_draft(draft, by_hand=True)

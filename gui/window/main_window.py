@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         self.documents.agent_opened.connect(self.agent_file.use)
         self.documents.script_opened.connect(self.script_file.use)
         self.documents.map_resumed.connect(self.editing.resume)
+        self.documents.graph_resumed.connect(self.editing.resume_graph)
         self.status.cancel.clicked.connect(self.escape)
         self.recovery.writer.failed.connect(self.tabs.complain)
         self.recovery.writer.crashed.connect(self.tabs.watch.runs.crashed)

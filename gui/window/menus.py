@@ -180,10 +180,10 @@ class Menus:
     def _experiment(self) -> QMenu:
         act, agent = self._act, self.agent_file
         self.editor = act(
-            "&Edit the Map or Bins…",
+            "&Edit the Map, Graph or Bins…",
             self.editing.edit,
             ("Ctrl+E",),
-            "Paint the map, or move the bins' edges.",
+            "Paint the map, draw the graph, or move the bins' edges.",
         )
         self.checks = [act(f"As {ALGORITHMS[name].title}", partial(self._check, name)) for name in CHECKED]
         self.checks[0].setShortcut(QKeySequence("Ctrl+K"))

@@ -3,23 +3,20 @@
 from itertools import pairwise
 
 import numpy as np
-import pygame
 from pygame import Rect, Vector2
 
 from engine.arrays import Array
 from envs.mdp.spec import Mdp
 from experiments.wording import plural
 from gui.scenes.drawing import symbols
-from gui.scenes.drawing.painter import Painter, corners, inset
+from gui.scenes.drawing.painter import corners, inset
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.ramp import unpack
 from gui.scenes.graph import excerpt as excerpts
 from gui.scenes.graph import parts
 from gui.scenes.graph.diagram import (
-    ActionSketch,
     Diagram,
     box_at,
-    lay_out,
     node_area,
     node_radius,
     point,
@@ -68,7 +65,7 @@ class GraphScene(Scene):
         table = TableView(stage, self.table.legal, np.unique(shown.states))
         taken, size = self._taken(stage, shown), parts.text_size(stage, diagram.radius)
         stage.surface.blit(
-            stage.keep("arrows", diagram, lambda: self._arrows(stage, shown, diagram, area)), area, area
+            stage.keep("arrows", diagram, lambda: parts.arrow_layer(stage, shown.links, diagram)), area, area
         )
         if stage.shows("trail") and stage.view.show_agent:
             self._draw_trail(stage, shown, diagram)
@@ -109,26 +106,9 @@ class GraphScene(Scene):
         else:
             radius = max(2, min(area.height / (2.3 * excerpts.NEAR_STATES), area.width * 0.055))
             nodes, dots = excerpts.in_columns(shown, area, radius)
-        size = parts.text_size(stage, radius)
-        actions = [
-            ActionSketch(n, parts.action_label_size(self.table.actions[a], size)) for n, a in shown.actions
-        ]
-        arrows = [parts.arrow_sketch(link, size) for link in shown.links]
-        names = [parts.name_size(stage, radius, self.table.states[state]) for state in shown.states]
-        return lay_out(nodes, radius, actions, arrows, area, names, dots)
-
-    @staticmethod
-    def _arrows(stage: Stage, shown: Excerpt, diagram: Diagram, area: Rect) -> pygame.Surface:
-        """At twice the size, for smoothness."""
-        large = pygame.Surface((2 * area.right, 2 * area.bottom), pygame.SRCALPHA)
-        large.fill(stage.palette.panel)
-        painter = Painter(large, stage.palette, 2 * stage.scale, {}, 2 * stage.unit)
-        colour = mix(stage.palette.muted, stage.palette.panel, 0.15)
-        for link, curve in zip(shown.links, diagram.curves, strict=True):
-            parts.draw_curve(painter, colour, 2 * curve, parts.arrow_width(painter, link.probability))
-        layer = pygame.transform.smoothscale(large, area.bottomright)
-        layer.fill((0, 0, 0, 255), special_flags=pygame.BLEND_RGBA_MAX)  # shrinking rounds down
-        return layer
+        names = [self.table.states[state] for state in shown.states]
+        actions = [(node, self.table.actions[action]) for node, action in shown.actions]
+        return parts.arrange(stage, area, nodes, radius, names, actions, shown.links, dots)
 
     @staticmethod
     def _taken(stage: Stage, shown: Excerpt) -> int | None:

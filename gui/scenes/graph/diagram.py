@@ -52,13 +52,15 @@ def box_at(at: complex, size: Size) -> Rect:
 
 
 def node_radius(count: int, area: Rect, unit: float) -> float:
-    return max(2.0, min(38 * unit, 0.14 * (area.width * area.height / max(1, count)) ** 0.5))
+    return max(
+        2.0, min(38 * unit, 0.072 * area.width, 0.14 * (area.width * area.height / max(1, count)) ** 0.5)
+    )
 
 
 def node_area(count: int, area: Rect, unit: float) -> Rect:
     """Where the states' centres may lie, so that actions have room around them."""
     margin = node_radius(count, area, unit) * (2.9 if count <= 16 else 2.3)
-    across, down = min(margin, 0.3 * area.width), min(margin, 0.3 * area.height)
+    across, down = min(margin, 0.13 * area.width), min(margin, 0.3 * area.height)
     return inset(area, across, down, across, down)
 
 
@@ -96,13 +98,13 @@ def place_dots(
         ends = np.array([nodes[a.node] for a in arrows if a.dot == dot and a.node != actions[dot].node])
         room = np.abs(others - home).min(initial=9 * radius)
         far = max(
-            1.6 * radius, min(3.4 * radius, 0.42 * room) if len(ends) else min(2.3 * radius, 0.42 * room)
+            1.6 * radius, min(3.8 * radius, 0.48 * room) if len(ends) else min(2.3 * radius, 0.42 * room)
         )
         spots = home + far * AROUND
-        wanted = _direction(pulls[dot]) * np.exp(-0.6j) if abs(pulls[dot]) >= 0.01 else 0
+        wanted = _direction(pulls[dot]) * np.exp(-0.7j) if abs(pulls[dot]) >= 0.01 else 0
         wanted = wanted or _direction(home - complex(*area.center) - 1j * radius * 4)
-        cost = -(AROUND / (wanted or 1)).real + 50 * _outside(spots, area, (radius * 0.3,) * 2)
-        cost += 2.2 * _nearness(spots, taken, 0.75 * far) + 8 * _nearness(spots, others, 2 * radius)
+        cost = -(AROUND / (wanted or 1)).real + 50 * _outside(spots, area, (radius * 0.9,) * 2)
+        cost += 2.2 * _nearness(spots, taken, 0.7 * far) + 8 * _nearness(spots, others, 2 * radius)
         dots[dot] = spots[cost.argmin()]
         ways = [dots[dot] + (end - dots[dot]) * np.array([0.45, 0.7]) for end in ends]
         taken = np.concatenate([taken, [dots[dot]] * 2, *ways])

@@ -1,6 +1,9 @@
 """How each part of a graph looks."""
 
+from collections.abc import Sequence
+
 import numpy as np
+import pygame
 from pygame import Rect, Surface, Vector2
 
 from engine.arrays import Array
@@ -10,7 +13,7 @@ from gui.scenes.drawing.painter import Painter
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.sprite import Pen, sprite
 from gui.scenes.drawing.text import fitted, render
-from gui.scenes.graph.diagram import ArrowSketch, Size, box_at, point
+from gui.scenes.graph.diagram import ActionSketch, ArrowSketch, Diagram, Size, box_at, lay_out, point
 from gui.scenes.graph.excerpt import Link
 
 WIDEST_NAME = 8  # in sizes of text
@@ -138,15 +141,43 @@ def _draw_name(painter: Painter, at: Vector2, radius: float, name: str, ink: str
     painter.put(line, at)
 
 
-def arrow_sketch(link: Link, size: int) -> ArrowSketch:
-    return ArrowSketch(
-        link.dot,
-        link.node,
-        np.nan_to_num(link.probability),
-        outcome_label_size(outcome_texts(link.probability, link.reward), size),
-    )
-
-
 def draw_start_badge(painter: Painter, at: complex, radius: float) -> None:
     spot = point(at + radius * (-0.74 - 0.74j))
     painter.pill("S", spot, painter.palette.ink, max(0.7 * painter.small, min(painter.small, radius * 0.3)))
+
+
+def arrange(
+    painter: Painter,
+    area: Rect,
+    nodes: Array,
+    radius: float,
+    names: Sequence[str],
+    actions: Sequence[tuple[int, str]],
+    links: Sequence[Link],
+    dots: Array | None = None,
+) -> Diagram:
+    """Measures every label, and lays the graph out. An action is its node and its name."""
+    size = text_size(painter, radius)
+    sketches = [ActionSketch(node, action_label_size(name, size)) for node, name in actions]
+    arrows = [
+        ArrowSketch(dot, node, np.nan_to_num(chance), outcome_label_size(outcome_texts(chance, reward), size))
+        for dot, node, chance, reward in links
+    ]
+    return lay_out(
+        nodes, radius, sketches, arrows, area, [name_size(painter, radius, n) for n in names], dots
+    )
+
+
+def arrow_layer(painter: Painter, links: Sequence[Link], diagram: Diagram) -> Surface:
+    """Every arrow on an empty panel. It is drawn at twice the size, for smoothness."""
+    palette, (width, height) = painter.palette, painter.surface.size
+    large = Painter(Surface((2 * width, 2 * height), pygame.SRCALPHA), palette, 1, {}, 2 * painter.unit)
+    large.surface.fill(palette.panel)
+    for link, curve in zip(links, diagram.curves, strict=True):
+        draw_curve(
+            large, mix(palette.muted, palette.panel, 0.15), 2 * curve, arrow_width(large, link.probability)
+        )
+    layer = painter.surface.copy()
+    layer.fill(palette.panel)
+    layer.blit(pygame.transform.smoothscale(large.surface, layer.size))
+    return layer

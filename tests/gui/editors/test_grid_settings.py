@@ -2,7 +2,7 @@ import pytest
 
 from experiments.config.reading import check
 from gui.editors.grid_plan import GridPlan
-from gui.editors.grid_settings import with_env, with_rows
+from gui.editors.grid_settings import with_env, with_pasted
 
 IDS = (
     "FrozenLake-v1",
@@ -42,7 +42,7 @@ def test_a_wall_leaves_a_textbook_grid_itself(env_id, limit):
 
 def test_pasting_a_map_of_the_same_size_keeps_the_wind():
     rows = ["W" + "F" * 9] * 6 + ["S" + "F" * 8 + "G"]
-    plan = GridPlan.from_env(with_rows({"env": {"id": "tdlab/Windy-v0"}}, rows)["env"])
+    plan = GridPlan.from_env(with_pasted({"env": {"id": "tdlab/Windy-v0"}}, "\n".join(rows))["env"])
     assert (list(plan.rows), plan.winds) == (rows, (0, 0, 0, 1, 1, 1, 2, 2, 1, 0))
 
 
