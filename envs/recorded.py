@@ -1,6 +1,6 @@
 """An environment that tdlab knows only from a script's recording: it can be drawn, but not played."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ RECORDED = "tdlab/Recorded-v0"
 
 class RecordedOptions(Options):
     actions: list[str] = Field(min_length=1, description="Their names.")
-    ranges: list[tuple[int, int]] = Field(
+    ranges: list[Annotated[list[int], Field(min_length=2, max_length=2)]] = Field(
         description="Each variable's lowest value and its number of values, which is 0 if it has bins."
     )
 

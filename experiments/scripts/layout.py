@@ -56,6 +56,16 @@ def states_of(spec: EnvSpec, seen: Floats) -> Ints:
     return states
 
 
+def is_outgrown(spec: EnvSpec, seen: Floats, actions: Ints) -> bool:
+    """Whether these need more states or actions than an environment that declares none was taken to have."""
+    outside = (
+        ((values < each.first) | (values >= each.first + each.size) | (values != np.round(values))).any()
+        for each, values in zip(spec.variables, seen.T, strict=False)
+        if each.edges is None
+    )
+    return any(outside) or bool(actions.max(initial=0) >= len(spec.actions))
+
+
 def coordinates(table: ScriptTable, width: int, rows: Ints) -> Floats | None:
     """Of these rows, if the table has a number for each variable of the observation."""
     if table.shape is not None:
@@ -127,17 +137,17 @@ def _recorded(env: ScriptEnv, table: ScriptTable | None, seen: Floats, actions: 
         first = min(0, int(low))
         size = max(int(high) + 1 - first, sizes[axis] if sizes else 0)
         if whole and size <= room and (sizes or size <= 2000) and not (env.bounds and len(seen) < 10):
-            ranges.append((first, size))
+            ranges.append([first, size])
         else:
             if env.bounds and max(-env.bounds[0][axis], env.bounds[1][axis]) < 1e6:
                 low, high = env.bounds[0][axis], env.bounds[1][axis]
             even = _even_bins(low, high, count) if axis < MOST_BINNED and count <= room else []
             bins[f"obs_{axis}"] = own[axis] if own else even
-            ranges.append((0, 0))
+            ranges.append([0, 0])
             size = len(bins[f"obs_{axis}"]) + 1
         room /= size
     names = env.action_names if len(env.action_names) == actions else [f"action {i}" for i in range(actions)]
-    options = {"actions": names or ["a continuous action"], "ranges": ranges or [(0, 1)]}
+    options = {"actions": names or ["a continuous action"], "ranges": ranges or [[0, 1]]}
     return {"id": RECORDED, "options": options, "bins": bins}
 
 

@@ -15,7 +15,7 @@ from experiments.runs.branch import SAMPLES, sample_episodes
 from experiments.runs.run import Run
 from experiments.scripts.diagnosis import Diagnosis, diagnose
 from experiments.scripts.findings import Finding
-from experiments.scripts.layout import FIRST_ROWS, SAMPLE, Layout, lay_out, planned_episodes
+from experiments.scripts.layout import FIRST_ROWS, SAMPLE, Layout, is_outgrown, lay_out, planned_episodes
 from experiments.scripts.recording import Recording
 from experiments.scripts.retelling import retell
 from experiments.scripts.session import SLICE, Launch, ScriptSession
@@ -182,7 +182,7 @@ class ScriptRun(Run):
             self.stretch, self.chosen_table, here = self.stretches.all[-1], None, 0
         elif not self.is_live and shown is not self.stretches.main:
             self.stretch, self.chosen_table, here = self.stretches.main, None, NEVER
-        if self._grounds() != self._laid_out:
+        if self._grounds() != self._laid_out or self._is_outgrown(here):
             layout = self._layout()
             if layout != self.layout or self.stretch is not shown or shown.is_over != self._was_over:
                 self._make(layout)
@@ -191,6 +191,12 @@ class ScriptRun(Run):
         if (needed := self._episodes_needed(self.experiment.episodes)) > self.experiment.episodes:
             self.experiment = self.experiment.model_copy(update={"episodes": needed})
             self.branch.extend(needed, self._spread())
+
+    def _is_outgrown(self, known: int) -> bool:
+        if self.layout.is_builtin or known >= SAMPLE:
+            return False
+        steps = self.recording.steps[self.stretch.first + known : self.stretch.stop]
+        return is_outgrown(self.spec, np.concatenate(self.recording.observations(steps)), steps["action"])
 
     def steps_left(self) -> int | None:
         return super().steps_left() if self.episodes < self.branch.episodes else None
