@@ -12,6 +12,7 @@ from engine.tasks.progress import ProgressCallback
 from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
+from experiments.analysis.summary import stored_score
 from experiments.analysis.verdict import give_verdict
 from experiments.runs.branch import Branch
 from experiments.runs.run import Run
@@ -79,6 +80,12 @@ class BackgroundEvaluator:
         run, evaluator = self.run, self._evaluator
         position = id(run.branch), run.steps, len(run.branch.events), self.run.gamma, run.drifts
         unscored = [branch for branch in (run.branch, *run.branches) if len(branch.scores) < branch.samples]
+        if run.spec.lacking and self._to_test is None:
+            if (stored := stored_score(run)) and self.evaluation.greedy != stored[0].reward:
+                text = evaluator.objective().describe(stored[0], None) + stored[1]
+                self._set(greedy=stored[0].reward, greedy_text=text)
+                return True
+            return False
         if not self._warm:
             self._warm = True
             self._start(

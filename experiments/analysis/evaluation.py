@@ -164,6 +164,8 @@ class Evaluator:
 
     def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
         """Give each of its kept tables a greedy score."""
+        if self.spec.lacking:
+            return
         for sample in range(len(branch.scores), branch.samples):
             branch.scores.append(self.score(branch.history, sample, progress))
 

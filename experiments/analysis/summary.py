@@ -36,10 +36,20 @@ def outcomes(run: Run) -> dict[str, int]:
     return {name: int(run.endings[ending]) for ending, name in run.spec.endings.items()}
 
 
+def stored_score(run: Run) -> tuple[Performance, str] | None:
+    """Where its environment cannot be played: the last score that it was saved with, and of when that is."""
+    scores = run.branch.scores
+    if not run.spec.lacking or not scores:
+        return None
+    return scores[-1], f" after {plural(int(run.branch.history.after[len(scores) - 1]), 'episode')}"
+
+
 def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
     rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
     objective, performance = evaluator.objective(gamma, progress), Performance(nan, nan, nan, nan)
-    if run.can_be_scored:
+    if stored := stored_score(run):
+        performance = stored[0]
+    elif run.can_be_scored:
         performance = evaluator.performance(run.learned, progress=progress, gamma=gamma)
     means = [
         float(part.mean()) if run.episodes else None
@@ -56,9 +66,9 @@ def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
         performance.steps,
         evaluator.best_reward(progress),
         objective.deciding(performance),
-        objective.describe(performance, None) if run.can_be_scored else "",
+        objective.describe(performance, None) + (stored[1] if stored else "") if run.can_be_scored else "",
         outcomes(run),
-        diagnose(run, evaluator, performance, progress),
+        [] if stored else diagnose(run, evaluator, performance, progress),
     )
 
 

@@ -11,6 +11,7 @@ from engine.arrays import Floats
 from engine.protocols import TIMED_OUT
 from engine.settings import fields_of
 from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.gym.ids import short_id
 from envs.spec import EnvSpec
 from experiments.analysis.diagnosis import HOPELESS
 from experiments.analysis.evaluation import TEST, Evaluator, Rollouts
@@ -126,7 +127,7 @@ def _setting(spec: EnvSpec, gamma: float) -> str:
     own_map = [f"its own {len(config.map)} × {len(config.map[0])} map"] if config.map else []
     spelled += ["legal actions only"] * bool(config.mask and spec.optional_mask)
     limit = f"at most {plural(spec.max_steps, 'step')}"
-    return f"Judged on {', '.join([config.id, *own_map, *spelled, limit])}, γ = {gamma:g}."
+    return f"Judged on {', '.join([short_id(config.id), *own_map, *spelled, limit])}, γ = {gamma:g}."
 
 
 def _tally(spec: EnvSpec, played: Rollouts) -> str:

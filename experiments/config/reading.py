@@ -7,8 +7,8 @@ environment brings that environment's defaults.
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache, lru_cache
 from pathlib import Path
@@ -82,6 +82,7 @@ def allow_imports_from(folder: Path) -> None:
     """Let a `module:Env-v0` id find its module there."""
     if folders.allow(folder):
         _describe.cache_clear()  # the same id may now mean another module
+        _stand_ins.clear()
 
 
 def anchor(draft: Draft, folder: Path) -> Draft:
@@ -264,8 +265,16 @@ def with_defaults(draft: Draft) -> Draft:
 
 @lru_cache(maxsize=4)
 def _describe(env_json: str, version: object) -> EnvSpec:
+    return describe(_config(env_json))
+
+
+def _config(env_json: str) -> EnvConfig:
     env = json.loads(env_json)
-    return describe(EnvConfig(**env | {"map": env["map"] and tuple(env["map"])}))
+    return EnvConfig(**env | {"map": env["map"] and tuple(env["map"])})
+
+
+def config_of(env: EnvSettings) -> EnvConfig:
+    return _config(env.model_dump_json())
 
 
 def _key_of(env: EnvSettings) -> tuple[str, object]:
@@ -280,14 +289,9 @@ def _key_of(env: EnvSettings) -> tuple[str, object]:
 _stand_ins: dict[tuple[str, object], EnvSpec] = {}
 
 
-@contextmanager
-def standing_in(env: EnvSettings, spec: EnvSpec) -> Iterator[None]:
-    """Meanwhile, this is what these settings describe."""
-    _stand_ins[key := _key_of(env)] = spec
-    try:
-        yield
-    finally:
-        del _stand_ins[key]
+def stand_in(env: EnvSettings, spec: EnvSpec) -> None:
+    """This is what these settings describe, until their file or the folders to import from change."""
+    _stand_ins[_key_of(env)] = spec
 
 
 def spec_of(env: EnvSettings) -> EnvSpec:

@@ -17,7 +17,10 @@ from engine.loop import EPISODE_STEP
 from engine.protocols import Foreign
 from engine.record import UPDATES
 from engine.tasks.progress import ProgressCallback, ignore_progress
-from experiments.config.reading import check, require_trust
+from envs.generic import GenericEnv
+from envs.gym.survey import Survey
+from envs.registry import ENVIRONMENTS
+from experiments.config.reading import check, require_trust, spec_of
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive
@@ -27,6 +30,7 @@ from experiments.runs.trainer import Checkpoint, Engine
 from experiments.scripts.run import ScriptRun
 from experiments.storage.checkpoint_validation import check_branch, check_samples, lies_on
 from experiments.storage.recording_file import SCRIPT, open_recording, pack_recording
+from experiments.storage.saved_env import as_it_was_run, located_id, relative_id
 
 CACHE_VERSION = 1  # checkpoints of another version are dropped, and rebuilt by replay
 CACHE_BYTES = 32_000_000
@@ -49,6 +53,7 @@ class _SavedRun(BaseModel):
     branch: int = Field(ge=0)
     branches: list[_SavedBranch] = Field(min_length=1, max_length=MOST_BRANCHES)
     cache_version: int
+    survey: Survey | None = None  # of an environment that is not built in
 
 
 def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
@@ -86,6 +91,8 @@ def _saved_branch(branch: Branch) -> _SavedBranch:
 def _without_folders(experiment: Experiment, saved_in: Path | None) -> dict[str, Any]:
     """A folder may bear the user's name, so the agent's file is named as beside the run, or above it."""
     draft = experiment.to_dict()
+    if saved_in is not None:
+        draft["env"]["id"] = relative_id(experiment.env.id, saved_in)
     if saved_in is not None and experiment.agent.file:
         file = Path(experiment.agent.file)
         above = [saved_in.resolve(), *saved_in.resolve().parents]
@@ -96,6 +103,7 @@ def _without_folders(experiment: Experiment, saved_in: Path | None) -> dict[str,
 
 def _located(draft: dict[str, Any], saved_in: Path) -> dict[str, Any]:
     """The reverse. A full path, as older files and the copies for recovery have, stays."""
+    draft = draft | {"env": draft["env"] | {"id": located_id(str(draft["env"]["id"]), saved_in)}}
     agent = draft.get("agent")
     if not isinstance(agent, dict) or not isinstance(agent.get("file"), str):
         return dict(draft)
@@ -123,6 +131,7 @@ def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], Mapp
         branch=run.branches.index(run.branch),
         branches=list(map(_saved_branch, run.branches)),
         cache_version=CACHE_VERSION,
+        survey=run.spec.survey if isinstance(run.spec, GenericEnv) else None,
     )
     return saved.model_dump(), arrays
 
@@ -226,6 +235,9 @@ def open_run(path: Path, trust: bool = False, engine: Engine = "auto", wait_for_
         # In mid-episode, only the kind of environment that was saved can go on.
         if any(archive.array(f"{state}/cursor.place")[EPISODE_STEP] for state in states):
             engine = "gymnasium" if saved.on_gymnasium else "auto" if engine == "gymnasium" else engine
+        experiment = as_it_was_run(experiment, saved.survey, "env.legal" in archive.names("start"))
+        if saved.on_gymnasium and experiment.env.id not in ENVIRONMENTS and spec_of(experiment.env).model:
+            engine = "gymnasium"  # since its `P` would draw other numbers than its `step` did
         run = Run(experiment, engine, wait_for_compile, source=saved.source, reopened=True)
         run.experiment = _as_written(saved, experiment, path.parent)
         other_env = isinstance(run.trainer.env, Foreign) != saved.on_gymnasium

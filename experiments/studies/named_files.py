@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.errors import InputError
 from envs.grids.maps import MAP_BYTES
+from envs.gym.ids import file_in, with_file
 from experiments.config.model_files import read_model_file
 from experiments.config.reading import Draft
 from experiments.files.access import read_text, replacing
@@ -25,6 +26,8 @@ def renamed(part: Any, rename: Callable[[str, str], str], key: str = "") -> Any:
     if isinstance(part, list):
         return [row if isinstance(row, list) else renamed(row, rename, key) for row in part]
     setting = ".".join(key.split(".")[-2:])
+    if setting == "env.id" and isinstance(part, str) and (named := file_in(part)):
+        return with_file(part, rename(setting, named[0]))
     return rename(setting, part) if isinstance(part, str) and setting in FILE_KEYS else part
 
 

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from engine.errors import InputError
+from envs.gym.ids import short_id
 from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_value
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
@@ -78,6 +79,8 @@ def short_key(key: str) -> str:
 def short_value(key: str, value: Any) -> str:
     if key == "env.model" and (isinstance(value, list) or "\n" in str(value)):
         return f"table {zlib.crc32(str(value).encode()):08x}"
+    if key == "env.id" and isinstance(value, str):
+        value = short_id(value)
     return PurePath(value).name if key in FILE_KEYS and isinstance(value, str) else spell(value)
 
 

@@ -109,7 +109,9 @@ def _located(draft: Draft, files: dict[str, str], path: Path, exact: bool) -> Dr
     """Unless `exact`, a file beside the study counts although it has been edited since."""
     uses = Counter(map(base_name, files))
 
-    def locate(_: str, name: str) -> str:
+    def locate(setting: str, name: str) -> str:
+        if setting == "env.id" and not Path(name).is_absolute():
+            return str(path.parent.absolute() / base_name(name))
         if name not in files:
             return name
         return place_of(name, files[name], path.parent, not exact and uses[base_name(name)] == 1)
