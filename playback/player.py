@@ -14,6 +14,7 @@ from experiments.runs.state_history import state_history
 from experiments.scripts.run import ScriptRun
 from experiments.scripts.status import status_of
 from experiments.storage.run_file import save_run
+from experiments.user_agents.constants import with_options
 from playback.messages import Frame, Mode, Opened, Place, Subject
 from playback.pacing import Activity, Pacer
 from playback.playables import Plan, TestEpisode, Training
@@ -289,9 +290,9 @@ class Player:
     def check(self, algorithm: str) -> Checked:
         self.pause()
         self.task.begin("Checking")
-        return check_agent(
-            self.run.experiment.agent.file or "", self.run.source or "", algorithm, self.task.progress
-        )
+        agent = self.run.experiment.agent
+        source = with_options(self.run.source or "", agent.options)
+        return check_agent(agent.file or "", source, algorithm, self.task.progress)
 
     def apply(self, label: str, job: Callable[..., Any], *arguments: Any) -> Any:
         """Call `job(run, task, *arguments)`."""

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from engine.user_code.errors import UserCodeError
+from experiments.checking.acting import check_act
 from experiments.checking.mistakes import NEEDED, RULES_IN_WORDS, hint_for, known_mistake
 from experiments.checking.rules import RULES, Difference, Trial, one_step_table
 from experiments.checking.trial import SHAPE, Update, run_trial
@@ -15,6 +16,7 @@ from experiments.user_agents.agent_code import AgentCode
 
 CHECKED = tuple(RULES)
 CONSISTENT = 0.7  # the share of its wrong updates that one mistake must explain
+CANNOT_TELL = "tdlab cannot tell which rule it follows."
 NEVER_CHANGED = (
     "q never changed: there was no update at all. tdlab acts on q and scores it, so a table of your own is "
     "not seen. Change q in place: q[step.state, step.action] += …"
@@ -32,19 +34,21 @@ class Checked:
     hint: str = ""
     rule: str | None = None  # the algorithm that all its updates follow
     form: str = ""  # in which they do, such as "n = 3"
+    against: str = ""  # the algorithm that gives `expected`
+    notes: tuple[str, ...] = ()  # which fail nothing
+    summary: str = ""  # of what passed
 
-    def report(self, algorithm: str) -> str:
+    def report(self) -> str:
         if self.passed is None:
-            return f"The agent could not be checked.\n{self.hint}"
-        if self.passed:
-            rule = _named(algorithm, self.form)
-            return f"Passed: all {self.steps} steps match {rule}, at true endings and time limits too."
-        if self.got is None:
-            return f"Fails at step {self.step}.\n{self.hint}"
-        numbers = f"Expected {self.expected:.6g}, got {self.got:.6g}."
-        return "\n".join(
-            [f"Differs from {algorithm} at step {self.step}.", self.situation, numbers, self.hint]
-        )
+            lines = ["It could not be checked.", self.hint]
+        elif self.passed:
+            lines = [f"Passed: {self.summary}"]
+        elif self.got is None:
+            lines = [f"Fails at step {self.step}." if self.step else "Fails.", self.hint]
+        else:
+            numbers = f"Expected {self.expected:.6g}, got {self.got:.6g}."
+            lines = [f"Differs from {self.against} at step {self.step}.", self.situation, numbers, self.hint]
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
 def _named(algorithm: str, form: str) -> str:
@@ -52,9 +56,14 @@ def _named(algorithm: str, form: str) -> str:
 
 
 def check_agent(
-    file: str, source: str, algorithm: str, progress: ProgressCallback = ignore_progress
+    file: str, source: str, algorithm: str | None, progress: ProgressCallback = ignore_progress
 ) -> Checked:
-    code, trial = AgentCode(file, source, SHAPE), list[Update]()
+    """Without an `algorithm`, any rule that tdlab knows is right."""
+    return check_code(AgentCode(file, source, SHAPE), algorithm, progress)
+
+
+def check_code(code: AgentCode, algorithm: str | None, progress: ProgressCallback) -> Checked:
+    trial = list[Update]()
     code.seed = [0]
     try:
         code.load()
@@ -64,7 +73,35 @@ def check_agent(
     except UserCodeError as error:
         return _failure(error, code, len(trial))
     with np.errstate(all="ignore"):  # a wrong rule may overflow
-        return _compare(trial, algorithm, code.remembers)
+        result = _compare(trial, algorithm or _nearest(trial), code.remembers)
+    if algorithm is None and result.hint.startswith(CANNOT_TELL):
+        return Checked(None, len(trial), hint=result.hint)
+    return _with_act(result, code, progress) if result.passed and code.acts else result
+
+
+def _nearest(trial: Trial) -> str:
+    """The rule that holds longest. Of equals, the simplest from which it differs by a usual mistake."""
+    scores = {}
+    for name, fit in RULES.items():
+        if (wrong := fit(trial).difference) is None:
+            return name
+        scores[name] = wrong.at, name in NEEDED and _is_one_mistake(trial, trial[wrong.at], name)
+    # A richer rule has forms that absorb a one-step rule's slip for a while.
+    return max(scores, key=lambda name: (scores[name][1], scores[name][0]))
+
+
+def _with_act(result: Checked, code: AgentCode, progress: ProgressCallback) -> Checked:
+    try:
+        fault, note = check_act(code, progress)
+    except UserCodeError as error:
+        if not error.kinds or {"ImportError", "BdbQuit"} & set(error.kinds):
+            return replace(result, passed=None, hint=str(error))
+        fault, note = str(error), ""
+    if fault:
+        return replace(result, passed=False, hint=f"Its updates are right, but act is not.\n{fault}")
+    if note:
+        return replace(result, notes=(note,))
+    return replace(result, summary=f"{result.summary} Its act is ε-greedy.")
 
 
 def _failure(error: UserCodeError, code: AgentCode, steps: int) -> Checked:
@@ -79,7 +116,10 @@ def _failure(error: UserCodeError, code: AgentCode, steps: int) -> Checked:
 def _compare(trial: Trial, algorithm: str, remembers: bool) -> Checked:
     wrong, form, trivial = RULES[algorithm](trial)
     if wrong is None and not trivial:
-        return Checked(True, len(trial), rule=algorithm, form=form)
+        summary = (
+            f"all {len(trial)} steps match {_named(algorithm, form)}, at true endings and time limits too."
+        )
+        return Checked(True, len(trial), rule=algorithm, form=form, summary=summary)
     fits = ((name, fit(trial)) for name, fit in RULES.items() if name != algorithm)
     rule, its_form = next(((name, fit.form) for name, fit in fits if fit.difference is None), (None, ""))
     if wrong is None:
@@ -95,17 +135,14 @@ def _compare(trial: Trial, algorithm: str, remembers: bool) -> Checked:
             hint += f" If not: {hint_for(update, algorithm)}"
     elif algorithm not in NEEDED:
         rule_in_words = f"{_clue(trial, wrong, algorithm)}{RULES_IN_WORDS[algorithm]}"
-        hint = f"tdlab cannot tell which rule it follows. If you meant {algorithm}: {rule_in_words}"
+        hint = f"{CANNOT_TELL} If you meant {algorithm}: {rule_in_words}"
     elif not remembers or _is_one_mistake(trial, update, algorithm):
         hint = hint_for(update, algorithm)
     else:  # it may be right in a way of its own, which advice would break
         others = ", ".join(name for name in RULES if name not in NEEDED)
-        hint = (
-            f"tdlab cannot tell which rule it follows. If you meant one of these, check it as that: {others}."
-        )
-    return Checked(
-        False, number, number, _situation(update, wrong), wrong.expected, wrong.got, hint, rule, form
-    )
+        hint = f"{CANNOT_TELL} If you meant one of these, check it as that: {others}."
+    situation = _situation(update, wrong)
+    return Checked(False, number, number, situation, wrong.expected, wrong.got, hint, rule, form, algorithm)
 
 
 def _is_one_mistake(trial: Trial, first: Update, algorithm: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from experiments.checking.slips import wrong_formulas, wrong_futures
 from experiments.checking.trial import Update
 
 NEEDED = {
@@ -67,23 +68,13 @@ def _mistakes(update: Update, algorithm: str) -> Iterator[tuple[float, str]]:
         "the max over next actions": futures["q-learning"],
         "the next action's value, as SARSA does": futures["sarsa"],
         "the expected value, as Expected SARSA does": futures["expected-sarsa"],
-        "argmax, which is an action's number and not its value": float(before[step.next_state].argmax()),
-        "the lowest next value": before[step.next_state].min(),
+        **wrong_futures(before[step.state], before[step.next_state], before[step.next_state, step.action]),
         "the plain mean of the next values": before[step.next_state].mean(),
-        "the best value of this state instead of the next": before[step.state].max(),
-        "this step's action in the next state": before[step.next_state, step.action],
         "the highest value of the whole table": before.max(),
     }
     for name, value in used.items():
         yield towards(reward + gamma * value), f"It uses {name}. It needs {needed}."
     yield towards(reward + future), "γ is missing: the future must be multiplied by step.gamma."
-    yield towards(gamma * (reward + future)), "γ is misplaced: it discounts the future only, not the reward."
-    yield towards(gamma * reward + future), "γ is misplaced: it belongs on the future, not on the reward."
-    yield (
-        old + alpha * (reward + gamma * (future - old)),
-        "γ is misplaced: the old value is subtracted outside it.",
-    )
-    yield towards(gamma * future), "The reward is missing from the target."
     yield (
         target,
         "α is missing: the value jumps to the target instead of moving a share step.alpha of the way.",
@@ -93,16 +84,7 @@ def _mistakes(update: Update, algorithm: str) -> Iterator[tuple[float, str]]:
         towards(target, 1 - alpha),
         "α is misplaced: the old value keeps the share 1 − α, and the target gets α.",
     )
-    yield (
-        old + alpha * target,
-        "α multiplies the target alone. It must multiply the error: target − old value.",
-    )
-    yield alpha * (target - old), "α times the error replaces the value. It must be added to it: use +=."
-    yield alpha * target, "α is misplaced: the old value's share, 1 − α, is lost."
-    for value in alpha * reward + gamma * future, old + alpha * reward + gamma * future:
-        yield value, "α is misplaced: it must multiply the whole error, in brackets."
-    yield old + towards(target), "The old value is counted twice: use = or +=, not both forms at once."
-    yield towards(target, -alpha), "The error has the wrong sign. It is target − old value."
+    yield from wrong_formulas(old, reward, future, alpha, gamma)
     for fixed in 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9:
         yield towards(target, fixed), f"α is fixed at {fixed}. Use step.alpha."
     for fixed in 0.5, 0.8, 0.9, 0.95, 0.99:

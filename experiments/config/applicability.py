@@ -148,6 +148,8 @@ def _unread_by_agent(agent: AgentSettings, name: str) -> str:
         return f"it belongs to {' and '.join(holders)}, and the approximator is {agent.approximator}"
     if agent.file:
         return "the agent's file replaces the algorithm" if readers or name == "algorithm" else ""
+    if name == "options":
+        return "it sets the constants of an agent's file, and there is none"
     if readers and agent.algorithm not in readers:
         return f"it belongs to {' and '.join(readers)}, and the algorithm is {agent.algorithm}"
     return (

@@ -40,7 +40,15 @@ from experiments.files.access import read_text, read_toml
 Draft = dict[str, Any]
 DEFAULT_PRESET = "frozen-lake"
 LENGTHS = {"episodes", "steps"}  # either replaces the other
-SECTIONS = {"", "env", "agent", "exploration", "env.options", "env.bins"}  # merged key by key
+SECTIONS = {
+    "",
+    "env",
+    "agent",
+    "exploration",
+    "env.options",
+    "env.bins",
+    "agent.options",
+}  # merged key by key
 
 
 @cache

@@ -158,6 +158,9 @@ class _SharedAgentSettings(Section):
     file: str | None = Field(
         None, title="Agent file", description="A Python file whose rule replaces the algorithm."
     )
+    options: dict[str, bool | int | float | str] | None = Field(
+        None, description="New values for the constants at the top of the agent's file, by name."
+    )
     alpha: Annotated[StepSize, up_to(1)] = Field(
         title="Step size α", description="How far each update moves a value towards its target."
     )

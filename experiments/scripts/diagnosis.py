@@ -84,7 +84,7 @@ def _guesses(recording: Recording, text: ScriptText, table: int) -> Guesses:
     gammas = list(_named_values(recording, "γ").values())
     constants = [samples[0][1] for samples in list(recording.numbers.values()) if len(samples) == 1]
     numbers = [1.0, *gammas, *_named_values(recording, "α").values(), *constants, *text.numbers()]
-    shares = list(dict.fromkeys(number for number in numbers if 0 < number <= 1))[:MOST_GUESSES]
+    shares = list(dict.fromkeys(number for number in numbers if 1e-6 < number <= 1))[:MOST_GUESSES]
     amounts = list(dict.fromkeys([0.0, *map(abs, numbers)]))[:60]
     tolerance = {"float32": 1e-6, "float16": 1e-2}.get(recording.tables[table].dtype, 1e-10)
     return Guesses(np.array(shares), np.array(amounts), tolerance, gammas[0] if gammas else 1.0)

@@ -25,6 +25,7 @@ from envs.spec import EnvSpec
 from experiments.config.settings import Experiment
 from experiments.files.access import read_text
 from experiments.user_agents.agent_code import AgentCode
+from experiments.user_agents.constants import with_options
 
 StudentError = UserCodeError
 
@@ -151,8 +152,15 @@ class StudentAgent:
 
 
 def read_source(experiment: Experiment) -> str | None:
-    return read_text(Path(experiment.agent.file)) if experiment.agent.file else None
+    if not experiment.agent.file:
+        return None
+    source = read_text(Path(experiment.agent.file))
+    with_options(source, experiment.agent.options)  # a study refuses a misspelt one before any run
+    return source
 
 
 def agent_maker(experiment: Experiment, source: str | None) -> Callable[[AgentContext], Rule] | None:
-    return None if source is None else partial(StudentAgent, experiment.agent.file or "agent.py", source)
+    if source is None:
+        return None
+    agent = experiment.agent
+    return partial(StudentAgent, agent.file or "agent.py", with_options(source, agent.options))

@@ -73,7 +73,7 @@ def _settings(run: Run) -> list[tuple[str, str]]:
         for section, keys in sections
         for name, field in type(section).model_fields.items()
         if (field.alias or name) in keys
-    ] + [(name, _shown(value)) for name, value in experiment.env.options.items()]
+    ] + [(name, _shown(value)) for name, value in (experiment.env.options | (agent.options or {})).items()]
 
 
 def _events(run: Run, branch: Branch) -> str:

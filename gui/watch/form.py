@@ -18,6 +18,7 @@ from experiments.config.applicability import SWITCHES, why_unread
 from experiments.config.reading import Draft, check, override, preset_titles, read_draft, shipped
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.files.access import read_toml
+from experiments.user_agents.constants import constants_of, declaration_of
 from gui.watch.fields import UNSET, Choice, ChoiceField, Field, SwitchField, TextField, field_for
 from gui.watch.schedule_field import ScheduleField
 
@@ -34,7 +35,7 @@ STRATEGIES = {
     "ucb": "Upper confidence bound",
 }
 OTHER_ENV, OWN_AGENT = "Acrobot-v1", "own"
-KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "exploration.strategy")
+KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "agent.options", "exploration.strategy")
 
 
 def declaration(key: str) -> Any:
@@ -75,6 +76,7 @@ class Form(QScrollArea):
         self.draft: Draft = {}
         self.fields: dict[str, Field] = {}
         self._options_of: object = None
+        self._constants: dict[str, Any] = {}  # of the agent that last ran
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -139,6 +141,8 @@ class Form(QScrollArea):
         for index, algorithm in enumerate(ALGORITHMS.values()):
             self._algorithms.choice.setItemData(index, algorithm.summary, Qt.ItemDataRole.ToolTipRole)
         self._add(self._algorithms)
+        self._column.addWidget(constants := QWidget())
+        self._constants_column = self._stack(constants)
         own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.setting_names)
         self._add_plain(*(f"agent.{name}" for name in own_settings), "agent.alpha", "agent.gamma")
 
@@ -190,6 +194,23 @@ class Form(QScrollArea):
             self._column.insertWidget(self._run_section, self.fields[unit])
             self._order_tabs()
 
+    def show_agent(self, source: str | None) -> None:
+        self._constants = constants_of(source or "")
+        self._show_constants(check(self.draft).agent)
+
+    def _show_constants(self, agent: AgentSettings) -> None:
+        """One that the file has lost keeps its field, where it can be emptied."""
+        values = self._constants | (agent.options or {}) if agent.file else {}
+        for key in [key for key in self.fields if key.startswith("agent.options.")]:
+            if key.rpartition(".")[2] not in values:
+                self.fields[key].hide()
+                self.fields.pop(key).deleteLater()
+        for name, value in values.items():
+            if (key := f"agent.options.{name}") not in self.fields:
+                self._add(TextField(key, declaration_of(name, value)), self._constants_column)
+                self._order_tabs()
+            self.fields[key].show_value(value)
+
     def _order_tabs(self) -> None:
         """Fields that were made late would otherwise come last."""
 
@@ -214,6 +235,7 @@ class Form(QScrollArea):
             field.mark(None)
             if key != "env" and not key.startswith("env.options."):
                 field.show_value(lookup(whole, key))
+        self._show_constants(agent)
         self.fields["env"].show_value(experiment.env.id if built_in else OTHER_ENV)
         own = self._algorithms.choice
         own.setItemText(own.count() - 1, Path(agent.file).name if agent.file else "Your own agent…")
@@ -256,7 +278,9 @@ class Form(QScrollArea):
                 if (kept := lookup(self.draft, key)) is not None:
                     draft = override(draft, key, kept)
         else:
-            draft = without(without(draft, "agent.file") if field is self._algorithms else draft, field.key)
+            if field is self._algorithms:
+                draft = without(without(draft, "agent.file"), "agent.options")
+            draft = without(draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
             draft = _without_rival(draft, field.key) if value is True else draft
         if field.key != "title" and draft.get("title") in preset_titles().values():

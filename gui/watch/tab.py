@@ -228,6 +228,7 @@ class WatchTab(QWidget):
                 run.draft, run.from_file = run.opened.experiment.to_dict(), False
             self.form.show_draft(run.draft)
             self.form.show_spec(spec)
+        self.form.show_agent(run.opened.source)
         if self.form.parent() is self.side:
             self.form.setVisible(not run.opened.is_script)
             self.script_panel.setVisible(run.opened.is_script)

@@ -10,6 +10,7 @@ from experiments.checking.check import Checked
 from experiments.config.reading import override
 from experiments.files.access import replacing
 from experiments.files.backups import back_up, backup_note
+from gui.watch.form import without
 from gui.window.file_follower import FileFollower
 from gui.window.questions import Questions
 from gui.window.tabs import Tabs, reporting
@@ -55,7 +56,9 @@ class AgentFile(QObject):
 
     @reporting
     def use(self, path: Path) -> None:
-        self.tabs.watch_draft(override(self.watch.form.draft, "agent.file", str(path.absolute())))
+        draft = self.watch.form.draft
+        draft = draft if path.absolute() == self._path else without(draft, "agent.options")
+        self.tabs.watch_draft(override(draft, "agent.file", str(path.absolute())))
 
     def _follow(self) -> None:
         name = self.watch.form.draft.get("agent", {}).get("file")
@@ -76,9 +79,7 @@ class AgentFile(QObject):
         ):
 
             def report(result: Checked) -> None:
-                self.watch.notice.say(
-                    result.report(algorithm), "good" if result.passed else "bad", topic="error"
-                )
+                self.watch.notice.say(result.report(), "good" if result.passed else "bad", topic="error")
 
             self.watch.runs.send(Player.check, algorithm, then=report)
         else:

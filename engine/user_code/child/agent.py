@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import os
 import random
 import sys
 from types import ModuleType
@@ -90,6 +91,8 @@ class Role:
         if offer != NO_OFFER and self._q[state].tobytes() == self._offered_on:
             return offer
         return int(self.server.request(_COMMIT))
+
+    work_in = staticmethod(os.chdir)
 
     def log_writes(self) -> None:
         log = WriteLog(self._q)

@@ -86,6 +86,7 @@ def test_the_command_offers_every_rule():
 def test_a_right_agent_passes_as_itself_and_is_otherwise_only_named(algorithm, body, form):
     result = check_agent("a.py", HEAD + body, algorithm)
     assert (result.passed, result.form) == (True, form)
+    assert check_agent("a.py", HEAD + body, None).rule == algorithm
     for other in {"q-learning", "sarsa-lambda", "monte-carlo"} - {algorithm}:
         result = check_agent("a.py", HEAD + body, other)
         assert (result.passed, result.rule) == (False, algorithm)
@@ -113,6 +114,17 @@ def test_a_slip_fails_with_both_numbers_and_gets_no_advice_for_another_rule(algo
     result = check_agent("a.py", source, algorithm)
     assert result.passed is False and result.expected != pytest.approx(result.got)
     assert check_agent("a.py", source, "q-learning").hint.startswith("tdlab cannot tell")
+
+
+def test_without_a_named_rule_a_slip_is_held_against_the_nearest_one():
+    body = "    q[s, a] += alpha * (r + (0 if step.terminated else q[n, step.next_action]) - q[s, a])"
+    result = check_agent("a.py", HEAD + body, None)
+    assert (result.passed, result.against, result.step) == (
+        False,
+        "sarsa",
+        1,
+    ) and "γ is missing" in result.hint
+    assert check_agent("a.py", HEAD + MONTE_CARLO.replace("+= alpha", "+= 0.3"), None).passed is None
 
 
 def test_a_one_step_agent_with_globals_still_gets_its_hint():

@@ -1,0 +1,1 @@
+"""Checks a script or a whole class: many files, each apart."""
