@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from cli import check, compare, export, shortcut, solve, test, train, window
+from cli import check, compare, export, install, shortcut, solve, test, train, window
 from cli import list as list_command
 from cli.output import INTERRUPTED
 from engine.errors import InputError
@@ -22,6 +22,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "compare": compare.compare,
     "export": export.export,
     "check": check.check,
+    "install": install.install,
     "shortcut": shortcut.shortcut,
 }
 

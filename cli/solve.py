@@ -3,6 +3,7 @@
 from cli.options import ExperimentName, Json, Settings, Trust
 from cli.output import print_json, print_table, printable
 from engine.errors import InputError
+from envs.gym.ids import short_id
 
 LISTED_STATES = 64
 
@@ -26,9 +27,10 @@ def solve(
     evaluator, gamma = Evaluator(experiment), experiment.agent.gamma
     spec, solution, best = evaluator.spec, evaluator.solution(gamma), evaluator.best_reward()
     if spec.model is None or solution is None or best is None:
-        raise InputError(
-            f"{experiment.env.id} has no known model with these settings, so it cannot be solved."
+        refusal = (
+            f"{short_id(experiment.env.id)} has no known model with these settings, so it cannot be solved."
         )
+        raise InputError(" ".join([refusal, *spec.notes]))
     notes = [finding.text] if (finding := out_of_reach(evaluator)) else []
     notes += spec.notes
     if not solution.settled:

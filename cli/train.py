@@ -13,7 +13,7 @@ import typer
 
 from cli import script
 from cli.options import FirstFastest, Json, LastRowMissing, Settings, Table, Trust
-from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, progress_bar
+from cli.output import INTERRUPTED, deferred_interrupt, print_json, print_table, printable, progress_bar
 from cli.tables import TableChoice
 from engine.errors import InputError
 
@@ -109,6 +109,8 @@ def train(
                 print("tdlab: agent.initial_value has no effect: --table gives the values.", file=sys.stderr)
             run = Run(experiment, engine, table=values)
             length = run.experiment.length
+        for note in () if run.spec.lacking and not run.finished else run.spec.notes:  # or a step says so
+            print(printable(f"tdlab: {note}"), file=sys.stderr)
         evaluator, saved, pressed_in_save = Evaluator(run.experiment), False, False
         try:
             with deferred_interrupt() as interrupted:

@@ -7,6 +7,7 @@ import typer
 
 from cli.options import Settings, Trust
 from engine.errors import InputError, suggest
+from envs.gym.ids import file_in
 
 
 def window(
@@ -29,16 +30,20 @@ def window(
         raise InputError(reason)
     from gui.launch import launch
 
-    launch(source, settings or [], trust or str(source).lower().endswith((".py", ".ipynb")))
+    launch(
+        source, settings or [], trust or bool(file_in(str(source))) or str(source).lower().endswith(".ipynb")
+    )
 
 
 def _check_source(source: str | None, settings: list[str], trust: bool, commands: list[str]) -> None:
     """What was mistyped is said in the terminal. What is wrong inside a file is said in the window."""
     from experiments.config.model_files import MODEL_SUFFIXES
     from experiments.config.reading import DEFAULT_PRESET, load, shipped
+    from experiments.scripts.kinds import kind_of
 
     names = [name for kind in ("presets", "studies", "lessons") for name in shipped(kind)]
-    if source and source not in names and not Path(source).exists():
+    named = file_in(source or "")
+    if source and source not in names and not Path(named[0] if named else source).exists():
         advice = "" if Path(source).suffix else f" {suggest(source, [*commands, *names])}"
         raise InputError(f"there is no command, preset or file {source}.{advice}")
     if settings:
@@ -46,6 +51,7 @@ def _check_source(source: str | None, settings: list[str], trust: bool, commands
             source
             and source not in shipped("presets")
             and not source.lower().endswith((".toml", *MODEL_SUFFIXES))
+            and not (named and (named[1] or kind_of(Path(source)) == "environment"))
         ):
             raise InputError(f"--set goes with an experiment, and {source} is not one.")
         load(source or DEFAULT_PRESET, settings, trust)

@@ -97,6 +97,18 @@ class GenericEnv(EnvSpec):
         )
 
     @property
+    def is_continuous(self) -> bool:
+        return any(variable.edges for variable in self.shown_variables)
+
+    @property
+    def applicable(self) -> dict[str, bool]:
+        """Whether each of these settings can make a difference to it."""
+        survey, has_bins = self.survey, any(variable.edges is not None for variable in self.variables)
+        numbered = dict.fromkeys(("env.layout", "env.state_names"), survey.is_discrete)
+        others = {"env.mask": survey.has_masks, "env.levels": survey.has_levels, "env.bins": has_bins}
+        return numbered | others | {"env.variable_names": not survey.is_discrete}
+
+    @property
     def only_on_gymnasium(self) -> bool:
         return self.model is None
 

@@ -99,6 +99,11 @@ class EnvSpec:
         return tuple(variable.size for variable in self.variables)
 
     @property
+    def is_continuous(self) -> bool:
+        """Whether it moves smoothly, and not from cell to cell."""
+        return self.binned
+
+    @property
     def table_shape(self) -> tuple[int, int]:
         return math.prod(self.shape), len(self.actions)
 

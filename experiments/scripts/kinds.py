@@ -20,6 +20,12 @@ def _is_env_class(node: ast.AST) -> bool:
     return any(base.endswith("Env") for base in bases) or (steps and "agent" not in node.name.lower())
 
 
+def _extends_an_env(tree: ast.Module) -> bool:
+    """A class whose base is in another file of theirs, and is named like a world."""
+    bases = [ast.unparse(base) for node in tree.body if isinstance(node, ast.ClassDef) for base in node.bases]
+    return any(base.lower().endswith(("world", "environment", "grid", "maze")) for base in bases)
+
+
 def _outside_env_classes(node: ast.AST) -> Iterator[ast.AST]:
     for child in ast.iter_child_nodes(node):
         if not _is_env_class(child):
@@ -50,7 +56,8 @@ def kind_of_source(source: str) -> CodeKind:
                 return "agent"
         elif not resets and "learn" in _names_bound_by(node):
             return "agent"
-    return "environment" if any(map(_is_env_class, tree.body)) and not _trains(tree) else "script"
+    has_env = any(map(_is_env_class, tree.body)) or _extends_an_env(tree)
+    return "environment" if has_env and not _trains(tree) else "script"
 
 
 def _names_bound_by(node: ast.stmt) -> list[str]:

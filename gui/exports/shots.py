@@ -67,7 +67,7 @@ def episode_shots(run: Run, episode: int, progress: ProgressCallback) -> Iterato
     first, last = episode_span(run, episode)
     steps, recorder = last - first, recorder_for(run)
     title = f"{run.spec.episode_word.capitalize()} {episode:,}"
-    timing, stride = _timing(steps, run.spec.binned), math.ceil(steps / MOST_FRAMES)
+    timing, stride = _timing(steps, run.spec.is_continuous), math.ceil(steps / MOST_FRAMES)
     run.seek(first, progress)
     caption, snapshot = title, recorder.take(ahead=True)
     yield Shot(snapshot, caption, "", 0.0, 12)

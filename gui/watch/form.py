@@ -12,9 +12,11 @@ from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButto
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
 from engine.settings import fields_of, takes_schedule
+from envs.generic import GenericEnv
+from envs.gym.ids import file_in, short_id
 from envs.registry import ENVIRONMENTS, entry_for
 from envs.spec import EnvSpec
-from experiments.config.applicability import SWITCHES, why_unread
+from experiments.config.applicability import GENERIC_SETTINGS, SWITCHES, why_unread
 from experiments.config.reading import Draft, check, override, preset_titles, read_draft, shipped
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.files.access import read_toml
@@ -35,6 +37,7 @@ STRATEGIES = {
     "ucb": "Upper confidence bound",
 }
 OTHER_ENV, OWN_AGENT = "Acrobot-v1", "own"
+OTHER_TITLE = "Another id, or a file…"
 KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "agent.options", "exploration.strategy")
 
 
@@ -76,6 +79,7 @@ class Form(QScrollArea):
         self.draft: Draft = {}
         self.fields: dict[str, Field] = {}
         self._options_of: object = None
+        self._spec: EnvSpec | None = None
         self._constants: dict[str, Any] = {}  # of the agent that last ran
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -120,9 +124,7 @@ class Form(QScrollArea):
 
     def _build_sections(self) -> None:
         self._heading("Environment")
-        titles = {name: entry.title for name, entry in ENVIRONMENTS.items()} | {
-            OTHER_ENV: "Another Gymnasium id…"
-        }
+        titles = {name: entry.title for name, entry in ENVIRONMENTS.items()} | {OTHER_ENV: OTHER_TITLE}
         self._add(ChoiceField("env.id", declaration("env.id"), titles), name="env")
         self._add_plain("env.id", "env.options", "env.bins")
         self._column.addWidget(first := QWidget())
@@ -252,14 +254,32 @@ class Form(QScrollArea):
         if kind.takes_model:
             self.editor_button.setText("Edit graph…")
             self.editor_button.setToolTip("Draw the states and actions, or type their transitions.")
+        worlds = self.fields["env"]
+        assert isinstance(worlds, ChoiceField)
+        in_file = short_id(experiment.env.id) if file_in(experiment.env.id) else OTHER_TITLE
+        worlds.choice.setItemText(worlds.choice.findData(OTHER_ENV), in_file)
+        if not built_in:
+            self._show_applicable(experiment.env)
         self.shown.emit()
+
+    def _show_applicable(self, env: EnvSettings) -> None:
+        """Which settings another environment has is known only once it has been made."""
+        spec = self._spec if isinstance(self._spec, GenericEnv) and self._spec.config.id == env.id else None
+        given = env.model_dump(exclude_defaults=True)
+        for key in "env.mask", *GENERIC_SETTINGS:
+            self.fields[key].setVisible(key[4:] in given or bool(spec and spec.applicable.get(key, True)))
+        self.fields["env.mask"].show_value(env.mask is not False)
+        if spec:
+            for widget in self.editor_button, self.fields["env.bins"]:
+                widget.setVisible(spec.applicable["env.bins"] or bool(env.bins))
 
     def show_spec(self, spec: EnvSpec) -> None:
         limit = self.fields["env.max_steps"]
         assert isinstance(limit, TextField)
         limit.entry.setPlaceholderText(str(spec.max_steps))
-        if spec.binned:
-            self.editor_button.setVisible(any(variable.edges is not None for variable in spec.variables))
+        self._spec = spec
+        if isinstance(spec, GenericEnv):
+            self._show_applicable(check(self.draft).env)
 
     def _edit(self, field: Field) -> None:
         try:

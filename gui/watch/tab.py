@@ -236,8 +236,8 @@ class WatchTab(QWidget):
         if view.scene is None or view.scene.spec.shape != spec.shape:
             view.selected = None
         self.stage.set_spec(spec)
-        if spec.binned != self._smooth:
-            self._smooth = spec.binned
+        if spec.is_continuous != self._smooth:
+            self._smooth = spec.is_continuous
             self.speed = WATCHABLE[self._smooth] if self.speed == WATCHABLE[not self._smooth] else self.speed
         self._wanted_place = None
         self.runs.send(Player.set_pace, self.speed, self.time_lapse)

@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import QApplication
 from engine.errors import InputError
 from envs.grids.drawings import read_maze, read_number_grid
 from envs.grids.maps import GOAL, GRID_LETTERS, LAKE_LETTERS, WALL, check_map, read_drawing
+from envs.gym.ids import file_in
 from envs.registry import entry_for
 from experiments.config.model_files import is_model_file
 from experiments.config.reading import (
@@ -139,6 +140,10 @@ class Documents(QObject):
             tab = self._tab_for(source)
         elif is_model_file(path):
             tab = WATCH
+        elif (named := file_in(str(source))) and (named[1] or code_kind(path) == "environment"):
+            if not trust:
+                raise Untrusted(f"{path.name} is Python code, which would run as the environment.")
+            tab = WATCH
         elif path.is_file() and _is_drawing(path):
             self.use_map(read_text(path))
             return
@@ -184,7 +189,7 @@ class Documents(QObject):
         else:
             raise InputError(
                 f"tdlab cannot open {path.name}. It opens runs, experiments, "
-                "scripts, agents, maps and Q-tables."
+                "scripts, environments, agents, maps and Q-tables."
             )
 
     @reporting

@@ -19,6 +19,7 @@ from gui.window.appearance import Appearance
 from gui.window.controls import Controls, make_action
 from gui.window.documents import Documents
 from gui.window.editing import Editing
+from gui.window.env_file import EnvFile
 from gui.window.exporting import Exporting
 from gui.window.faults import FaultDialog
 from gui.window.menus import Menus
@@ -50,6 +51,7 @@ class MainWindow(QMainWindow):
             layout.addWidget(widget, int(widget is tabs))
         self.documents = Documents(tabs, self.ask, self.preferences, self.recovery)
         self.exporting, self.agent_file = Exporting(tabs, self.ask, self.documents), AgentFile(tabs, self.ask)
+        self.env_file = EnvFile(tabs)
         self.script_file = ScriptFile(tabs, self.ask, self.preferences)
         self.editing = Editing(tabs, self.recovery)
         self.appearance = Appearance(self, tabs, self.preferences, self.toolbar)
