@@ -86,9 +86,7 @@ def long() -> None:
     own, script = (
         resource.getrusage(who).ru_maxrss / unit for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     )
-    print(
-        f"{len(run.recording):,} steps of {list(SCRIPTS)[-1]}: at most {own:.0f} MB, and the script {script:.0f} MB"
-    )
+    print(f"{len(run.recording):,} steps: at most {own:.0f} MB, and {script:.0f} MB for the script")
     print(f"Seeking: median {statistics.median(times):.0f} ms, longest {max(times):.0f} ms")
 
 

@@ -68,7 +68,8 @@ def retell(trainer: ReplayTrainer, diagnosis: Diagnosis, step: Step, before: Flo
     elif len(step.updates) and (terms := _terms(trainer, diagnosis, at)):
         told = _as_equation(step, trainer, diagnosis.rule or diagnosis.fitting[0], terms, before)
     else:
-        told = replace(plain, rule=(Term("The script changed "), *plain.rule[1:]) if plain.rule else ())
+        cell = (Term("Q(s,a)", "old"),) if plain.updated == (step.state, step.action) else plain.rule[1:]
+        told = replace(plain, rule=(Term("The script changed "), *cell) if plain.rule else ())
     wrong = next((each for each in diagnosis.findings if each.wrong and each.step == at + 1), None)
     if wrong and wrong.expected is not None:
         told = replace(told, remark=f"This update is wrong: it should give {number(wrong.expected, 6)}.")

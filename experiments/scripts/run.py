@@ -4,6 +4,8 @@ import time
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from engine import limits
 from engine.arrays import Ints
 from engine.errors import InputError

@@ -40,14 +40,18 @@ class Stretches:
         return max(self.all, key=lambda stretch: (stretch.changes.total(), len(stretch)))
 
     def tables_in(self, stretch: Stretch) -> list[int]:
-        """Those that changed in it, or else all that it could have used."""
+        """Those that changed in it, or else those that it could have used."""
         actions = self.recording.envs[stretch.env].actions
         fitting = [
             number
             for number, table in enumerate(self.recording.tables)
             if actions in (0, table.actions) and (table.step < stretch.stop or not stretch.is_over)
         ]
-        return [number for number in fitting if stretch.changes[number]] or fitting
+        name = self.recording.envs[stretch.env].name
+        elsewhere = {
+            n for each in self.all if self.recording.envs[each.env].name != name for n in each.changes
+        }
+        return [n for n in fitting if stretch.changes[n]] or [n for n in fitting if n not in elsewhere]
 
     def _kind(self, number: int) -> int:
         """The first environment that differs from this one in no more than its step limit."""

@@ -6,12 +6,13 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import (
     QColor,
     QFontDatabase,
+    QFontMetricsF,
     QSyntaxHighlighter,
+    QTextBlockFormat,
     QTextCharFormat,
     QTextCursor,
-    QTextFormat,
 )
-from PyQt6.QtWidgets import QFormLayout, QHBoxLayout, QPlainTextEdit, QTextEdit, QWidget
+from PyQt6.QtWidgets import QFormLayout, QHBoxLayout, QTextEdit, QWidget
 
 from experiments.scripts.status import ScriptStatus
 from gui.scenes.drawing.palette import mix
@@ -19,6 +20,7 @@ from gui.widgets.basic import button, chooser, column, label, named, offer, pane
 from gui.widgets.theme import theme
 
 WIDTH = 330  # at least, for lines of code
+MOST_HANGING, LONGEST_LINE = 20, 400  # characters
 _NUMBER, _COMMENT = re.compile(r" *\d+"), re.compile(r"\s#.*")
 
 
@@ -28,13 +30,13 @@ class _Muting(QSyntaxHighlighter):
             self.setFormat(found.start(), len(found[0]), QColor(theme.palette.muted))
 
 
-class SourceView(QPlainTextEdit):
+class SourceView(QTextEdit):
     def __init__(self) -> None:
         super().__init__()
         named(self, "The script's source", "The marked line is where the script stands.")
         self.setReadOnly(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setUndoRedoEnabled(False)
         self._muting, self._text, self.line = _Muting(self.document()), "", 0
         self._dress()
         theme.changed.connect(self._dress)
@@ -43,16 +45,35 @@ class SourceView(QPlainTextEdit):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(theme.pixels(12))
         self.setFont(font)
-        self._muting.rehighlight()
+        self._fill()
+
+    def _fill(self) -> None:
+        """A long line goes on under its own indentation, so that the blocks can still be seen."""
+        lines, space = (
+            self._text.expandtabs(4).splitlines(),
+            QFontMetricsF(self.font()).horizontalAdvance(" "),
+        )
+        width, look = len(str(len(lines))), QTextBlockFormat()
+        self.clear()
+        cursor = self.textCursor()
+        cursor.beginEditBlock()
+        for number, line in enumerate(lines, 1):
+            if number > 1:
+                cursor.insertBlock()
+            hanging = space * min(MOST_HANGING, width + 4 + len(line) - len(line.lstrip()))
+            look.setLeftMargin(hanging)
+            look.setTextIndent(-hanging)
+            cursor.setBlockFormat(look)
+            cursor.insertText(f"{number:>{width}} {line[:LONGEST_LINE]}")
+        cursor.endEditBlock()
+        self.moveCursor(QTextCursor.MoveOperation.Start)
         self._mark()
 
     def show_line(self, text: str, line: int) -> None:
-        if text != self._text:
-            lines = text.expandtabs(4).split("\n")
-            width, self._text, self.line = len(str(len(lines))), text, 0
-            self.setPlainText("\n".join(f"{n:>{width}}  {each}" for n, each in enumerate(lines, 1)))
-        if line != self.line:
-            self.line = line
+        was, self._text, self.line = (self._text, self.line), text, line
+        if text != was[0]:
+            self._fill()
+        elif line != was[1]:
             self._mark()
 
     def _mark(self) -> None:
@@ -61,15 +82,13 @@ class SourceView(QPlainTextEdit):
             self.setExtraSelections([])
             return
         look.setBackground(QColor(mix(theme.palette.panel, theme.palette.accent, 0.22)))
-        look.setProperty(QTextFormat.Property.FullWidthSelection, True)
-        marked.cursor, marked.format = QTextCursor(document.findBlockByNumber(self.line - 1)), look
+        cursor = QTextCursor(document.findBlockByNumber(self.line - 1))
+        cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        marked.cursor, marked.format = cursor, look
         self.setExtraSelections([marked])
-        viewport, across = self.viewport(), self.horizontalScrollBar()
-        if viewport and across and not viewport.rect().contains(0, self.cursorRect(marked.cursor).bottom()):
-            scrolled = across.value()
-            self.setTextCursor(marked.cursor)
-            self.centerCursor()
-            across.setValue(scrolled)
+        viewport, bar, place = self.viewport(), self.verticalScrollBar(), self.cursorRect(cursor)
+        if viewport and bar and not 0 <= place.top() <= viewport.height() - place.height():
+            bar.setValue(bar.value() + place.top() - viewport.height() // 2)
 
 
 class ScriptPanel(QWidget):

@@ -176,8 +176,10 @@ def test_an_environment_of_its_own_and_then_another(write):
 def test_a_notebook_for_the_old_gym_runs_without_its_magics_sleeps_and_plots(write):
     cells = [
         "!pip install gym\n%matplotlib inline\nimport gym, time\nfrom IPython.display import clear_output",
-        "%%time\nimport matplotlib.pyplot as plt\nfigure, (a, b) = plt.subplots(1, 2)\nenv = gym.make('Taxi-v2').env",
-        "env.seed(0)\nenv.reset()\nfor _ in range(env.nA):\n    s, r, done, info = env.step(0)\n    time.sleep(99)",
+        "%%time\nimport matplotlib.pyplot as plt\nfigure, (a, b) = plt.subplots(1, 2)",
+        "env = gym.make('Taxi-v2').env",
+        "env.seed(0)\nenv.reset()",
+        "for _ in range(env.nA):\n    s, r, done, info = env.step(0)\n    time.sleep(99)",
     ]
     notebook = {"cells": [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]}
     recording = record(Launch(write(json.dumps(notebook), "a.ipynb")), 100)
