@@ -164,6 +164,7 @@ class Form(QScrollArea):
         self._folded = QWidget()
         self._column.addWidget(self._folded)
         self._more = self._stack(self._folded)
+        self._add_plain(*GENERIC_SETTINGS, layout=self._more)
         self._add_plain(
             "steps", "env.max_steps", "agent.initial_value", "pass_mark", "title", layout=self._more
         )
