@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from agents.exploration import Policy
 from agents.value_agent import Rule, ValueAgent
-from agents.values.action_values import ActionValues
+from agents.values.action_values import ActionValues, ValueFunction
 from engine.arrays import Floats
 from engine.protocols import Agent
 from engine.settings import Section, fields_of
@@ -23,6 +23,7 @@ class AgentContext(NamedTuple):
     observation: Floats  # the environment's, live
     settings: Mapping[str, Any]  # the experiment's [agent] section
     scheduled: Mapping[str, int]  # where in `q.schedules.now` each setting is that can follow a schedule
+    make_function: Callable[[int], ValueFunction]  # another of the kind in `q`, for so many actions
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class Algorithm:
     # From its settings and the step limit: how many steps old a state can be when the rule still uses it.
     looks_back: Callable[[Mapping[str, Any], int], int] = lambda settings, max_steps: 1
     agent: Callable[[Any], Agent] = ValueAgent  # makes the loop's agent of what `build` gives
+
+    learns_policy: bool = (
+        False  # whether it draws from probabilities that it learns, and so needs no strategy
+    )
+    counts_updates: bool = True  # whether α can be 1/n
 
     @property
     def setting_names(self) -> tuple[str, ...]:

@@ -35,12 +35,14 @@ def _walk(saved: Saved, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _fields(part: Any) -> Iterator[Any]:
     yield part
-    for field in getattr(part, "_fields", ()):
+    for field in () if hasattr(part, "is_scratch") else getattr(part, "_fields", ()):
         yield from _fields(getattr(part, field))
 
 
 def saved_arrays(parts: Saved, scratch: Array) -> dict[str, Array]:
-    """By dotted name. An array that can change must be among them, or be the `scratch`."""
+    """By dotted name. An array that can change must be among them, or be the `scratch`, or lie in
+    a part that says `is_scratch`, since nothing in it outlasts a step.
+    """
     named = dict(_walk(parts))
     known = {id(scratch), *map(id, named.values())}
     for name, part in named.items():

@@ -1,6 +1,6 @@
 """Every kind of value function other than the table, in the order that menus list them."""
 
-from agents.values import fourier, tiles
+from agents.values import fourier, network, tiles
 from agents.values.approximator import Approximator
 
 TABLE = "table"
@@ -10,5 +10,6 @@ APPROXIMATORS: dict[str, Approximator] = {
         tiles.AGGREGATION,
         tiles.TILE_CODING,
         fourier.FOURIER,
+        network.NETWORK,
     )
 }

@@ -13,6 +13,9 @@ class Table(NamedTuple):
     def state_of(self, state: int) -> int:
         return state
 
+    def encode(self, row: int) -> None:
+        pass
+
     def estimate(self, state: int, action: int) -> float:
         return float(self.parameters[state, action])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -88,7 +88,11 @@ class Trainer:
         self.schedules = make_schedules(*(schedule_row(each.value) for each in experiment.parameters))
         self.cursor = make_cursor(max(spec.endings) + 1, spec.max_steps)
         # A built-in rule updates a cell for each step of the episode, or each planning step; others any cell.
-        most = max(spec.max_steps, limits.PLANNING_STEPS, spec.legal.size if experiment.agent.file else 0) + 1
+        # A policy and its critic have one each.
+        most = (
+            max(2 * spec.max_steps, limits.PLANNING_STEPS, spec.legal.size if experiment.agent.file else 0)
+            + 1
+        )
         self.record = make_record(len(spec.actions), spec.observed, most)
         algorithm = ALGORITHMS[experiment.agent.algorithm]
         if experiment.approximator != TABLE:
@@ -110,14 +114,18 @@ class Trainer:
         else:
             self.loop = LoopRunner(parts, engine, wait_for_compile)
 
-    def _function(self, experiment: Experiment, parameters: Floats | None) -> ValueFunction:
+    def _function(self, experiment: Experiment, parameters: Floats | None, actions: int) -> ValueFunction:
         agent, spec = experiment.agent, self.spec
         if self.observations is None:
-            values = np.full(spec.table_shape, agent.initial_value) if parameters is None else parameters
+            values = (
+                np.full((len(spec.legal), actions), agent.initial_value) if parameters is None else parameters
+            )
             return Table(np.array(values, np.float64, order="C"))
         approximator, settings = APPROXIMATORS[experiment.approximator], agent.model_dump()
         approximator.check_size(settings, len(spec.variables), len(spec.actions))
-        context = FunctionContext(input_space(spec), self.observations, settings, self.rngs.agent)
+        context = FunctionContext(
+            input_space(spec)._replace(actions=actions), self.observations, settings, self.rngs.agent
+        )
         function = approximator.build(context)
         if parameters is not None:
             if parameters.shape != function.parameters.shape:
@@ -127,14 +135,18 @@ class Trainer:
 
     def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
         agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
-        function, unroll = self._function(experiment, table), not isinstance(self.env, Foreign)
+        function, unroll = (
+            self._function(experiment, table, len(spec.actions)),
+            not isinstance(self.env, Foreign),
+        )
         q = make_action_values(function, spec.legal, self.schedules, self.record, unroll)
         if table is not None and agent.alpha == "1/n" and self.observations is None:
             # or a cell's first update would wipe its value out
             q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
         policy = make_policy(exploration.strategy, exploration.confidence, self.rngs.agent, self.record)
         scheduled = {parameter.name: row for row, parameter in enumerate(experiment.parameters)}
-        return AgentContext(q, policy, spec.max_steps, self.env.observation, agent.model_dump(), scheduled)
+        settings, another = agent.model_dump(), partial(self._function, experiment, None)
+        return AgentContext(q, policy, spec.max_steps, self.env.observation, settings, scheduled, another)
 
     def new_history(self, after: Ints | tuple[()] = ()) -> History:
         """With room for a sample after each of these numbers of episodes."""

@@ -1,0 +1,1 @@
+"""Methods that learn the probabilities of actions, and not their values."""
