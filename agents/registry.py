@@ -14,6 +14,9 @@ _MODULES = (
     "tabular.q_lambda",
     "tabular.monte_carlo",
     "tabular.dyna_q",
+    "deep.dqn",
+    "policy_gradient.reinforce",
+    "policy_gradient.actor_critic",
 )
 
 ALGORITHMS: dict[str, Algorithm] = {

@@ -18,6 +18,7 @@ from envs.spec import EnvConfig, EnvSpec
 from envs.textbook.bandit import Bandit
 from envs.textbook.maximisation_bias import MaximisationBias
 from envs.textbook.random_walk import RandomWalk
+from envs.textbook.short_corridor import ShortCorridor
 
 
 class RegisteredEnv(NamedTuple):
@@ -41,6 +42,7 @@ ENVIRONMENTS = {
     "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
     "tdlab/RandomWalk-v0": RegisteredEnv("Random walk", RandomWalk),
     "tdlab/MaximisationBias-v0": RegisteredEnv("Maximisation bias", MaximisationBias),
+    "tdlab/ShortCorridor-v0": RegisteredEnv("Short corridor", ShortCorridor),
     "tdlab/Bandit-v0": RegisteredEnv("Bandit", Bandit),
 }
 

@@ -17,6 +17,13 @@ SPECIALISED: dict[str, tuple[type[Section], tuple[str, ...]]] = {
     "exploration": (ExplorationSettings, ("temperature", "confidence")),
 }
 GENERIC_SETTINGS = "env.levels", "env.layout", "env.action_names", "env.state_names", "env.variable_names"
+AGENT_SWITCHES = {  # the switch without which a setting does nothing
+    "buffer_size": "replay",
+    "batch_size": "replay",
+    "target_every": "target_network",
+    "double": "target_network",
+    "critic_alpha": "baseline",
+}
 LEAST_FACTOR, MOST_AMOUNT = 0.75, 0.1  # between them, a rate could be meant for any shape
 
 
@@ -121,6 +128,8 @@ def check_approximator(experiment: Experiment) -> None:
             f"{algorithm.title} works with {fitting}, not with {experiment.approximator}.",
             "agent.approximator",
         )
+    if experiment.agent.alpha == "1/n" and not (experiment.agent.file or algorithm.counts_updates):
+        raise InputError(f'{algorithm.title} needs a number or a schedule, not "1/n".', "agent.alpha")
 
 
 def why_unread(experiment: Experiment, key: str) -> str:
@@ -128,6 +137,8 @@ def why_unread(experiment: Experiment, key: str) -> str:
     section, name, *inner = [*key.split("."), "", ""]
     if section == "agent":
         return _unread_by_agent(experiment.agent, name)
+    if section == "exploration" and experiment.learns_policy:
+        return f"{experiment.agent.algorithm} draws its actions from the probabilities that it learns"
     if section == "exploration":
         strategy = experiment.exploration.strategy
         reader = STRATEGY_SETTINGS.get(name, strategy)
@@ -152,6 +163,10 @@ def _unread_by_agent(agent: AgentSettings, name: str) -> str:
         return "it sets the constants of an agent's file, and there is none"
     if readers and agent.algorithm not in readers:
         return f"it belongs to {' and '.join(readers)}, and the algorithm is {agent.algorithm}"
+    if (switch := AGENT_SWITCHES.get(name)) and switch in ALGORITHMS[agent.algorithm].setting_names:
+        return "" if getattr(agent, switch) else f"it acts only with {switch} = true"
+    if name == "initial_probability" and agent.approximator != "table":
+        return f"it belongs to a table, and the approximator is {agent.approximator}"
     return (
         "it acts in planning, and planning_steps is 0"
         if name == "bonus" and not dict(agent)["planning_steps"]

@@ -292,6 +292,11 @@ class Experiment(Section):
         return TABLE if self.agent.file else self.agent.approximator
 
     @property
+    def learns_policy(self) -> bool:
+        """If so, [exploration] does nothing."""
+        return not self.agent.file and ALGORITHMS[self.agent.algorithm].learns_policy
+
+    @property
     def parameters(self) -> list[Parameter]:
         """In the order of the engine's `Schedules`."""
 
@@ -299,7 +304,8 @@ class Experiment(Section):
             return Parameter(section, name, LIVE_SYMBOLS[name], getattr(getattr(self, section), name))
 
         own = {} if self.agent.file else fields_of(ALGORITHMS[self.agent.algorithm].settings)
-        name, always = self.exploration.parameter, float(self.exploration.strategy == "random")
+        name = None if self.learns_policy else self.exploration.parameter
+        always = float(self.exploration.strategy == "random" and not self.learns_policy)
         return [
             parameter("agent", "alpha"),
             parameter("agent", "gamma"),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
+from agents.values.network import NETWORK
 from agents.values.registry import TABLE
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
@@ -99,7 +100,8 @@ class BatchRunner:
 
     def _set_up(self, seed: int) -> Trainer:
         trainer = self._trainer
-        if trainer is None or trainer.can_fail:
+        # A network's first weights are drawn from its seed.
+        if trainer is None or trainer.can_fail or self.experiment.approximator == NETWORK.name:
             experiment = self.plan.variant.on(seed)
             trainer = Trainer(experiment, make_rule=agent_maker(experiment, self.plan.variant.source))
             self._trainer, self._start = trainer, trainer.checkpoint(with_updates=False)
