@@ -247,7 +247,10 @@ class _Finder:
         if name.partition(".")[0] != "gym" or not importlib.util.find_spec("gymnasium"):
             return None
         removed = name in _REMOVED_MODULES
-        if not removed and not importlib.util.find_spec(f"gymnasium{name[3:]}"):
+        try:
+            if not removed and not importlib.util.find_spec(f"gymnasium{name[3:]}"):
+                return None
+        except ModuleNotFoundError:  # it is a name in a module, not a module in a package
             return None
         return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 

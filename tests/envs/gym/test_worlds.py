@@ -125,6 +125,22 @@ def test_a_file_trains_as_it_is(answer, inputs, name, reward, margin):
     assert found["greedy_reward"] == pytest.approx(reward, abs=margin)
 
 
+def test_an_old_environment_finds_what_gym_had(make_run, write):
+    head = """\
+import gym
+from gym import spaces
+from gym.envs.classic_control import rendering
+from gym.envs.toy_text.utils import categorical_sample
+from gym.utils import seeding
+
+class World(gym.Env):
+"""
+    init = "self.seed(); self.np_random, _ = seeding.np_random(1); self.np_random.randint(2)"
+    run = make_run(write(corridor(init, reward="-self.np_random.rand()"), head=head))
+    run.advance(steps=1)
+    assert -1 < run.trainer.last_step().reward < 0
+
+
 def test_a_registration_gives_its_limit_and_a_dict_its_names(describe, inputs):
     spec = describe(str(inputs / "worlds" / "dict_obs.py"))
     assert (spec.table_shape, spec.max_steps, spec.state_name(6)) == ((16, 2), 50, "flag 1, walker 2")
@@ -293,4 +309,4 @@ def test_a_missing_package_is_named_with_its_command(describe, write):
 def test_a_minigrid_room_needs_no_wrapper(answer, describe, tmp_path):
     assert describe("MiniGrid-DoorKey-5x5-v0").shape == (5, 5, 4, 8, 2, 2)
     (tmp_path / "room.toml").write_text('episodes = 150\nenv.id = "MiniGrid-Empty-5x5-v0"')
-    assert answer("train", tmp_path / "room.toml")["greedy_reward"] >= 1 - 0.9 * 6 / 100
+    assert answer("train", tmp_path / "room.toml")["greedy_reward"] > 1 - 0.9 * 7 / 100  # five steps at best

@@ -21,7 +21,8 @@ class _ClockThatNeverWaits:
 
 
 def stay_off_screen() -> None:
-    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+    for driver in "SDL_VIDEODRIVER", "SDL_AUDIODRIVER":
+        os.environ.setdefault(driver, "dummy")
 
 
 def never_wait() -> None:
