@@ -93,7 +93,7 @@ def _mark(paths: list[Path], rubric: "Rubric", csv: Path | None, as_json: bool) 
                 show(len(marking.marked))
         finally:
             marking.cancel()
-            marking.wait()
+            marking.wait(2.0)
     marked = marking.marked
     if csv:
         from experiments.files.backups import back_up, backup_note

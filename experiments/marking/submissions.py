@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from engine.errors import InputError
 from experiments.files.access import ZIP_FAULTS, opened
+from experiments.scripts.source import SUFFIXES
 
-SUFFIXES = ".py", ".ipynb"
 MOST_FILES = 2000  # to be marked
 ZIP_BYTES, ZIP_MEMBERS = 500_000_000, 50_000  # unpacked, of all zips together
 BESIDE_BYTES, BESIDE_FILES = 50_000_000, 1000  # that are copied along with a file

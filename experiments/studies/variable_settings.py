@@ -11,6 +11,8 @@ from engine.settings import Schedule, fields_of
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import SECTIONS, Draft, check, spec_of
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
+from experiments.user_agents.agent import read_source
+from experiments.user_agents.constants import constants_of
 
 SHARED = ("title", "seed", "pass_mark")  # by all variants, or without a part in training
 
@@ -47,4 +49,8 @@ def variable_settings(base: Draft) -> dict[str, VariableSetting]:
             if isinstance(value, dict) and "shape" in value:
                 for part in fields_of(Schedule):
                     found[f"{key}.{part}"] = VariableSetting(f"{field.title}: {part}", value.get(part))
+    with suppress(InputError):
+        source = read_source(check(base)) or ""
+        for name, value in (constants_of(source) | whole["agent"].get("options", {})).items():
+            found[f"agent.options.{name}"] = VariableSetting(name, value)
     return found | {f"env.bins.{name}": VariableSetting(f"Bins: {name}", cut) for name, cut in bins.items()}

@@ -29,7 +29,9 @@ from experiments.config.reading import (
 from experiments.files.access import read_text, read_toml
 from experiments.files.archive import SUFFIX, check_name, is_archive, kind_of
 from experiments.files.backups import Saved, backup_note, save_over
+from experiments.marking.submissions import is_class
 from experiments.scripts.kinds import kind_of as code_kind
+from experiments.scripts.source import SUFFIXES
 from experiments.storage.kept_work import Kept, Origin
 from gui.persistence.preferences import Preferences
 from gui.persistence.recovery import Recovery
@@ -86,6 +88,7 @@ def _is_unfinished(env: dict[str, Any]) -> bool:
 class Documents(QObject):
     agent_opened = pyqtSignal(object)  # its Path
     script_opened = pyqtSignal(object)
+    class_opened = pyqtSignal(list, bool)  # its Paths, and whether they are trusted
     map_resumed = pyqtSignal(dict)  # the [env] of a map that cannot be played yet
     graph_resumed = pyqtSignal(dict)  # the draft with a graph that was being edited
 
@@ -106,6 +109,9 @@ class Documents(QObject):
     def receive(self, data: QMimeData) -> None:
         """Later, since a dialog must not open while the drop is still going on."""
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        if len(code := [path for path in paths if is_class([path]) or path.suffix.lower() in SUFFIXES]) > 1:
+            QTimer.singleShot(0, partial(self.class_opened.emit, code, False))
+            return
         QTimer.singleShot(
             0, partial(self.open, paths[0]) if paths else partial(self.use_map, data.text(), pasted=True)
         )
@@ -122,11 +128,7 @@ class Documents(QObject):
         try:
             self._open(source, trust, settings, is_copy)
         except Untrusted as refusal:
-            text = (
-                f"{refusal.message.partition(' If you')[0]}\n\nSuch code can do whatever you can on "
-                "this computer. Run it only if you trust whoever wrote it."
-            )
-            if not self.ask.confirm("Run its code?", text, "Run the code"):
+            if not self.ask.trusts(refusal.message.partition(" If you")[0]):
                 return
             self._open(source, True, settings, is_copy)
         if Path(source).is_file() and not is_copy:
@@ -134,6 +136,10 @@ class Documents(QObject):
 
     def _open(self, source: str | Path, trust: bool, settings: Iterable[str], is_copy: bool) -> None:
         path, suffix = Path(source), Path(source).suffix.lower()
+        is_name = any(str(source) in shipped(kind) for kind in ("presets", "studies", "lessons"))
+        if is_class([path]) and not is_name:
+            self.class_opened.emit([path], trust)
+            return
         if is_archive(path):
             tab = COMPARE if kind_of(path) == "study" else WATCH
         elif suffix == ".toml" or (not suffix and not path.is_file()):

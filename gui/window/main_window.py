@@ -16,6 +16,7 @@ from gui.persistence.recovery import Recovery
 from gui.watch.tab import WatchTab
 from gui.window.agent_file import AgentFile
 from gui.window.appearance import Appearance
+from gui.window.class_files import ClassFiles
 from gui.window.controls import Controls, make_action
 from gui.window.documents import Documents
 from gui.window.editing import Editing
@@ -52,11 +53,12 @@ class MainWindow(QMainWindow):
         self.documents = Documents(tabs, self.ask, self.preferences, self.recovery)
         self.exporting, self.agent_file = Exporting(tabs, self.ask, self.documents), AgentFile(tabs, self.ask)
         self.env_file = EnvFile(tabs)
+        self.class_files = ClassFiles(self.ask)
         self.script_file = ScriptFile(tabs, self.ask, self.preferences)
         self.editing = Editing(tabs, self.recovery)
         self.appearance = Appearance(self, tabs, self.preferences, self.toolbar)
         parts = self.controls, self.documents, self.exporting, self.agent_file, self.editing, self.appearance
-        self.menus = Menus(self, tabs, self.script_file, *parts)
+        self.menus = Menus(self, tabs, self.script_file, self.class_files, *parts)
         make_action(self, "Escape", self.escape, ("Esc",))
         self.setAcceptDrops(True)
         self.setWindowTitle("tdlab")
@@ -75,6 +77,8 @@ class MainWindow(QMainWindow):
         self.tabs.save_asked.connect(self.menus.save.trigger)
         self.tabs.export_asked.connect(self.exporting.study)
         self.documents.agent_opened.connect(self.agent_file.use)
+        self.documents.class_opened.connect(self.class_files.mark)
+        self.class_files.watch_wanted.connect(lambda path: self.documents.open(path, True, is_copy=True))
         self.documents.script_opened.connect(self.script_file.use)
         self.documents.map_resumed.connect(self.editing.resume)
         self.documents.graph_resumed.connect(self.editing.resume_graph)
@@ -169,5 +173,6 @@ class MainWindow(QMainWindow):
         if left_open := self.tabs.watch.shutdown():
             self.preferences.set("left_open", str(left_open))
         self.tabs.shutdown_others()
+        self.class_files.shutdown()
         self.recovery.close()
         super().closeEvent(event)

@@ -13,6 +13,7 @@ from gui.scenes.drawing.palette import PALETTES
 from gui.widgets.theme import theme
 from gui.window.agent_file import AgentFile
 from gui.window.appearance import Appearance
+from gui.window.class_files import ClassFiles
 from gui.window.controls import Controls, make_action
 from gui.window.documents import Documents
 from gui.window.editing import Editing
@@ -43,6 +44,7 @@ class Menus:
         window: QMainWindow,
         tabs: Tabs,
         script_file: ScriptFile,
+        class_files: ClassFiles,
         controls: Controls,
         documents: Documents,
         exporting: Exporting,
@@ -52,7 +54,7 @@ class Menus:
     ) -> None:
         self.tabs, self.controls, self.documents, self.exporting = tabs, controls, documents, exporting
         self.agent_file, self.editing, self.appearance = agent_file, editing, appearance
-        self.script_file = script_file
+        self.script_file, self.class_files = script_file, class_files
         self.window, self.bar = window, QMenuBar(window)
         window.setMenuBar(self.bar)
         self._act = partial(make_action, window)
@@ -189,8 +191,19 @@ class Menus:
         self.checks[0].setShortcut(QKeySequence("Ctrl+K"))
         self.checks[0].setStatusTip("Check your own agent against Q-learning.")
         own = [act("&New Agent from a Template…", agent.create), act("&Use an Agent File…", agent.choose)]
+        marking = [
+            act("&Files or a Zip…", self.class_files.choose_files),
+            act("F&older…", self.class_files.choose_folder),
+        ]
         return self._menu(
-            "E&xperiment", [self.editor, None, *own, self._menu("&Check My Agent", self.checks)]
+            "E&xperiment",
+            [
+                self.editor,
+                None,
+                *own,
+                self._menu("&Check My Agent", self.checks),
+                self._menu("&Mark a Class", marking),
+            ],
         )
 
     def _check(self, algorithm: str) -> None:

@@ -21,6 +21,15 @@ class Questions:
             self.preferences.set("folder", str(Path(name).parent))
         return Path(name) if name else None
 
+    def files_to_open(self, title: str, kinds: str) -> list[Path]:
+        return list(
+            map(Path, QFileDialog.getOpenFileNames(self.window, title, str(self._folder()), kinds)[0])
+        )
+
+    def folder_to_open(self, title: str) -> Path | None:
+        name = QFileDialog.getExistingDirectory(self.window, title, str(self._folder()))
+        return Path(name) if name else None
+
     def file_to_write(self, title: str, stem: str, kinds: dict[str, str]) -> Path | None:
         """`kinds` names each extension. A name typed without one gets the chosen kind's."""
         filters = {f"{label} (*{suffix})": suffix for suffix, label in kinds.items()}
@@ -35,6 +44,12 @@ class Questions:
         path = path.with_name(path.name + filters.get(chosen, proposal.suffix))
         allowed = not path.exists() or self.confirm("Replace it?", f"{path.name} already exists.", "Replace")
         return path if allowed else None
+
+    def trusts(self, what_would_run: str) -> bool:
+        warning = (
+            "Such code can do whatever you can on this computer. Run it only if you trust whoever wrote it."
+        )
+        return self.confirm("Run its code?", f"{what_would_run}\n\n{warning}", "Run the code")
 
     def confirm(self, title: str, text: str, yes: str) -> bool:
         box = QMessageBox(

@@ -134,7 +134,8 @@ UNUSUAL = {
     "softmax": "p = np.exp(q[n])\nq[s, a] += alpha * (r + gamma * (not ended) * p @ q[n] / p.sum() - old)",
     "costs": "q[s, a] += alpha * (r + gamma * (not ended) * q[n].min() - old)",
     "goal set outright": "q[s, a] = 0 if ended else right",
-    "frozen copy": "q[s, a] += alpha * (r + gamma * (not ended) * other[n].max() - old)\nif over: other[:] = q",
+    "frozen copy": "q[s, a] += alpha * (r + gamma * (not ended) * other[n].max() - old)\n"
+    "if over: other[:] = q",
 }
 
 

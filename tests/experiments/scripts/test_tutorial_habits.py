@@ -19,7 +19,7 @@ while True:
 """
 OPENINGS = {
     "renders before reset": "import gym\nenv = gym.make('Taxi-v2').env\nenv.render()",
-    "insists on an old gym": "import gym\nassert int(gym.__version__.split('.')[1]) < 19\nenv = gym.make('FrozenLake-v0')",
+    "insists on an old gym": "import gym\nassert gym.__version__ < '0.19'\nenv = gym.make('Taxi-v3')",
     "calls the class": "from gym.envs.toy_text import FrozenLakeEnv\nenv = FrozenLakeEnv(is_slippery=False)",
     "draws with a turtle": "import gym, turtle\nturtle.Turtle().forward(5)\nenv = gym.make('FrozenLake-v0')",
 }

@@ -75,5 +75,5 @@ def test_a_study_varies_an_option(tdlab, tmp_path):
     settings = [word for setting in world for word in ("--set", setting)]
     sweep = "--vary", "agent.options.GO=0,2", "--seeds", "1", "--workers", "1", "--json"
     status, out, _ = tdlab("compare", "frozen-lake", *settings, *sweep)
-    scores = {variant["name"]: variant["greedy_reward"]["mean"] for variant in json.loads(out)["variants"]}
+    scores = {variant["name"]: variant["greedy_reward"] for variant in json.loads(out)["variants"]}
     assert (status, scores) == (0, {"GO = 0": 0, "GO = 2": 1})  # only a move right reaches the goal
