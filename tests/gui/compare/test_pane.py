@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from engine.tasks.job import Job
 from experiments.studies.workers import LocalWorkers
 from gui.compare import pane as pane_module
 from gui.compare.pane import Pane
@@ -27,12 +28,11 @@ def test_an_idle_worker_has_ended_when_the_pane_is_left(pane, qtbot, monkeypatch
 
 
 def test_a_pane_can_be_left_while_its_worker_waits_for_the_compiler(pane, qtbot, monkeypatch):
-    waiting, compiled, woken = threading.Event(), threading.Event(), []
-    monkeypatch.setattr(
-        pane_module, "replay_episode", lambda *given: (waiting.set(), woken.append(compiled.wait(30)))
-    )
+    waiting, compiled = threading.Event(), threading.Event()
+    compiling = Job(lambda _: compiled.wait(30), "compile")
+    monkeypatch.setattr(pane_module, "replay_episode", lambda *given: (waiting.set(), compiling.result()))
     assert not pane.is_ready() and waiting.wait(30)
     pane.leave()
+    assert not compiling.done
     compiled.set()
     qtbot.waitUntil(lambda: not any(thread.name.startswith("study") for thread in threading.enumerate()))
-    assert woken == [True]

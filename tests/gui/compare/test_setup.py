@@ -5,6 +5,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSpinBox, QTableView
 
 from engine.errors import InputError
+from engine.tasks.job import Job
 from experiments.config.reading import Untrusted, shipped
 from experiments.studies import runner
 from experiments.studies.reading import load_study
@@ -149,13 +150,14 @@ def test_every_control_has_a_name_and_a_tooltip_and_is_reached_by_tab(tab, run, 
 
 def test_run_can_be_pressed_again_while_the_last_study_waits_for_the_compiler(tab, monkeypatch):
     waiting, compiled, make_plans = threading.Event(), threading.Event(), runner.make_plans
+    compiling = Job(lambda _: compiled.wait(30), "compile")
     monkeypatch.setattr(
-        runner, "make_plans", lambda *given: (waiting.set(), compiled.wait(), make_plans(*given))[2]
+        runner, "make_plans", lambda *given: (waiting.set(), compiling.result(), make_plans(*given))[2]
     )
     tab.start()
     waiting.wait()
     tab.start()
-    assert tab.is_running and not tab.has_results
+    assert tab.is_running and not tab.has_results and not compiling.done
     compiled.set()
     tab.shutdown()
     assert not any(thread.name == "study" for thread in threading.enumerate())
