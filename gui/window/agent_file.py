@@ -57,7 +57,7 @@ class AgentFile(QObject):
     @reporting
     def use(self, path: Path) -> None:
         draft = self.watch.form.draft
-        draft = draft if path.absolute() == self._path else without(draft, "agent.options")
+        draft = draft if path.absolute() == self._file.path else without(draft, "agent.options")
         self.tabs.watch_draft(override(draft, "agent.file", str(path.absolute())))
 
     def _follow(self) -> None:
