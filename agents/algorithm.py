@@ -41,6 +41,8 @@ class Algorithm:
     approximators: tuple[str, ...] = ("table",)  # the kinds of value function that it works with
     # From its settings and the step limit: how many steps old a state can be when the rule still uses it.
     looks_back: Callable[[Mapping[str, Any], int], int] = lambda settings, max_steps: 1
+    predicts: bool = False  # a given policy's state values: see `agents.prediction`
+    off_policy_returns: bool = False  # whether it averages returns by importance, and so needs no α
     agent: Callable[[Any], Agent] = ValueAgent  # makes the loop's agent of what `build` gives
 
     learns_policy: bool = (

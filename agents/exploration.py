@@ -17,7 +17,8 @@ from engine.schedules import EXPLORATION
 EPSILON_GREEDY, SOFTMAX, UCB = range(3)
 # Acting at random is ε-greedy with ε held at 1.
 STRATEGIES = {"epsilon-greedy": EPSILON_GREEDY, "random": EPSILON_GREEDY, "softmax": SOFTMAX, "ucb": UCB}
-NONE = -1
+STRATEGIES["exploring-starts"] = EPSILON_GREEDY  # with ε held at 0, after a first action at random
+NONE, ANY = -1, -2
 
 
 @compilable
@@ -27,24 +28,45 @@ class Policy(NamedTuple):
     rng: Rng
     promised: Ints  # the action committed to, or NONE
     record: Record
+    opening: int  # what is promised at an episode's start: NONE, or ANY action at random
 
     def saved(self) -> Saved:
         return {"rng": self.rng, "promised": self.promised}
 
     def is_valid(self, bounds: Bounds) -> bool:
-        return int(self.promised[0]) in (NONE, *np.flatnonzero(bounds.legal[bounds.state]))
+        return int(self.promised[0]) in (NONE, self.opening, *np.flatnonzero(bounds.legal[bounds.state]))
 
     def select(self, q: ActionValues, state: int) -> int:
         action = int(self.promised[0])
         committed = action != NONE
         if committed:
             self.release()
+            if action == ANY:
+                action, committed = self.start_at_random(q, state), False
         else:
             action = self.choose(q, state)
         if self.record.is_on():
             self.record.facts[0]["committed"] = committed
             copy_into(self.record.choice[TAKEN], self.record.choice[LATEST])
         return action
+
+    def start_at_random(self, q: ActionValues, state: int) -> int:
+        choice = self.record.choice[LATEST]
+        choice[WHY] = why.STARTED
+        for action in range(q.actions()):
+            choice[PROBABILITIES + action] = q.allows(state, action) / q.legal_count(state)
+        return q.random_action(state, self.rng.random())
+
+    def importance(self, q: ActionValues, state: int, action: int) -> float:
+        """One over the probability of the action just taken. One that was not left to chance had 1."""
+        if self.strategy == UCB:
+            return 1.0
+        self.weigh(q, state)
+        probability = float(self.record.choice[LATEST, PROBABILITIES + action])
+        return 1.0 / probability if probability > 0 else 1.0
+
+    def end_episode(self) -> None:
+        self.promised[0] = self.opening
 
     def commit(self, q: ActionValues, state: int) -> int:
         """Choose the next action now, and promise to take it."""
@@ -59,7 +81,7 @@ class Policy(NamedTuple):
     def force(self, action: int) -> None:
         choice = self.record.choice[LATEST]
         choice[:] = 0.0
-        choice[WHY] = why.DRIVEN if self.promised[0] in (NONE, action) else why.OVERRIDDEN
+        choice[WHY] = why.DRIVEN if self.promised[0] in (NONE, ANY, action) else why.OVERRIDDEN
         choice[PROBABILITIES + action] = 1.0
         self.promised[0] = action
 
@@ -126,4 +148,7 @@ class Policy(NamedTuple):
 
 
 def make_policy(strategy: str, confidence: float, rng: Rng, record: Record) -> Policy:
-    return Policy(STRATEGIES[strategy], float(confidence), rng, np.full(1, NONE, np.int64), record)
+    opening = ANY if strategy == "exploring-starts" else NONE
+    return Policy(
+        STRATEGIES[strategy], float(confidence), rng, np.full(1, opening, np.int64), record, opening
+    )

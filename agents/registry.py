@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from agents.algorithm import Algorithm
+from agents.prediction.algorithms import PREDICTORS
 
 _MODULES = (
     "tabular.q_learning",
@@ -13,6 +14,7 @@ _MODULES = (
     "tabular.sarsa_lambda",
     "tabular.q_lambda",
     "tabular.monte_carlo",
+    "tabular.off_policy_monte_carlo",
     "tabular.dyna_q",
     "deep.dqn",
     "policy_gradient.reinforce",
@@ -21,5 +23,5 @@ _MODULES = (
 
 ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
-    for algorithm in (import_module(f"agents.{name}").ALGORITHM for name in _MODULES)
+    for algorithm in (*(import_module(f"agents.{name}").ALGORITHM for name in _MODULES), *PREDICTORS)
 }

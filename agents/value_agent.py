@@ -38,7 +38,7 @@ class ValueAgent(NamedTuple):
         self.rule.q.function.encode(row)  # type: ignore[attr-defined]
 
     def end_episode(self) -> None:
-        self.rule.policy.release()
+        self.rule.policy.end_episode()
 
     def copy_to(self, history: Any, sample: int) -> None:
         history.keep(sample, self.rule.q.function.parameters, self.rule.q.visits)

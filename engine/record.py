@@ -10,7 +10,7 @@ from engine.protocols import Transition
 from engine.saved_state import Bounds, Saved
 
 # Why an action was taken.
-EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE = range(8)
+EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE, FOLLOWED, STARTED = range(10)
 # What an update came from.
 DIRECT, TRACE, PLANNED, AVERAGED, REPLAYED, REINFORCED = range(6)
 
@@ -55,7 +55,7 @@ class Record(NamedTuple):
     def is_valid(self, bounds: Bounds) -> bool:
         facts = self.facts[0]
         cells = [facts["state"], facts["action"]], [facts["next_state"], max(0, facts["next_action"])]
-        return bounds.hold_cells(np.array(cells)) and within(self.choice[:, WHY], 0, OWN_RULE)
+        return bounds.hold_cells(np.array(cells)) and within(self.choice[:, WHY], 0, STARTED)
 
     def is_on(self) -> bool:
         return bool(self.flags[ON] != 0)

@@ -54,14 +54,16 @@ class EnvSpec:
     scene: ClassVar[str] = "frame"
     letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
     takes_model: ClassVar[bool] = False  # whether it takes env.model and env.start
+    takes_start: ClassVar[bool] = False  # whether it takes env.start alone
     binned: bool = False  # whether it takes [env.bins]
-    in_gymnasium: ClassVar[bool] = True
+    in_gymnasium: bool = True
     optional_mask: bool = False  # whether `env.mask` can take actions away
     episode_word: ClassVar[str] = "episode"
 
     actions: tuple[str, ...]
     variables: tuple[Variable, ...]  # a state's number counts through these, the last fastest
     state_names: tuple[str, ...] = ()  # where the user gave them
+    policies: Mapping[str, str] = {}  # the name and title of each that `policy_named` knows
     true_endings: tuple[str, ...] = ("Ended",)  # numbered from FIRST_ENDING
     keys: Mapping[str, int] = {}  # the action of each arrow key: left, right, up, down
     default_limit: int = OUR_LIMIT
@@ -150,6 +152,16 @@ class EnvSpec:
     def own_env(self, rng: Rng) -> Env | None:
         """The compilable form, or None if only Gymnasium can run it with these options."""
         return make_table_env(self.model, rng) if self.model else None
+
+    def own_env_from(self, rng: Rng, starts: Array) -> Env | None:
+        """The same, beginning in any of the marked states. None if it cannot be put into a state."""
+        if self.model is None or not self.is_table:
+            return None
+        return make_table_env(self.model._replace(start=starts / starts.sum()), rng)
+
+    def policy_named(self, name: str) -> Floats:
+        """Each action's probability in each state."""
+        raise KeyError(name)
 
     def make_gymnasium(self, **extra: Any) -> Any:
         return make_gymnasium(self.config.id, {**self.config.options, **extra})

@@ -25,6 +25,9 @@ class Performance(NamedTuple):
     timed_out: float  # the probability of it
     steps: float
     discounted: float  # the return; NaN where it is not known
+    error: float | None = (
+        None  # of predicted state values: the root mean square, where the exact ones are known
+    )
 
 
 @compilable

@@ -107,6 +107,13 @@ class ActionValues(NamedTuple):
                 choice, skip = action if tied & (skip == 0) else choice, skip - tied
         return choice
 
+    def greedy_share(self, state: int, action: int) -> float:
+        """The probability that the greedy policy takes this action."""
+        best, ties = self.best_value(state), 0
+        for other in range(self.actions()):
+            ties += self.value(state, other) == best
+        return 1.0 / ties if self.value(state, action) == best else 0.0
+
     def step_size(self, state: int, action: int) -> float:
         alpha = float(self.schedules.now[ALPHA])
         return 1.0 / max(1, int(self.updated[self.state_of(state), action])) if alpha == ONE_OVER_N else alpha
@@ -115,7 +122,10 @@ class ActionValues(NamedTuple):
         """Q ← Q + α · (target − Q). `future` is the value that the target was built on, for the record."""
         if self.schedules.now[ALPHA] == ONE_OVER_N:
             self.updated[self.state_of(state), action] += 1
-        alpha, old = self.step_size(state, action), self.function.estimate(state, action)
+        self.move_at_rate(state, action, self.step_size(state, action), target, future)
+
+    def move_at_rate(self, state: int, action: int, alpha: float, target: float, future: float) -> None:
+        old = self.function.estimate(state, action)
         self.function.adjust(state, action, alpha * (target - old))
         if self.record.is_on():
             new = self.function.estimate(state, action)
@@ -140,6 +150,11 @@ class ActionValues(NamedTuple):
         if self.record.is_on():
             self.record.add_update(state, action, self.layer, old, new)
             self.record.last_update()["kind"] = AVERAGED
+
+    def note_weight(self, weight: float) -> None:
+        """Tell the record the importance weight of the last update."""
+        if self.record.is_on():
+            self.record.last_update()["trace"] = weight
 
     def note_target(self, kind: int, reward: float, discount: float, source: int) -> None:
         """Tell the record that the last target was reward + discount · future, other than the step's own."""

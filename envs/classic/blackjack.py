@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.arrays import Array, Floats, within
+from engine.arrays import Array, Floats, Ints, constant, within
 from engine.compilable import compilable
+from engine.errors import InputError
 from engine.protocols import GOING_ON
 from engine.rng import Rng
 from engine.step import Step
@@ -14,6 +15,7 @@ from envs.classic.blackjack_rules import (
     HIT,
     LOST,
     STANDS_ON,
+    STATES,
     best_sum,
     exact_model,
     result_of,
@@ -36,9 +38,13 @@ class BlackjackEnv(NamedTuple):
     rng: Rng
     sab: bool
     natural: bool
+    starts: Ints  # the states to begin in, if not as the cards fall
 
     def deal(self, hand: int) -> None:
-        card, seen = self.rng.below(13) + 1, self.observation
+        self.give_card(hand, self.rng.below(13) + 1)
+
+    def give_card(self, hand: int, card: int) -> None:
+        seen = self.observation
         seen[hand + CARDS + int(seen[hand + HELD])] = card
         seen[hand + HELD] += 1
         seen[hand + SUM] += min(card, 10)
@@ -54,7 +60,23 @@ class BlackjackEnv(NamedTuple):
         seen = self.observation
         return state_of(int(seen[PLAYER + SUM]), seen[PLAYER + ACE] > 0, min(int(seen[DEALER + CARDS]), 10))
 
+    def stack_deck(self, state: int) -> int:
+        """Begin with cards that make this state. A 21 gets three, since a dealt one scores differently."""
+        points, shown, soft = state // 22, state // 2 % 11, state % 2
+        for hand in (DEALER, PLAYER):
+            self.observation[hand + HELD] = self.observation[hand + SUM] = self.observation[hand + ACE] = 0.0
+        self.give_card(DEALER, shown)
+        self.deal(DEALER)
+        if soft:
+            self.give_card(PLAYER, 1)
+        cards = 2 + int(points == 21) - soft
+        for card in range(cards):
+            self.give_card(PLAYER, (points - 11 * soft + card) // cards)
+        return self.seen_state()
+
     def reset(self) -> int:
+        if len(self.starts):
+            return self.stack_deck(int(self.starts[int(self.rng.random() * len(self.starts))]))
         for hand in (DEALER, PLAYER):
             self.observation[hand + HELD] = self.observation[hand + SUM] = self.observation[hand + ACE] = 0.0
             self.deal(hand)
@@ -107,14 +129,36 @@ class Blackjack(EnvSpec):
     true_endings = ("Won", "Drawn", "Lost")
     default_limit = 100
     observed = 2 * HAND
+    takes_start = True
+    policies = {"stick-from-20": "Stick from 20", "stick-from-17": "Stick from 17"}  # noqa: RUF012
 
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
         self.keys = {"left": 0, "down": 0, "right": 1, "up": 1}
         self.model = exact_model(self.options.sab, self.options.natural)
+        self._starts = np.zeros(len(self.model.start), np.bool_)
+        if config.start is not None:
+            self._starts[self._state_named(str(config.start))] = True
+            self.model, self.in_gymnasium = self.model._replace(start=constant(1.0 * self._starts)), False
+
+    def _state_named(self, name: str) -> int:
+        for state in range(STATES):
+            points, dealer, ace = np.unravel_index(state, self.shape)
+            if self.state_name(state) == name and dealer and (12 if ace else 4) <= points <= 21:
+                return state
+        examples = '"soft 13 against 2" or "hard 16 against an ace"'
+        raise InputError(f"must be a hand that can be held, such as {examples}.", "env.start")
 
     def own_env(self, rng: Rng) -> BlackjackEnv:
-        return BlackjackEnv(np.zeros(self.observed), rng, self.options.sab, self.options.natural)
+        return self.own_env_from(rng, self._starts)
+
+    def own_env_from(self, rng: Rng, starts: Array) -> BlackjackEnv:
+        states = constant(np.flatnonzero(starts[:STATES]).astype(np.int64))
+        return BlackjackEnv(np.zeros(self.observed), rng, self.options.sab, self.options.natural, states)
+
+    def policy_named(self, name: str) -> Floats:
+        points = np.unravel_index(np.arange(STATES), self.shape)[0]
+        return np.eye(2)[np.where(points < int(name[-2:]), HIT, 1 - HIT)]
 
     def is_possible(self, observation: Floats, episode_step: int) -> bool:
         hands = observation.reshape(2, -1) if episode_step else ()

@@ -41,6 +41,7 @@ class BranchCurves:
     greedy: Floats
     greedy_steps: Floats
     greedy_return: Floats  # discounted
+    error: Floats  # of predicted values
     changes: tuple[tuple[int, str], ...]  # the episode and text of each live change
     fork: int  # the episode in which it left its parent
 
@@ -117,7 +118,7 @@ class CurveKeeper:
         width = max(5, len(ends) // MEAN_SHARE)
         behind = np.maximum(np.arange(1, len(ends)) - width, 0)
         taken = np.append(0, branch.log.end_step[ends[1:] - 1])  # by the end of each bucket
-        greedy = np.array(branch.scores).reshape(-1, len(Performance._fields))
+        greedy = np.array(branch.scores, np.float64).reshape(-1, len(Performance._fields))
         changes = [event for event in branch.events if event.kind != "action"]
         return BranchCurves(
             name=branch.name,
@@ -133,6 +134,7 @@ class CurveKeeper:
             greedy=greedy[:, 0],
             greedy_steps=greedy[:, 2],
             greedy_return=greedy[:, 3],
+            error=greedy[:, 4],
             changes=tuple((branch.episodes_at(e.steps) + 1, self.run.name_of(e)) for e in changes),
             fork=branch.episodes_at(branch.fork),
         )

@@ -162,9 +162,19 @@ def diagnose(
     return _of_learning(run, evaluator, performance, progress) + [Finding("drift", drift)] * bool(run.drifts)
 
 
+def _of_prediction(run: Run, evaluator: Evaluator, progress: ProgressCallback) -> list[Finding]:
+    if (exact := evaluator.solution(run.gamma, progress)) and not exact.settled:
+        text = "In some states this policy goes on for ever, so they have no exact value. Lower γ."
+        return [Finding("unsettled", text)]
+    diverging = run.episodes and not run.experiment.averages_returns and _diverging(run)
+    return [diverging] if diverging else []
+
+
 def _of_learning(
     run: Run, evaluator: Evaluator, performance: Performance, progress: ProgressCallback
 ) -> list[Finding]:
+    if run.experiment.predicts:
+        return _of_prediction(run, evaluator, progress)
     if hopeless := out_of_reach(evaluator, progress):
         return [hopeless]
     if run.episodes and (diverging := _diverging(run)):

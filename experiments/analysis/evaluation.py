@@ -10,6 +10,7 @@ from agents.greedy import Greedy, make_greedy
 from agents.planning import optimum
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
+from agents.planning.policy_values import policy_values, states_met
 from agents.values.registry import TABLE
 from engine.arrays import Array, Floats, Ints
 from engine.log import History, make_log
@@ -21,6 +22,7 @@ from experiments.analysis.objective import Objective, find_objective
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment, ExplorationSettings
 from experiments.runs.branch import Branch
+from experiments.runs.given_policy import given_policy
 from experiments.runs.trainer import Engine, Trainer
 
 # Why greedy episodes are played. Each purpose has random streams of its own.
@@ -60,11 +62,31 @@ class Evaluator:
         self._solutions: dict[float, Solution] = {}
         self._objectives: dict[float, Objective] = {}
         self._best: dict[str, float] = {}
+        self._of_given: dict[float, Performance] = {}
         self._exact_evaluator: ExactEvaluator | None = None
 
     @cached_property
     def _player(self) -> Trainer:
         return self.greedy_trainer()
+
+    @cached_property
+    def given(self) -> Floats:
+        """In prediction, the policy. It stands in for the greedy one throughout."""
+        return given_policy(self.experiment, self.spec)
+
+    @cached_property
+    def _met(self) -> Ints:
+        assert self.spec.model is not None
+        return states_met(self.spec.model, self.given)
+
+    def _predicted(self, parameters: Floats, gamma: float, progress: ProgressCallback) -> Performance:
+        if gamma not in self._of_given:
+            self._of_given[gamma] = self._exact(self.given, gamma, progress, False)
+        exact = self.solution(gamma, progress)
+        assert exact is not None
+        with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
+            error = np.sqrt(np.mean((self.tabulate(parameters)[:, 0] - exact.values)[self._met] ** 2))
+        return self._of_given[gamma]._replace(error=float(error) if exact.settled else None)
 
     def greedy_trainer(self, q: Floats | None = None) -> Trainer:
         """A trainer that plays greedily and learns nothing."""
@@ -123,6 +145,8 @@ class Evaluator:
         gamma: float | None = None,
     ) -> Performance:
         """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+        if self.spec.model is not None and self.experiment.predicts:
+            return self._predicted(q, self.experiment.agent.gamma if gamma is None else gamma, progress)
         if self.spec.model is not None and (sample is None or has_exact_curve(self.spec)):
             discount = self.experiment.agent.gamma if gamma is None else gamma
             return self.performance_of_table(self.tabulate(q), discount, progress)
@@ -137,6 +161,8 @@ class Evaluator:
     ) -> Objective:
         """At the experiment's own γ, unless another is given."""
         discount, model = self.experiment.agent.gamma if gamma is None else gamma, self.spec.model
+        if self.experiment.predicts:
+            return Objective(predicts=True)
         if model is None:
             return Objective(
                 "steps" if self.spec.reward_is_flat else "reward", longer_is_better=self.spec.balances
@@ -186,5 +212,8 @@ class Evaluator:
 
     def solution(self, gamma: float, progress: ProgressCallback = ignore_progress) -> Solution | None:
         if self.spec.model is not None and gamma not in self._solutions:
-            self._solutions = {gamma: optimum.solve(self.spec.model, gamma, progress)}
+            if self.experiment.predicts:
+                self._solutions = {gamma: policy_values(self.spec.model, self.given, gamma, progress)}
+            else:
+                self._solutions = {gamma: optimum.solve(self.spec.model, gamma, progress)}
         return self._solutions.get(gamma)

@@ -36,6 +36,11 @@ class Objective:
     )
     random: Performance | None = None  # of an untrained table
     longer_is_better: bool = False  # as when balancing a pole
+    predicts: bool = False  # then the policy is given, and what counts is the error of its values
+
+    @property
+    def subject(self) -> str:
+        return "Given policy" if self.predicts else "Greedy policy"
 
     def lead(self, measure: Measure) -> float:
         """Of the optimal policy over random play."""
@@ -64,7 +69,14 @@ class Objective:
         return performance.steps <= mark if measure == "steps" else _gain(performance, measure) >= mark
 
     def describe(self, performance: Performance, best_reward: float | None) -> str:
-        """A policy's score beside the best, to follow the words "Greedy policy"."""
+        """A policy's score beside the best, to follow the `subject`."""
+        if self.predicts:
+            off = (
+                ""
+                if performance.error is None
+                else f"; its values have an RMS error of {number(performance.error)}"
+            )
+            return f"earns {number(performance.reward)}{off}"
         measure = self.deciding(performance)
         if measure == "steps" and self.optimal is not None:
             return f"takes {number(performance.steps)} steps, the optimal one {number(self.optimal.steps)}"

@@ -26,6 +26,7 @@ class Summary:
     greedy: str  # its score by that measure, in words
     outcomes: dict[str, int]
     diagnosis: list[Finding]
+    value_error: float | None  # of a prediction
 
 
 def final_episodes(episodes: int) -> slice:
@@ -69,6 +70,7 @@ def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
         objective.describe(performance, None) + (stored[1] if stored else "") if run.can_be_scored else "",
         outcomes(run),
         [] if stored else diagnose(run, evaluator, performance, progress),
+        performance.error,
     )
 
 
@@ -85,6 +87,8 @@ def summary_rows(run: Run, summary: Summary, timing: str = "") -> list[tuple[str
         rows += [("Training reward", means)]
     if not run.can_be_scored:
         return rows
+    if run.experiment.predicts:
+        return [*rows, ("Given policy", f"{summary.greedy} ({exact})")]
     if any(finding.kind == "unchanged" for finding in summary.diagnosis):
         return [*rows, ("Greedy policy", "none: q never changed")]
     rows += [("Greedy policy", f"{summary.greedy} ({exact})")]

@@ -95,6 +95,9 @@ def _by_episodes(spec: EnvSpec, objective: Objective, played: Rollouts) -> _Ruli
 def _rule(
     evaluator: Evaluator, played: Rollouts, performance: Performance, gamma: float, progress: ProgressCallback
 ) -> _Ruling:
+    if evaluator.experiment.predicts:
+        told = evaluator.objective().describe(performance, None)
+        return _Ruling(None, None, f"This run predicts, and learns no policy. The given one {told}.")
     if (mark := evaluator.experiment.pass_mark) is not None:
         return _Ruling(
             performance.reward >= mark,
@@ -130,7 +133,7 @@ def _setting(spec: EnvSpec, gamma: float) -> str:
     return f"Judged on {', '.join([short_id(config.id), *own_map, *spelled, limit])}, γ = {gamma:g}."
 
 
-def _tally(spec: EnvSpec, played: Rollouts) -> str:
+def _tally(spec: EnvSpec, played: Rollouts, predicts: bool) -> str:
     if spec.balances:
         lasted = np.sum(played.endings == TIMED_OUT)
         return (
@@ -139,7 +142,7 @@ def _tally(spec: EnvSpec, played: Rollouts) -> str:
         )
     counts = {name: int(np.sum(played.endings == ending)) for ending, name in spec.endings.items()}
     tally = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
-    episodes = plural(len(played.rewards), "greedy episode")
+    episodes = plural(len(played.rewards), "episode" if predicts else "greedy episode")
     return f"{episodes}: mean reward {number(played.rewards.mean())}. {tally}."
 
 
@@ -148,7 +151,7 @@ def _with_mask(
 ) -> list[str]:
     """A table that was trained with the mask has never learned to avoid the other actions."""
     experiment = evaluator.experiment
-    if not evaluator.spec.optional_mask or not evaluator.spec.legal.all():
+    if experiment.predicts or not evaluator.spec.optional_mask or not evaluator.spec.legal.all():
         return []
     masked = experiment.model_copy(update={"env": experiment.env.model_copy(update={"mask": True})})
     reward = Evaluator(masked).performance(q, progress=progress).reward
@@ -170,7 +173,7 @@ def give_verdict(
     )
     spec = evaluator.spec
     remarks = *spec.test_remarks(played.extremes), *_with_mask(evaluator, q, performance, progress)
-    details = _tally(spec, played), *remarks, _setting(spec, gamma)
+    details = _tally(spec, played, evaluator.experiment.predicts), *remarks, _setting(spec, gamma)
     scores = float(played.rewards.mean()), performance.reward, performance.steps
     ruling = _rule(evaluator, played, performance, gamma, progress)._asdict()
     return Verdict(episodes, *scores, **ruling, extremes=played.extremes, details=details)

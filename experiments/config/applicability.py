@@ -135,6 +135,10 @@ def check_approximator(experiment: Experiment) -> None:
 def why_unread(experiment: Experiment, key: str) -> str:
     """Why this dotted setting makes no difference to the experiment; empty if it does."""
     section, name, *inner = [*key.split("."), "", ""]
+    if section == "exploration" and experiment.predicts:
+        return "prediction does not choose how to act"
+    if (section, name) == ("agent", "alpha") and experiment.averages_returns:
+        return "this algorithm averages its returns"
     if section == "agent":
         return _unread_by_agent(experiment.agent, name)
     if section == "exploration" and experiment.learns_policy:

@@ -93,12 +93,19 @@ def allow_imports_from(folder: Path) -> None:
         _stand_ins.clear()
 
 
+def names_file(policy: Any) -> bool:
+    """Rather than being a policy's name, such as random, or the policy itself."""
+    return isinstance(policy, str) and not re.fullmatch(r"[\w-]+", policy)
+
+
 def anchor(draft: Draft, folder: Path) -> Draft:
     """With the files that it names made independent of the working folder."""
     for section, key in ("env", "map"), ("env", "model"), ("agent", "file"):
         name = draft[section].get(key) if isinstance(draft.get(section), dict) else None
         if isinstance(name, str) and "\n" not in name:
             draft = override(draft, f"{section}.{key}", str(folder.absolute() / name))
+    if isinstance(draft.get("agent"), dict) and names_file(policy := draft["agent"].get("policy")):
+        draft = override(draft, "agent.policy", str(folder.absolute() / str(policy)))
     env_id = draft["env"].get("id") if isinstance(draft.get("env"), dict) else None
     if isinstance(env_id, str) and (file := file_in(env_id)):
         draft = draft | {"env": draft["env"] | {"id": with_file(env_id, folder.absolute() / file[0])}}
@@ -230,7 +237,7 @@ def _env_settings(draft: Draft) -> EnvSettings:
     if kind.options_model:
         validate(kind.options_model, env.options, "env.options")
         env = with_switches(env, is_spelled_out(draft))
-    for key in () if kind.takes_model else ("model", "start"):
+    for key in () if kind.takes_model else ("model",) if kind.takes_start else ("model", "start"):
         if getattr(env, key) is not None:
             raise InputError(f"{env.id} takes no table of transitions. Use {MDP_ID}.", f"env.{key}")
     if env.bins and not kind.binned:

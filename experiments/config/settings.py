@@ -206,7 +206,7 @@ class Parameter(NamedTuple):
 
 
 class ExplorationSettings(Section):
-    strategy: Literal["epsilon-greedy", "random", "softmax", "ucb"] = Field(
+    strategy: Literal["epsilon-greedy", "random", "softmax", "ucb", "exploring-starts"] = Field(
         "epsilon-greedy",
         title="Strategy",
         description="How the agent chooses between trying and using what it knows.",
@@ -297,6 +297,20 @@ class Experiment(Section):
         return not self.agent.file and ALGORITHMS[self.agent.algorithm].learns_policy
 
     @property
+    def predicts(self) -> bool:
+        """Whether it learns a given policy's state values, and not how to act."""
+        return not self.agent.file and ALGORITHMS[self.agent.algorithm].predicts
+
+    @property
+    def explores_starts(self) -> bool:
+        return self.exploration.strategy == "exploring-starts" and not self.predicts
+
+    @property
+    def averages_returns(self) -> bool:
+        """Then it has no use for α."""
+        return not self.agent.file and ALGORITHMS[self.agent.algorithm].off_policy_returns
+
+    @property
     def parameters(self) -> list[Parameter]:
         """In the order of the engine's `Schedules`."""
 
@@ -306,8 +320,10 @@ class Experiment(Section):
         own = {} if self.agent.file else fields_of(ALGORITHMS[self.agent.algorithm].settings)
         name = None if self.learns_policy else self.exploration.parameter
         always = float(self.exploration.strategy == "random" and not self.learns_policy)
+        if self.predicts:
+            name, always = None, 0.0
         return [
-            parameter("agent", "alpha"),
+            Parameter("agent", "", "", 1.0) if self.averages_returns else parameter("agent", "alpha"),
             parameter("agent", "gamma"),
             parameter("exploration", name)
             if name

@@ -1,5 +1,6 @@
 """Says why a step went as it did. Every number is from the step's record; none is computed again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -47,7 +48,7 @@ def _line(*parts: Term | str) -> Line:
     return tuple(Term(part) if isinstance(part, str) else part for part in parts if part)
 
 
-def _choose(step: Step, spec: EnvSpec) -> Line:
+def _choose(step: Step, spec: EnvSpec, off_policy: bool) -> Line:
     action = Term(spec.action_name(step.state, step.action), "strong")
     if len(spec.actions_in(step.state)) == 1:
         return _line("The only action is ", action, ".")
@@ -61,6 +62,8 @@ def _choose(step: Step, spec: EnvSpec) -> Line:
         record.DRIVEN: ("You chose ", "."),
         record.OVERRIDDEN: ("You chose ", ", overriding the action that it had committed to."),
         record.OWN_RULE: ("The agent's own act chose ", "."),
+        record.FOLLOWED: ("Random play chose " if off_policy else "The given policy chose ", "."),
+        record.STARTED: ("Exploring start: the episode opens with ", ", at random."),
     }[step.why]
     return _line(before, action, after)
 
@@ -107,19 +110,23 @@ def _value(value: float, role: Role, digits: int, bracket: bool = True) -> Term:
     return Term(f"({text})" if bracket and value < 0 else text, role, float(value))
 
 
-def _equation(algorithm: Algorithm, step: Step, update: Any | None) -> tuple[Line, Line]:
+def _equation(
+    algorithm: Algorithm, step: Step, update: Any | None, settings: Mapping[str, Any]
+) -> tuple[Line, Line]:
     table, other = (
         ("Q", "Q") if update is None or not update["layer"] else ("AB" if update["layer"] == 1 else "BA")
     )
+    cell = "V(s)" if algorithm.predicts else f"{table}(s,a)"
+    rate, reward = "α", algorithm.reward
+    if algorithm.off_policy_returns:
+        rate, reward = ("W / ΣW", "G") if settings["weighted"] else ("1 / n", "W · G")
     old, future = (
-        Term(f"{table}(s,a)", "old"),
+        Term(cell, "old"),
         Term(algorithm.future.format(table=table, other=other), "future"),
     )
     bootstraps = bool(algorithm.future) and not step.terminated
     middle = (f" + {algorithm.discount} · ", future) if bootstraps else ()
-    rule = _line(
-        f"{table}(s,a) ← ", old, " + α · (", Term(algorithm.reward, "reward"), *middle, " − ", old, ")"
-    )
+    rule = _line(f"{cell} ← ", old, f" + {rate} · (", Term(reward, "reward"), *middle, " − ", old, ")")
     if update is None:
         return rule, ()
     # Enough digits to see the change, within reason.
@@ -147,13 +154,21 @@ def _equation(algorithm: Algorithm, step: Step, update: Any | None) -> tuple[Lin
 
 
 def _remark(algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any | None) -> str:
+    if update is None and algorithm.off_policy_returns and step.ending:
+        return "No update: the policy would never take this last action, so every return has the weight 0."
     if update is None:
         return algorithm.waiting or "Nothing in the table changed."
     remarks, kinds = [], step.updates["kind"]
-    if (update["state"], update["action"]) != (step.state, step.action):
+    if algorithm.predicts:
+        remarks += [f"This is for {spec.state_name(int(update['state']))}."] * int(
+            update["state"] != step.state
+        )
+    elif (update["state"], update["action"]) != (step.state, step.action):
         state = int(update["state"])
         action = spec.action_name(state, update["action"])
         remarks.append(f"This is for {action} in {spec.state_name(state)}.")
+    if algorithm.off_policy_returns:
+        remarks.append(f"The return's importance weight W is {number(update['trace'])}.")
     if algorithm.future and step.terminated:
         remarks.append("A true ending has no future.")
     elif step.truncated:
@@ -197,9 +212,12 @@ def _sources(
     return tuple((step.next_state, int(action)) for action in actions)
 
 
-def explain(step: Step, spec: EnvSpec, algorithm: Algorithm | None, before: Floats) -> Explanation:
+def explain(
+    step: Step, spec: EnvSpec, algorithm: Algorithm | None, before: Floats, settings: Mapping[str, Any] = {}
+) -> Explanation:
     """`before` is the table before the step. Without an `algorithm`, only the changes can be told."""
-    told = _choose(step, spec), _probabilities(step, spec), _move(step, spec)
+    off_policy = algorithm is not None and algorithm.off_policy_returns
+    told = _choose(step, spec, off_policy), _probabilities(step, spec), _move(step, spec)
     update = step.updates[0] if len(step.updates) else None
     if update is None and algorithm is None:
         return Explanation(*told, (), (), "Nothing in the table changed.")
@@ -212,9 +230,11 @@ def explain(step: Step, spec: EnvSpec, algorithm: Algorithm | None, before: Floa
         more = f"It changed {plural(others, 'other cell')} too." if others else ""
         return Explanation(*told, _line("The agent's learn changed ", Term(where, "old")), change, more, cell)
     sources = () if update is None else _sources(algorithm, step, spec, update, before)
+    if cell and algorithm.predicts:
+        cell, sources = (cell[0], spec.actions_in(cell[0])[0]), sources[:1]
     return Explanation(
         *told,
-        *_equation(algorithm, step, update),
+        *_equation(algorithm, step, update, settings),
         _remark(algorithm, step, spec, update),
         cell,
         sources,

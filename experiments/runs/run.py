@@ -21,6 +21,7 @@ from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.runs.branch import SAMPLES, Branch, Event, sample_episodes
 from experiments.runs.explanation import Explanation
+from experiments.runs.given_policy import with_policy_read
 from experiments.runs.trainer import Checkpoint, Engine, Trainer
 from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
 
@@ -52,6 +53,7 @@ class Run:
         In a `reopened` run, that code is not run until a step needs it.
         A `trainer` replaces the experiment's.
         """
+        experiment = with_policy_read(experiment)
         self.experiment, self.resolved = experiment, resolve(experiment)
         self.source = source if source is not None else read_source(experiment)
         self.trainer = trainer or Trainer(
@@ -257,7 +259,7 @@ class Run:
 
     def row_of(self, name: str) -> int:
         """Where a parameter stands in `parameters`."""
-        if name not in (names := [parameter.name for parameter in self.parameters]):
+        if not name or name not in (names := [parameter.name for parameter in self.parameters]):
             raise InputError(f"this run has no {name} to change.", name)
         return names.index(name)
 

@@ -35,10 +35,13 @@ class Snapshot:
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
     about_states: bool = False  # whether V is what is worked out, and so what is shown at first
     values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
+    predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value
     legal: Array | None = None  # where the legal actions are learned as states are met
 
     @cached_property
     def q_before(self) -> Floats:
+        if self.predicted and self.step is not None:
+            return np.repeat(self.step.undo(self.q[:, :1]), self.q.shape[1], axis=1)
         return self.step.undo(self.q) if self.step is not None and len(self.step.updates) else self.q
 
 
@@ -78,6 +81,8 @@ class Recorder:
         when = self.trainer.steps, ahead and not self.trainer.episode_step
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
             snapshot, spec = self._take(ahead), self.trainer.spec
+            if (given := self.trainer.given) is not None:
+                snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)
             self._taken = when, replace(snapshot, legal=spec.legal.copy()) if spec.learns_mask else snapshot
         return self._taken[1]
 
@@ -98,7 +103,11 @@ class Recorder:
         self.follow()
         states, path = zip(*self._trail, strict=True)
         before = step.undo(q) if np.any(step.updates["state"] == step.next_state) else q
-        told = self._tell(step, before) if self._tell else explain(step, trainer.spec, self.algorithm, before)
+        told = (
+            self._tell(step, before)
+            if self._tell
+            else explain(step, trainer.spec, self.algorithm, before, trainer.settings)
+        )
         return Snapshot(
             q,
             visits,

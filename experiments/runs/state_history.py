@@ -15,6 +15,7 @@ class StateHistory:
     episodes: Ints
     values: Floats  # [sample, action]
     visits: Ints
+    predicted: bool = False  # then there is one column, of the state itself
 
 
 def state_history(run: Run, state: int) -> StateHistory:
@@ -26,10 +27,11 @@ def state_history(run: Run, state: int) -> StateHistory:
         history.visits[:count, state, actions],
     )
     at = int(np.searchsorted(episodes, run.episodes, "right"))
-    return StateHistory(
-        state,
-        actions,
-        np.insert(episodes, at, run.episodes),
-        np.insert(values, at, run.q[state, actions], axis=0),
-        np.insert(visits, at, run.visits[state, actions], axis=0),
-    )
+    episodes = np.insert(episodes, at, run.episodes)
+    values = np.insert(values, at, run.q[state, actions], axis=0)
+    visits = np.insert(visits, at, run.visits[state, actions], axis=0)
+    if run.experiment.predicts:
+        return StateHistory(
+            state, actions[:1], episodes, values[:, :1], visits.sum(axis=1, keepdims=True), True
+        )
+    return StateHistory(state, actions, episodes, values, visits)

@@ -1,14 +1,17 @@
 """One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from agents.algorithm import AgentContext
 from agents.exploration import make_policy
 from agents.observing_agent import ObservingAgent
+from agents.planning.optimum import reachable
+from agents.prediction.predictor import OneAction, make_predictor
 from agents.registry import ALGORITHMS
 from agents.value_agent import Rule, ValueAgent
 from agents.values.action_values import ValueFunction, make_action_values
@@ -17,7 +20,7 @@ from agents.values.observations import Observations, make_observations
 from agents.values.registry import APPROXIMATORS, TABLE
 from agents.values.table import Table
 from engine import limits
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, constant
 from engine.errors import InputError
 from engine.log import History, make_history
 from engine.loop import EPISODE_STEP, EPISODES, STATE, STEPS, make_cursor
@@ -33,6 +36,7 @@ from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
+from experiments.runs.given_policy import given_policy
 from experiments.runs.input_space import input_space
 from experiments.user_agents.agent import StudentAgent
 from experiments.user_agents.timed_runner import TimedRunner
@@ -65,12 +69,20 @@ class Checkpoint:
         return all(np.array_equal(self.arrays[name], other.arrays[name]) for name in names)
 
 
-def make_env(spec: EnvSpec, rng: Rng, engine: Engine) -> Env:
+def make_env(spec: EnvSpec, rng: Rng, engine: Engine, starts_anywhere: bool = False) -> Env:
+    if starts_anywhere:
+        env = None if spec.model is None else spec.own_env_from(rng, reachable(spec.model))
+        if env is None:
+            raise InputError("this environment cannot be started in a chosen state.", "exploration.strategy")
+        return env
     own = None if engine == "gymnasium" and spec.in_gymnasium else spec.own_env(rng)
     return GymnasiumEnv(spec, rng) if own is None else own
 
 
 class Trainer:
+    given: Floats | None = None  # in prediction, the policy: each action's probability in each state
+    settings: Mapping[str, Any] = {}  # the agent's
+    starts_anywhere = False
     observations: Observations | None = None  # where the values are not a table
 
     def __init__(
@@ -84,7 +96,8 @@ class Trainer:
         """`table` holds the parameters to start from, and `make_rule` replaces the experiment's algorithm."""
         experiment, self.rngs = experiment.with_rates(), seeded_rngs(experiment.seed)
         self.spec = spec = spec_of(experiment.env).drawn(self.rngs.builder)
-        self.env = make_env(spec, self.rngs.env, engine)
+        self.starts_anywhere = experiment.explores_starts
+        self.env = make_env(spec, self.rngs.env, engine, self.starts_anywhere)
         self.schedules = make_schedules(*(schedule_row(each.value) for each in experiment.parameters))
         self.cursor = make_cursor(max(spec.endings) + 1, spec.max_steps)
         # A built-in rule updates a cell for each step of the episode, or each planning step; others any cell.
@@ -98,8 +111,17 @@ class Trainer:
         if experiment.approximator != TABLE:
             age = 1 if make_rule else algorithm.looks_back(experiment.agent.model_dump(), spec.max_steps)
             self.observations = make_observations(input_space(spec), self.env.observation, age + 1)
-        self.rule = (make_rule or algorithm.build)(self._context(experiment, table))
-        self.agent: Agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)
+        context, build = self._context(experiment, table), make_rule or algorithm.build
+        self.settings = context.settings
+        self.agent: Agent
+        if experiment.predicts:
+            self.given = given_policy(experiment, spec)
+            self.rule = build(context._replace(policy=OneAction(np.ones(1))))  # type: ignore[arg-type]
+            at_random = experiment.averages_returns and not make_rule
+            self.agent = make_predictor(self.rule, context.policy, self.given, spec.legal, at_random)
+        else:
+            self.rule = build(context)
+            self.agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)
         if self.observations is not None:
             self.agent = ObservingAgent(self.agent, self.observations)
         self._foreign = [part for part in (self.env, self.rule) if isinstance(part, Foreign)]
@@ -135,15 +157,22 @@ class Trainer:
 
     def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
         agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
+        legal, strategy = spec.legal, exploration.strategy
+        if experiment.predicts:
+            legal, strategy = constant(np.ones((len(legal), 1), np.bool_)), "random"
+            if table is not None and self.observations is None and table.shape != legal.shape:
+                raise InputError(
+                    "prediction starts from no Q-table. Give its file as agent.policy.", "agent.algorithm"
+                )
         function, unroll = (
-            self._function(experiment, table, len(spec.actions)),
+            self._function(experiment, table, legal.shape[1]),
             not isinstance(self.env, Foreign),
         )
-        q = make_action_values(function, spec.legal, self.schedules, self.record, unroll)
+        q = make_action_values(function, legal, self.schedules, self.record, unroll)
         if table is not None and agent.alpha == "1/n" and self.observations is None:
             # or a cell's first update would wipe its value out
             q.updated[(table != 0).any(axis=1)] = IMPORTED_UPDATES
-        policy = make_policy(exploration.strategy, exploration.confidence, self.rngs.agent, self.record)
+        policy = make_policy(strategy, exploration.confidence, self.rngs.agent, self.record)
         scheduled = {parameter.name: row for row, parameter in enumerate(experiment.parameters)}
         settings, another = agent.model_dump(), partial(self._function, experiment, None)
         return AgentContext(q, policy, spec.max_steps, self.env.observation, settings, scheduled, another)
@@ -227,7 +256,8 @@ class Trainer:
     @cached_property
     def _twin(self) -> tuple[Env, Rng]:
         rng = Rng(self.rngs.env.words.copy())
-        return make_env(self.spec, rng, "gymnasium" if isinstance(self.env, Foreign) else "auto"), rng
+        engine: Engine = "gymnasium" if isinstance(self.env, Foreign) else "auto"
+        return make_env(self.spec, rng, engine, self.starts_anywhere), rng
 
     def _looking_ahead(self) -> tuple[int, Env]:
         """The state in which the next step will act, and an environment that is in it.

@@ -20,7 +20,7 @@ from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.generic import GenericEnv
 from envs.gym.survey import Survey
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import check, require_trust, spec_of
+from experiments.config.reading import check, names_file, require_trust, spec_of
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive
@@ -42,6 +42,7 @@ class _SavedBranch(BaseModel):
     events: list[tuple[int, str, float]]
     scores: list[float]  # the greedy policy's reward at each sample
     more_scores: list[tuple[float, float, float]]  # its share of time-outs, its steps and its return
+    errors: list[float | None] = []  # of a prediction
     bookmarks: dict[int, str]
 
 
@@ -84,6 +85,7 @@ def _saved_branch(branch: Branch) -> _SavedBranch:
     scores = {
         "scores": [s.reward for s in branch.scores],
         "more_scores": [(s.timed_out, s.steps, s.discounted) for s in branch.scores],
+        "errors": [s.error for s in branch.scores if s.error is not None],
     }
     return _SavedBranch.model_validate(vars(branch) | scores)
 
@@ -192,6 +194,8 @@ def _read_branch(
     branch.events = sorted((Event(*event) for event in saved.events), key=lambda event: event.steps)
     scores = zip(saved.scores[: branch.samples], saved.more_scores, strict=False)
     branch.scores, branch.bookmarks = [Performance(reward, *rest) for reward, rest in scores], saved.bookmarks
+    for sample, error in enumerate(saved.errors[: len(branch.scores)]):
+        branch.scores[sample] = branch.scores[sample]._replace(error=error)
     return branch
 
 
@@ -211,6 +215,8 @@ def _trusted_experiment(archive: Archive, trust: bool) -> Experiment:
     require_trust(draft, archive.path, trust)
     if isinstance(dict(draft["env"]).get("map"), str):  # checking the settings would read that file
         raise ValueError("its map is not in it")
+    if names_file(dict(draft.get("agent", {})).get("policy")):
+        raise ValueError("its policy is not in it")
     if "\n" not in draft["env"].get("model", "\n"):
         raise ValueError("its table of transitions is not in it")
     return check(_located(draft, archive.path.parent))

@@ -33,12 +33,17 @@ from experiments.studies.reduction import (
     find_truth,
     optimal_shares,
     reduce_log,
+    start_errors,
     value_errors,
 )
 from experiments.studies.step_marks import curves_at_marks, train_to_marks
 from experiments.user_agents.agent import agent_maker
 
-_AGAINST_TRUTH = {"optimal": (optimal_shares, "final_optimal"), "error": (value_errors, "final_error")}
+_AGAINST_TRUTH = {
+    "optimal": (optimal_shares, "final_optimal"),
+    "error": (value_errors, "final_error"),
+    "start_error": (start_errors, "final_start_error"),
+}
 
 
 class Failure(NamedTuple):
@@ -92,6 +97,7 @@ class BatchRunner:
         self._undrawn = spec_of(self.experiment.env)
         self._trainer: Trainer | None = None
         self._exact_evaluator: ExactEvaluator | None = None
+        self._evaluator: Evaluator | None = None
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if function not in self._kernels:
@@ -117,6 +123,11 @@ class BatchRunner:
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Performance]:
         model = _draw(self._undrawn, seed)[0] if self.plan.drawn else self._undrawn.model
         gamma = self.plan.gamma
+        if self.experiment.predicts and model is not None:
+            if self._evaluator is None or self.plan.drawn:
+                self._evaluator = Evaluator(self.plan.variant.on(seed))
+            predicted = self._evaluator
+            return lambda q, episode: predicted.performance(q, episode, self.progress, gamma)
         # This spares an evaluator, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn) and self.experiment.approximator == TABLE:
             exact_evaluator = self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
@@ -128,10 +139,13 @@ class BatchRunner:
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.plan.truth
-        if truth and self.plan.drawn:
+        if truth and self.plan.drawn and self._evaluator:
+            model, given = _draw(self._undrawn, seed)[0], self._evaluator.given
+            truth = find_truth(model, self.experiment.agent.gamma, self.progress, given=given)
+        elif truth and self.plan.drawn:
             truth = _drawn_truth(self._undrawn, seed, self.experiment.agent.gamma, tuple(truth.met.tolist()))
         history = self._history
-        if truth and self._trainer and self.experiment.approximator != TABLE:
+        if truth and self._trainer and (self.experiment.approximator != TABLE or self.experiment.predicts):
             tables = list(map(self._trainer.agent.tabulate, history.parameters))
             history = history._replace(parameters=np.array(tables))
         for name, (kernel, score) in _AGAINST_TRUTH.items():
@@ -139,6 +153,8 @@ class BatchRunner:
                 points = self.curves[name][row]
                 final = self._call(kernel, history, self._samples[name], truth, points)
                 self.scores[row, COLUMN[score]] = final
+                if name == "error":
+                    self.scores[row, COLUMN["mean_error"]] = points.mean()
 
     def _train(self, trainer: Trainer, row: int) -> tuple[float, float]:
         """Returns the mean reward of all episodes, and of the final ones."""

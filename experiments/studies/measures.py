@@ -40,6 +40,11 @@ MEASURES = {
     "error": Measure(
         "Value error", "Value error", "The root mean square distance of the state values from the exact ones."
     ),
+    "start_error": Measure(
+        "Squared error at the start",
+        "Start error",
+        "The squared error of the value of an episode's first state.",
+    ),
     "discounted": Measure(
         "Greedy return", "Greedy return", "The discounted return of the table, played without exploring."
     ),
@@ -91,6 +96,16 @@ SCORES = {
         "The share of optimal actions in the last tenth of the episodes.",
         is_share=True,
         needs="optimal",
+    ),
+    "mean_error": Score(
+        "Average value error", "Mean error", "The mean of the value error's curve.", True, needs="error"
+    ),
+    "final_start_error": Score(
+        "Final squared error at the start",
+        "Start error",
+        "That error after the last episode.",
+        True,
+        needs="start_error",
     ),
     "final_error": Score(
         "Final value error", "Value error", "The value error after the last episode.", True, needs="error"

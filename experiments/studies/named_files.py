@@ -40,7 +40,7 @@ def read_maps(draft: Draft) -> dict[str, str]:
     maps: dict[str, str] = {}
 
     def read(setting: str, path: str) -> str:
-        if setting != "agent.file" and _names_a_file(path):
+        if setting not in ("agent.file", "agent.policy") and _names_a_file(path):
             with suppress(InputError):  # one that a variant uses has been read and reported by now
                 file = Path(path)
                 maps[path] = read_text(file, MAP_BYTES) if setting == "env.map" else read_model_file(file)

@@ -12,7 +12,7 @@ from envs.gym.ids import short_id
 from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_value
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
-FILE_KEYS = ("agent.file", "env.map", "env.model")
+FILE_KEYS = ("agent.file", "agent.policy", "env.map", "env.model")
 OWN_SWEEP = "vary."  # begins the key of a number that one variant varies
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", re.DOTALL)
 

@@ -53,6 +53,8 @@ def with_objective(study: Study, progress: ProgressCallback) -> Study:
     study = replace(study, length_aim=aim, gamma=gamma if gamma < 1 else FALLBACK_GAMMA)
     if study.score:
         return study
+    if all(each.predicts and spec_of(each.env).model is not None for each in experiments):
+        return replace(study, score="final_error", measures=tuple(dict.fromkeys(["error", *study.measures])))
     if (measure := _measure(worlds, gamma, aim, progress)) == "reward":
         return replace(study, score="mean_reward")
     score, curve = _SCORE_AND_CURVE[measure]

@@ -10,6 +10,7 @@ from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback
 from experiments.config.reading import resolve, spec_of
 from experiments.runs.branch import sample_episodes
+from experiments.runs.given_policy import given_policy, with_policy_read
 from experiments.studies.measures import GREEDY_MEASURES
 from experiments.studies.objective import with_objective
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth
@@ -64,11 +65,13 @@ def _plan(
         after["episodes"] = logged
     greedy = [name for name in GREEDY_MEASURES if name in study.measures]
     after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
-    exact = [name for name in ("optimal", "error") if name in study.measures]
+    exact = [name for name in ("optimal", "error", "start_error") if name in study.measures]
     if exact and spec.model is not None:
         problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
+        problem += str(dict(experiment.agent)["policy"]) if experiment.predicts else ""
         if problem not in truths:
-            truths[problem] = find_truth(spec.model, experiment.agent.gamma, progress)
+            given = given_policy(experiment, spec) if experiment.predicts else None
+            truths[problem] = find_truth(spec.model, experiment.agent.gamma, progress, given=given)
         if truth := truths[problem]:
             after |= dict.fromkeys(exact, _spread(episodes, points, size))
     drawn, compiles = spec.drawn(seeded_rngs(0).builder) is not spec, is_compiled(variant)
@@ -79,7 +82,7 @@ def _plan(
 
 
 def _resolved(variant: Variant) -> Variant:
-    experiment = variant.experiment
+    experiment = with_policy_read(variant.experiment)
     return replace(variant, experiment=experiment.model_copy(update={"env": resolve(experiment).env}))
 
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.planning import optimum
+from agents.planning.policy_values import policy_values, states_met
 from engine.arrays import Array, Floats, Ints, constant
+from engine.compilable import compilable_function
 from engine.log import History, Log
 from engine.model import Model
 from engine.tasks.progress import ProgressCallback
@@ -22,19 +24,31 @@ class Truth(NamedTuple):
     legal: Array
     met: Ints  # the states in which the agent can have to act
     mattering: Ints  # those of them that have an action which is not optimal
+    start: Floats  # each state's probability of being an episode's first
 
 
 def find_truth(
-    model: Model, gamma: float, progress: ProgressCallback, met: Ints | None = None
+    model: Model,
+    gamma: float,
+    progress: ProgressCallback,
+    met: Ints | None = None,
+    given: Floats | None = None,
 ) -> Truth | None:
     """None where values grow without limit. `met` spares the search for a model that differs only in pay."""
-    solution = optimum.solve(model, gamma, progress)
+    solution = (
+        optimum.solve(model, gamma, progress)
+        if given is None
+        else policy_values(model, given, gamma, progress)
+    )
     if not solution.settled:
         return None
-    if met is None:
+    if given is not None:
+        met = states_met(model, given)
+    elif met is None:
         met = np.flatnonzero(optimum.reachable(model)[: len(solution.values)])
-    mattering = met[(solution.best[met] != model.legal[met]).any(axis=1)]
-    return Truth(*map(constant, (solution.values, solution.best, model.legal, met, mattering)))
+    mattering = met[(solution.best[met] != model.legal[met]).any(axis=1) & (given is None)]
+    start = np.bincount(model.row, model.start)
+    return Truth(*map(constant, (solution.values, solution.best, model.legal, met, mattering, start)))
 
 
 def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[float, float]:
@@ -77,15 +91,35 @@ def optimal_shares(history: History, samples: Ints, truth: Truth, points: Floats
     return final_right / final_made if final_made else math.nan
 
 
+@compilable_function
+def highest_legal(values: Floats, legal: Array) -> float:
+    highest = -math.inf  # which a table of NaN keeps, so that its error shows
+    for action in range(len(legal)):
+        if legal[action] and values[action] > highest:
+            highest = values[action]
+    return highest
+
+
 def value_errors(history: History, samples: Ints, truth: Truth, points: Floats) -> float:
     """The root mean square error of each state's best value. Returns the last."""
     for point in range(len(samples)):
         total = 0.0
         for state in truth.met:
-            value = -math.inf  # which a table of NaN keeps, so that its error shows
-            for action in range(truth.legal.shape[1]):
-                if truth.legal[state, action] and history.parameters[samples[point], state, action] > value:
-                    value = history.parameters[samples[point], state, action]
+            value = highest_legal(history.parameters[samples[point], state], truth.legal[state])
             total += (value - truth.values[state]) ** 2
         points[point] = math.sqrt(total / len(truth.met))
+    return float(points[len(samples) - 1])
+
+
+def start_errors(history: History, samples: Ints, truth: Truth, points: Floats) -> float:
+    """The squared error of the first state's best value, as a mean over the first states. Returns the last."""
+    for point in range(len(samples)):
+        points[point] = 0.0
+        for state in truth.met:
+            if truth.start[state] > 0:
+                error = (
+                    highest_legal(history.parameters[samples[point], state], truth.legal[state])
+                    - truth.values[state]
+                )
+                points[point] += truth.start[state] * error**2
     return float(points[len(samples) - 1])

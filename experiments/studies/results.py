@@ -112,7 +112,7 @@ class Results:
     def scores(self) -> list[str]:
         """Those worth showing: the rewards, the greedy steps, the study's own, and any that measures add."""
         study = self.study
-        optional = {"mean_length": "length" in study.measures, "later_length": False}
+        optional = {"mean_length": "length" in study.measures, "later_length": False, "mean_error": False}
         optional["episodes_done"] = all(variant.experiment.steps for variant in study.variants)
         optional["episodes_to_reach"] = study.reach is not None
         return [

@@ -1,0 +1,1 @@
+"""Learning the values of a given policy, by the rules of control."""
