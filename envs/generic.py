@@ -61,7 +61,14 @@ class GenericEnv(EnvSpec):
         layout = self.survey.layout
         if layout.grid is None:
             pairs = zip(self.variables, self.survey.variables, strict=True)
-            return tuple(_as_shown(variable, observed.seen_whole) for variable, observed in pairs)
+            shown = [_as_shown(variable, observed.seen_whole) for variable, observed in pairs]
+            if layout.axes and all(any(move[axis] for move in layout.moves) for axis in layout.axes):
+                for axis, label in zip(
+                    layout.axes, ("column", "row"), strict=True
+                ):  # of a grid that it walks
+                    if shown[axis].label == shown[axis].name:
+                        shown[axis] = replace(shown[axis], label=label)
+            return tuple(shown)
         labels = ["column" if layout.axes and layout.axes[0] == axis else "row" for axis in range(2)]
         return tuple(Variable(label, label, size) for label, size in zip(labels, layout.grid, strict=True))
 

@@ -25,9 +25,10 @@ def stay_off_screen() -> None:
         os.environ.setdefault(driver, "dummy")
 
 
-def never_wait() -> None:
+def prepare_pygame() -> None:
     """tdlab sets the pace. Only for a process that is the user's own."""
     if pygame := sys.modules.get("pygame"):
+        pygame.font.init()  # many do so only when they open a window
         pygame.time.Clock = _ClockThatNeverWaits
         pygame.time.wait = pygame.time.delay = lambda milliseconds: 0
 

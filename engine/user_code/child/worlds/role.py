@@ -67,7 +67,7 @@ class Role:
         import_from(folder)
         chance.seed_all(0, [])  # so that every copy is the same world, if it is built at random
         found = finding.in_module(module, file, name, options)
-        drawing.never_wait()
+        drawing.prepare_pygame()
         env = making.make(found, options, True)
         stepper = self._stepper = Stepper(env, levels, chance.draws_elsewhere(_source_behind(found, folder)))
         stepper.values, stepper.mask = self._shared.arrays(len(stepper.values), len(stepper.mask))
