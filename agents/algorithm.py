@@ -11,7 +11,7 @@ from engine.arrays import Floats
 from engine.protocols import Agent
 from engine.settings import Section, fields_of
 
-LINEAR = ("table", "aggregation", "tiles", "fourier")  # a table is the simplest linear function
+LINEAR = ("table", "aggregation", "tiles", "fourier", "features")  # a table is the simplest linear function
 
 
 class AgentContext(NamedTuple):

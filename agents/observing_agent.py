@@ -1,4 +1,4 @@
-"""Stands between the loop and an agent that is not tabular, and turns each state into a row of observations."""
+"""Between the loop and an agent that is not tabular: it turns each state into a row of observations."""
 
 from typing import Any, NamedTuple
 

@@ -24,4 +24,4 @@ def list_all(as_json: Json = False) -> None:
     for kind, entries in groups.items():
         print_table(entries.items(), kind.capitalize())
         print()
-    print("Any other Gymnasium id with discrete actions runs too, such as Acrobot-v1.")
+    print("Any other Gymnasium id runs too, such as Pendulum-v1.")

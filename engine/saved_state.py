@@ -56,7 +56,7 @@ def saved_arrays(parts: Saved, scratch: Array) -> dict[str, Array]:
 
 
 def are_valid(parts: Saved, bounds: Bounds) -> bool:
-    """In order, so that a part may rely on those before it. One may have `narrowed` bounds for its own parts."""
+    """In order, so that a part may rely on those before it. One may give its parts `narrowed` bounds."""
     for part in parts.values():
         if hasattr(part, "is_valid") and not part.is_valid(bounds):
             return False

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from engine.errors import InputError, suggest
+from envs.classic.acrobot import Acrobot
 from envs.classic.blackjack import Blackjack
 from envs.classic.cart_pole import CartPole
 from envs.classic.mountain_car import MountainCar
@@ -15,7 +16,9 @@ from envs.gym.ids import names_code
 from envs.mdp.spec import MDP_ID, Mdp
 from envs.recorded import RECORDED, Recorded
 from envs.spec import EnvConfig, EnvSpec
+from envs.textbook.baird import Baird
 from envs.textbook.bandit import Bandit
+from envs.textbook.long_walk import LongWalk
 from envs.textbook.maximisation_bias import MaximisationBias
 from envs.textbook.random_walk import RandomWalk
 from envs.textbook.short_corridor import ShortCorridor
@@ -36,11 +39,14 @@ ENVIRONMENTS = {
     "CartPole-v1": RegisteredEnv("CartPole", CartPole),
     "CartPole-v0": RegisteredEnv("CartPole, 200 steps", CartPole),
     "MountainCar-v0": RegisteredEnv("MountainCar", MountainCar),
+    "Acrobot-v1": RegisteredEnv("Acrobot", Acrobot),
     "tdlab/Grid-v0": RegisteredEnv("Painted grid", Painted),
     MDP_ID: RegisteredEnv("MDP, as a graph", Mdp),
     "tdlab/Windy-v0": RegisteredEnv("Windy grid", Windy),
     "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
     "tdlab/RandomWalk-v0": RegisteredEnv("Random walk", RandomWalk),
+    "tdlab/LongWalk-v0": RegisteredEnv("Walk of 1,000 states", LongWalk),
+    "tdlab/Baird-v0": RegisteredEnv("Baird's counterexample", Baird),
     "tdlab/MaximisationBias-v0": RegisteredEnv("Maximisation bias", MaximisationBias),
     "tdlab/ShortCorridor-v0": RegisteredEnv("Short corridor", ShortCorridor),
     "tdlab/Bandit-v0": RegisteredEnv("Bandit", Bandit),

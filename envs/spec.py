@@ -73,6 +73,8 @@ class EnvSpec:
     learns_mask: bool = False  # whether `legal` is filled in from info["action_mask"] during a run
     lacking: str = ""  # if it cannot be made here, what a saved run needs in order to go on
     model: Model | None = None
+    features: ClassVar[Floats | None] = None  # [state, feature], if it brings some for a linear function
+    first_weights: ClassVar[Floats | None] = None  # of those
     goal: int | None = None  # the ending that counts as success
     threshold: float | None = None  # Gymnasium's registered pass mark
     balances: ClassVar[bool] = False  # whether the aim is to last until the step limit

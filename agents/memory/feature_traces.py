@@ -39,7 +39,7 @@ class FeatureTraces(NamedTuple):
         return within(self.live, 0, len(self.listed)) and within(self.listed, 0, most)
 
     def spread(self, q: ActionValues, step: Transition, td_error: float) -> None:
-        """The rule has already moved the active weights by their x. Give all weights their share of γλ · z."""
+        """The rule has moved the active weights by their x. Give every weight its share by γλ · z."""
         function: LinearFunction = q.function  # type: ignore[assignment]
         amount = q.step_size(step.state, step.action) * td_error
         old = function.estimate(step.state, step.action) if q.record.is_on() else 0.0

@@ -11,7 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from agents.algorithm import AgentContext
+from agents.memory.feature_traces import FeatureTraces, make_feature_traces
 from agents.values.action_values import ActionValues
+from agents.values.linear import LinearFunction
 from engine.arrays import Floats, Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
@@ -62,8 +64,10 @@ class Traces(NamedTuple):
         self.live[0] = 0
 
 
-def make_traces(context: AgentContext) -> Traces:
+def make_traces(context: AgentContext) -> Traces | FeatureTraces:
     decay = float(context.settings["lambda"])
+    if isinstance(context.q.function, LinearFunction):
+        return make_feature_traces(context.q.function, decay, False, FADED, context.max_steps)
     lifetime = math.log(FADED) / math.log(max(decay, FADED)) + 2 if decay < 1 else math.inf
     most = int(min(context.q.legal.size, context.max_steps, lifetime))
     return Traces(np.zeros((most, 2), np.int64), np.zeros(most), np.zeros(1, np.int64), decay)

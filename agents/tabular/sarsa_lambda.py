@@ -5,8 +5,9 @@
 
 from typing import NamedTuple
 
-from agents.algorithm import Algorithm
+from agents.algorithm import LINEAR, Algorithm
 from agents.exploration import Policy
+from agents.memory.feature_traces import FeatureTraces
 from agents.memory.traces import Traces, TraceSettings, make_traces
 from agents.values.action_values import ActionValues
 from engine.compilable import compilable
@@ -18,7 +19,7 @@ from engine.saved_state import Saved
 class SarsaLambda(NamedTuple):
     q: ActionValues
     policy: Policy
-    traces: Traces
+    traces: Traces | FeatureTraces
 
     def saved(self) -> Saved:
         return {"traces": self.traces}
@@ -43,4 +44,5 @@ ALGORITHM = Algorithm(
     future="Q(s′,a′)",
     looks_at="next",
     settings=TraceSettings,
+    approximators=LINEAR,
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from agents.values.action_values import ValueFunction
+from agents.values.linear import Basis
 from agents.values.observations import InputSpace, Observations
 from engine import limits
 from engine.errors import InputError
@@ -28,16 +29,18 @@ class Approximator:
     build: Callable[[FunctionContext], ValueFunction]
     count_weights: Callable[[Mapping[str, Any], int, int], int]  # from settings, variables and actions
     settings: type[Section] = Section  # its own keys of [agent]
+    most_weights: int = limits.WEIGHTS
+    basis: Callable[[InputSpace, Mapping[str, Any]], Basis] | None = None  # if it is linear
 
     @property
     def setting_names(self) -> tuple[str, ...]:
         return tuple(fields_of(self.settings))
 
     def check_size(self, settings: Mapping[str, Any], variables: int, actions: int) -> None:
-        if (count := self.count_weights(settings, variables, actions)) > limits.WEIGHTS:
-            names = self.setting_names
+        if (count := self.count_weights(settings, variables, actions)) > self.most_weights:
+            names, size = self.setting_names, f"{count:,}" if count < 10**12 else "over a trillion"
             raise InputError(
-                f"over {variables} variables and {actions:,} actions this makes {count:,} weights, "
-                f"past the limit of {limits.WEIGHTS:,}. Lower {' or '.join(names)}.",
+                f"over {variables} variables and {actions:,} actions this makes {size} weights, "
+                f"past the limit of {self.most_weights:,}. Lower {' or '.join(names)}.",
                 f"agent.{names[0]}",
             )

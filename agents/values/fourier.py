@@ -5,6 +5,7 @@ waves faster gets less of it, in proportion to 1/‖c‖.
 """
 
 import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from pydantic import Field
 
 from agents.values.approximator import Approximator, FunctionContext
 from agents.values.observations import Observations
-from engine.arrays import Floats, constant
+from engine.arrays import Array, Floats, Ints, constant
 from engine.compilable import compilable
 from engine.saved_state import Saved
 from engine.settings import Section
 
+MOST_WEIGHTS = 50_000  # every one of them is used at every step
 STATES_AT_ONCE = 1000  # in tabulating, to bound the memory
 
 
@@ -36,11 +38,24 @@ class Fourier(NamedTuple):
     width: Floats
     frequencies: Floats  # [variable, feature]: π c
 
+    @property
+    def is_binary(self) -> bool:
+        return False
+
     def saved(self) -> Saved:
         return {"features": self.features}
 
     def state_of(self, state: int) -> int:
         return int(self.observations.env_states[state])
+
+    def active_count(self) -> int:
+        return len(self.shares)
+
+    def feature_at(self, state: int, place: int) -> tuple[int, float]:
+        return place, float(self.features[state, place])
+
+    def nudge(self, feature: int, action: int, amount: float) -> None:
+        self.parameters[feature, action] += amount * self.shares[feature]
 
     def encode(self, row: int) -> None:
         for k in range(len(self.shares)):
@@ -60,7 +75,7 @@ class Fourier(NamedTuple):
 
     def adjust(self, state: int, action: int, amount: float) -> None:
         for k in range(len(self.shares)):
-            self.parameters[k, action] += amount * self.shares[k] * self.features[state, k]
+            self.nudge(k, action, amount * self.features[state, k])
 
     def tabulate(self, parameters: Floats) -> Floats:
         scaled = np.clip((self.observations.centres - self.low) / self.width, 0, 1)
@@ -68,13 +83,46 @@ class Fourier(NamedTuple):
         return np.concatenate([np.cos(part @ self.frequencies) @ parameters for part in parts])
 
 
+@dataclass(frozen=True, eq=False)
+class Waves:
+    low: Floats
+    high: Floats
+    order: int
+
+    @property
+    def coefficients(self) -> Ints:
+        """[variable, feature]"""
+        return np.indices((self.order + 1,) * len(self.low)).reshape(len(self.low), -1)
+
+    @property
+    def shares(self) -> Floats:
+        shares = 1 / np.maximum(np.linalg.norm(self.coefficients, axis=0), 1)
+        return np.asarray(shares / shares.sum())
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {"low": self.low, "high": self.high, "coefficients": self.coefficients}
+
+    @property
+    def update_rule(self) -> str:
+        count = (self.order + 1) ** len(self.low)
+        return f"α · δ = {{step}} was shared among all {count:,} weights, each times its feature."
+
+    def _features(self, points: Floats) -> Floats:
+        scaled = np.clip((points - self.low) / (self.high - self.low), 0, 1)
+        return np.asarray(np.cos(math.pi * scaled @ self.coefficients))
+
+    def reach(self, origin: Floats, points: Floats) -> Floats:
+        return self._features(points) @ (self.shares * self._features(origin))
+
+
 def make_fourier(context: FunctionContext) -> Fourier:
-    space, variables = context.space, len(context.space.low)
-    waves = np.indices((context.settings["order"] + 1,) * variables).reshape(variables, -1)
-    shares = 1 / np.maximum(np.linalg.norm(waves, axis=0), 1)
+    space = context.space
+    waves = Waves(space.low, space.high, context.settings["order"])
+    shares = waves.shares
     weights = np.zeros((len(shares), space.actions))
     weights[0] = context.settings["initial_value"]  # the constant feature's
-    fixed = shares / shares.sum(), space.low, space.high - space.low, math.pi * waves
+    fixed = shares, space.low, space.high - space.low, math.pi * waves.coefficients
     features = np.zeros((len(context.observations.inputs), len(shares)))
     return Fourier(weights, context.observations, features, *map(constant, fixed))
 
@@ -85,4 +133,6 @@ FOURIER = Approximator(
     build=make_fourier,
     count_weights=lambda settings, variables, actions: (settings["order"] + 1) ** variables * actions,
     settings=FourierSettings,
+    most_weights=MOST_WEIGHTS,
+    basis=lambda space, settings: Waves(space.low, space.high, settings["order"]),
 )

@@ -9,7 +9,6 @@ from agents.values.approximator import Approximator, FunctionContext
 from agents.values.observations import Observations
 from engine.arrays import Array, Floats
 from engine.compilable import compilable
-from engine.errors import InputError
 
 
 @compilable
@@ -66,8 +65,7 @@ class FeatureTable:
 
 def make_given_features(context: FunctionContext) -> GivenFeatures:
     space = context.space
-    if space.features is None or space.first_weights is None:
-        raise InputError("this environment brings no features of its own.", "agent.approximator")
+    assert space.features is not None and space.first_weights is not None
     weights = np.repeat(space.first_weights[:, None], space.actions, axis=1)
     return GivenFeatures(weights, context.observations, space.features)
 

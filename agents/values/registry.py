@@ -1,6 +1,6 @@
 """Every kind of value function other than the table, in the order that menus list them."""
 
-from agents.values import fourier, network, tiles
+from agents.values import fourier, given_features, network, tiles
 from agents.values.approximator import Approximator
 
 TABLE = "table"
@@ -10,6 +10,7 @@ APPROXIMATORS: dict[str, Approximator] = {
         tiles.AGGREGATION,
         tiles.TILE_CODING,
         fourier.FOURIER,
+        given_features.GIVEN_FEATURES,
         network.NETWORK,
     )
 }

@@ -5,17 +5,20 @@ them an equal share, so it also moves every state that has some of those tiles. 
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from agents.values.approximator import Approximator, FunctionContext
-from agents.values.observations import Observations
+from agents.values.observations import InputSpace, Observations
 from engine.arrays import Array, Floats, Ints, constant, within
 from engine.compilable import compilable
 from engine.saved_state import Bounds, Saved
 from engine.settings import Section
+
+USUAL_TILINGS = 8  # this number is compiled on its own
 
 
 class AggregationSettings(Section):
@@ -26,7 +29,11 @@ class AggregationSettings(Section):
 
 class TileSettings(AggregationSettings):
     tilings: int = Field(
-        8, ge=1, le=64, title="Tilings", description="How many shifted grids overlap. They share α."
+        USUAL_TILINGS,
+        ge=1,
+        le=64,
+        title="Tilings",
+        description="How many shifted grids overlap. They share α.",
     )
 
 
@@ -39,6 +46,11 @@ class Tiles(NamedTuple):
     fineness: Floats  # slivers to a unit. A sliver is a tile's width over the number of tilings
     addends: Array  # [variable, sliver, tiling]: summed over the variables, they number a tile
     centre_slivers: Ints  # [state, variable]
+    unrolled: tuple[int, ...]  # an item for each tiling, if they are the usual number
+
+    @property
+    def is_binary(self) -> bool:
+        return True
 
     def saved(self) -> Saved:
         return {"active": self.active}
@@ -49,25 +61,33 @@ class Tiles(NamedTuple):
     def state_of(self, state: int) -> int:
         return int(self.observations.env_states[state])
 
+    def active_count(self) -> int:
+        return len(self.unrolled) or self.active.shape[1]
+
+    def feature_at(self, state: int, place: int) -> tuple[int, float]:
+        return int(np.int64(self.active[state, place])), 1.0
+
+    def nudge(self, feature: int, action: int, amount: float) -> None:
+        self.parameters[feature, action] += amount / self.active_count()
+
     def encode(self, row: int) -> None:
-        for tiling in range(self.active.shape[1]):
+        for tiling in range(self.active_count()):
             self.active[row, tiling] = 0
         for i in range(len(self.low)):
             place = (self.observations.inputs[row, i] - self.low[i]) * self.fineness[i]
             sliver = int(min(place, self.addends.shape[1] - 1.0)) if place > 0.0 else 0
-            for tiling in range(self.active.shape[1]):
+            for tiling in range(self.active_count()):
                 self.active[row, tiling] += self.addends[i, sliver, tiling]
 
     def estimate(self, state: int, action: int) -> float:
         total = 0.0
-        for tiling in range(self.active.shape[1]):
+        for tiling in range(self.active_count()):
             total += self.parameters[self.active[state, tiling], action]
         return float(total)
 
     def adjust(self, state: int, action: int, amount: float) -> None:
-        share = amount / self.active.shape[1]
-        for tiling in range(self.active.shape[1]):
-            self.parameters[self.active[state, tiling], action] += share
+        for tiling in range(self.active_count()):
+            self.nudge(self.active[state, tiling], action, amount)
 
     def tabulate(self, parameters: Floats) -> Floats:
         tiles = self.addends[np.arange(len(self.low)), self.centre_slivers].sum(axis=1)
@@ -84,6 +104,41 @@ def side(tilings: int, tiles: int) -> int:
     return tiles + (tilings > 1)
 
 
+@dataclass(frozen=True, eq=False)
+class Tilings:
+    low: Floats
+    high: Floats
+    tilings: int
+    tiles: int
+
+    @property
+    def shifts(self) -> Ints:
+        return shifts(self.tilings, len(self.low))
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {"low": self.low, "high": self.high, "tiles": np.array(self.tiles), "shifts": self.shifts}
+
+    @property
+    def update_rule(self) -> str:
+        if self.tilings == 1:
+            return "The one weight of this group moved by α · δ = {step}, for every state in it."
+        return f"α · δ = {{step}} was shared among the {self.tilings} active tiles: {{share}} each."
+
+    def places(self, points: Floats) -> Ints:
+        """[…, tiling, variable]: the column of tiles in which each point lies."""
+        count = self.tiles * self.tilings
+        slivers = np.nan_to_num((points - self.low) * (count / (self.high - self.low))).clip(0, count - 1)
+        return np.asarray((slivers.astype(np.int64)[..., None, :] + self.shifts) // self.tilings)
+
+    def reach(self, origin: Floats, points: Floats) -> Floats:
+        return np.asarray((self.places(points) == self.places(origin)).all(axis=-1).mean(axis=-1))
+
+
+def _tilings(tilings: int, space: InputSpace, settings: Mapping[str, Any]) -> Tilings:
+    return Tilings(space.low, space.high, tilings, settings["tiles"])
+
+
 def make_tiles(context: FunctionContext, tilings: int) -> Tiles:
     space, tiles, variables = context.space, context.settings["tiles"], len(context.space.low)
     across, slivers = side(tilings, tiles), tiles * tilings
@@ -97,6 +152,7 @@ def make_tiles(context: FunctionContext, tilings: int) -> Tiles:
         context.observations,
         np.zeros((len(context.observations.inputs), tilings), np.uint32),
         *map(constant, (space.low, fineness, addends.astype(np.uint32, "C"), centres.astype(np.int64, "C"))),
+        tuple(range(tilings)) if tilings == USUAL_TILINGS else (),
     )
 
 
@@ -110,6 +166,7 @@ AGGREGATION = Approximator(
     build=lambda context: make_tiles(context, 1),
     count_weights=lambda *sizes: _count(1, *sizes),
     settings=AggregationSettings,
+    basis=lambda space, settings: _tilings(1, space, settings),
 )
 TILE_CODING = Approximator(
     name="tiles",
@@ -117,4 +174,5 @@ TILE_CODING = Approximator(
     build=lambda context: make_tiles(context, context.settings["tilings"]),
     count_weights=lambda settings, *sizes: _count(settings["tilings"], settings, *sizes),
     settings=TileSettings,
+    basis=lambda space, settings: _tilings(settings["tilings"], space, settings),
 )

@@ -22,20 +22,20 @@ QUADRANTS = {f"obs_{i}": [0.0] for i in range(4)} | {"obs_4": [-2.0, 0.0, 2.0], 
 
 @compilable_function
 def accelerations(
-    upper: float, lower: float, upper_speed: float, lower_speed: float, torque: float
+    upper: float, lower: float, upper_speed: float, lower_speed: float, torque: float, two: float
 ) -> tuple[float, float]:
     """Keep Gymnasium's order of arithmetic: the motion is chaotic, so any other soon drifts from it."""
     cos, sin = math.cos(lower), math.sin(lower)
     inertia, coupling = 0.25 + (1.25 + cos) + 1.0 + 1.0, 0.25 + 0.5 * cos + 1.0
     lower_pull = 0.5 * GRAVITY * math.cos(upper + lower - math.pi / 2)
     upper_pull = (
-        -0.5 * (lower_speed * lower_speed) * sin
+        -0.5 * math.pow(lower_speed, two) * sin
         - lower_speed * upper_speed * sin
         + 1.5 * GRAVITY * math.cos(upper - math.pi / 2)
         + lower_pull
     )
-    drive = torque + coupling / inertia * upper_pull - 0.5 * (upper_speed * upper_speed) * sin - lower_pull
-    lower_change = drive / (1.25 - coupling * coupling / inertia)
+    drive = torque + coupling / inertia * upper_pull - 0.5 * math.pow(upper_speed, two) * sin - lower_pull
+    lower_change = drive / (1.25 - math.pow(coupling, two) / inertia)
     return -(coupling * lower_change + upper_pull) / inertia, lower_change
 
 
@@ -54,6 +54,7 @@ class AcrobotEnv(NamedTuple):
     angles: Floats  # of the upper link from straight down, and of the lower link from the upper
     bins: Bins
     rng: Rng
+    two: float = 2.0  # as data, or the compiler would turn pow(x, 2) into x · x, which rounds otherwise
 
     def saved(self) -> Saved:
         return {"angles": self.angles}
@@ -85,13 +86,13 @@ class AcrobotEnv(NamedTuple):
         """One step of Runge and Kutta's method: angles a and b, their speeds u and v, and their changes."""
         a, b, u, v = self.angles[0], self.angles[1], self.observation[4], self.observation[5]
         torque, half, sixth = action - 1.0, TICK / 2, TICK / 6
-        du1, dv1 = accelerations(a, b, u, v, torque)
+        du1, dv1 = accelerations(a, b, u, v, torque, self.two)
         u2, v2 = u + half * du1, v + half * dv1
-        du2, dv2 = accelerations(a + half * u, b + half * v, u2, v2, torque)
+        du2, dv2 = accelerations(a + half * u, b + half * v, u2, v2, torque, self.two)
         u3, v3 = u + half * du2, v + half * dv2
-        du3, dv3 = accelerations(a + half * u2, b + half * v2, u3, v3, torque)
+        du3, dv3 = accelerations(a + half * u2, b + half * v2, u3, v3, torque, self.two)
         u4, v4 = u + TICK * du3, v + TICK * dv3
-        du4, dv4 = accelerations(a + TICK * u3, b + TICK * v3, u4, v4, torque)
+        du4, dv4 = accelerations(a + TICK * u3, b + TICK * v3, u4, v4, torque, self.two)
         a, b = (
             wrapped(a + sixth * (u + 2 * u2 + 2 * u3 + u4)),
             wrapped(b + sixth * (v + 2 * v2 + 2 * v3 + v4)),

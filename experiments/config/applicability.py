@@ -8,6 +8,7 @@ from agents.values.registry import APPROXIMATORS
 from engine.errors import InputError
 from engine.settings import Schedule, Section, fields_of
 from envs.registry import ENVIRONMENTS, entry_for
+from envs.spec import EnvSpec
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 
 STRATEGY_SETTINGS = {"epsilon": "epsilon-greedy", "temperature": "softmax", "confidence": "ucb"}
@@ -128,8 +129,15 @@ def check_approximator(experiment: Experiment) -> None:
             f"{algorithm.title} works with {fitting}, not with {experiment.approximator}.",
             "agent.approximator",
         )
+    if experiment.approximator == "features" and entry_for(experiment.env.id).kind.features is None:
+        raise InputError(f"{experiment.env.id} brings no features of its own.", "agent.approximator")
     if experiment.agent.alpha == "1/n" and not (experiment.agent.file or algorithm.counts_updates):
         raise InputError(f'{algorithm.title} needs a number or a schedule, not "1/n".', "agent.alpha")
+
+
+def check_weights(experiment: Experiment, spec: EnvSpec) -> None:
+    if approximator := APPROXIMATORS.get(experiment.approximator):
+        approximator.check_size(experiment.agent.model_dump(), len(spec.variables), len(spec.actions))
 
 
 def why_unread(experiment: Experiment, key: str) -> str:

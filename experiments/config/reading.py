@@ -29,6 +29,7 @@ from experiments.config.applicability import (
     abridged,
     check_approximator,
     check_rates,
+    check_weights,
     is_spelled_out,
     with_switches,
 )
@@ -258,20 +259,22 @@ def _applies(case: Draft, env: EnvSettings) -> bool:
     )
 
 
-def _approximator_of(draft: Draft) -> str:
-    """The one that is named, or else the algorithm's first."""
+def _approximator_of(draft: Draft, tuned: Draft) -> str:
+    """The one that is named, or else the environment's usual one, or else the algorithm's first."""
     agent = draft["agent"] if isinstance(draft.get("agent"), dict) else {}
     if "file" in agent:
         return TABLE
-    algorithm = ALGORITHMS.get(str(agent.get("algorithm")))
-    return str(agent.get("approximator", algorithm.approximators[0] if algorithm else TABLE))
+    usual = tuned.get("agent", {}).get("approximator")
+    fitting = ALGORITHMS.get(str(agent.get("algorithm")), ALGORITHMS["q-learning"]).approximators
+    return str(agent.get("approximator", usual if usual in fitting else fitting[0]))
 
 
 def with_defaults(draft: Draft) -> Draft:
     """Defaults go by environment and approximator, so that changing the rule changes nothing else."""
     env, defaults = _env_settings(draft), _defaults()
     name = next((case["use"] for case in defaults["case"] if _applies(case, env)), env.id)
-    tuned, approximator = defaults["tuned"].get(name, {}), _approximator_of(draft)
+    tuned = defaults["tuned"].get(name, {})
+    approximator = _approximator_of(draft, tuned)
     own = defaults.get("approximator", {}).get(approximator, {})
     for layer in {"agent": {"approximator": approximator}}, own.get("any", {}), own.get(env.id, {}):
         tuned = merge(tuned, layer)
@@ -333,6 +336,7 @@ def load(source: str | Path, settings: Iterable[str] = (), trust: bool = False) 
 def resolve(experiment: Experiment) -> Experiment:
     """With nothing left to a default or to the number of episodes, as a saved run keeps it."""
     spec = spec_of(experiment.env)
+    check_weights(experiment, spec)
     spelled = {"max_steps": spec.max_steps, "bins": dict(spec.bins)} | (
         {"mask": True} if spec.learns_mask else {}
     )

@@ -14,7 +14,8 @@ def borders(variable: Variable) -> Floats:
     """Of its bins, with the two outer ones. A whole number lies in the middle of a bin of its own."""
     if variable.edges is None:
         return np.arange(variable.size + 1) + variable.first - 0.5
-    low, high = variable.shown_range
+    uncut = not variable.edges and -1e30 < variable.low < variable.high < 1e30
+    low, high = (variable.low, variable.high) if uncut else variable.shown_range
     return np.array([low, *variable.edges, high])
 
 
@@ -25,4 +26,4 @@ def input_space(spec: EnvSpec) -> InputSpace:
     low, high = (constant(np.array([cut[end] for cut in cuts])) for end in (0, -1))
     centres = constant(np.stack(middles, axis=-1).reshape(-1, len(cuts)))
     continuous = any(variable.edges is not None for variable in spec.variables)
-    return InputSpace(low, high, centres, len(spec.actions), continuous)
+    return InputSpace(low, high, centres, len(spec.actions), continuous, spec.features, spec.first_weights)

@@ -30,6 +30,14 @@ MOST_BRANCHES = 12
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
 OUTGROWN = 10  # a run that gets more than so many times its episodes has its schedules stretched
+OVERFLOW = (
+    "the weights are no longer numbers: they have diverged. A smaller α may help. If not, suspect "
+    "the deadly triad: shared weights, targets built on estimates, and learning off-policy."
+)
+
+
+class Diverged(InputError):
+    """The run stands just before the step at which its weights overflow."""
 
 
 class Run:
@@ -221,7 +229,20 @@ class Run:
         if not replaying:
             branch.steps, branch.episodes = self.steps, self.episodes
             self.seconds += trainer.loop.seconds
+            if trainer.has_overflowed:
+                self._stop_before_overflow(start)
         self._consider_checkpoint(start, trainer.loop.seconds)
+
+    def _stop_before_overflow(self, sound: int) -> None:
+        """End the branch at the last step with finite weights, which they still were at step `sound`."""
+        broken = self.steps
+        while broken - sound > 1:
+            self.seek(middle := (sound + broken) // 2)
+            sound, broken = (sound, middle) if self.trainer.has_overflowed else (middle, broken)
+        self.seek(sound)
+        self.drop_future()
+        self.settle()
+        raise Diverged(f"The run stops before step {broken:,}, after which {OVERFLOW}")
 
     def _fall_back(self, checkpoint: Checkpoint, catch_up: bool) -> None:
         """To before the slice that failed. With `catch_up`, on to just before the failing step.

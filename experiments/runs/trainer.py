@@ -16,6 +16,7 @@ from agents.registry import ALGORITHMS
 from agents.value_agent import Rule, ValueAgent
 from agents.values.action_values import ValueFunction, make_action_values
 from agents.values.approximator import FunctionContext
+from agents.values.linear import Basis
 from agents.values.observations import Observations, make_observations
 from agents.values.registry import APPROXIMATORS, TABLE
 from agents.values.table import Table
@@ -34,6 +35,7 @@ from engine.settings import schedule_row
 from engine.step import Step, listed_updates, read_step
 from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec
+from experiments.config.applicability import check_weights
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
 from experiments.runs.given_policy import given_policy
@@ -84,6 +86,7 @@ class Trainer:
     settings: Mapping[str, Any] = {}  # the agent's
     starts_anywhere = False
     observations: Observations | None = None  # where the values are not a table
+    basis: Basis | None = None  # where they are linear
 
     def __init__(
         self,
@@ -144,11 +147,12 @@ class Trainer:
             )
             return Table(np.array(values, np.float64, order="C"))
         approximator, settings = APPROXIMATORS[experiment.approximator], agent.model_dump()
-        approximator.check_size(settings, len(spec.variables), len(spec.actions))
+        check_weights(experiment, spec)
         context = FunctionContext(
             input_space(spec)._replace(actions=actions), self.observations, settings, self.rngs.agent
         )
         function = approximator.build(context)
+        self.basis = approximator.basis and approximator.basis(context.space, settings)
         if parameters is not None:
             if parameters.shape != function.parameters.shape:
                 raise InputError('a Q-table can only be given to "table".', "agent.approximator")
@@ -207,6 +211,11 @@ class Trainer:
     def can_fail(self) -> bool:
         """Whether other people's code runs in the loop."""
         return bool(self._foreign)
+
+    @property
+    def has_overflowed(self) -> bool:
+        """Whether some weight is no longer a number. A table's cell spoils no others, so it goes on."""
+        return self.observations is not None and not np.isfinite(self.agent.parameters).all()
 
     @property
     def remembers(self) -> bool:

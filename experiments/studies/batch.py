@@ -22,6 +22,7 @@ from envs.table import TableEnv
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.summary import final_episodes
 from experiments.config.reading import spec_of
+from experiments.runs.run import OVERFLOW
 from experiments.runs.trainer import Trainer
 from experiments.studies.intervals import Moments, moments_of
 from experiments.studies.measures import CIRCLING, COLUMN, GREEDY_MEASURES, REACHED
@@ -182,6 +183,8 @@ class BatchRunner:
             needed = episodes_to_reach(self._log.reward[: trainer.episodes], *self.plan.reach)
             scores[COLUMN["episodes_to_reach"]] = needed or trainer.episodes
             scores[COLUMN[REACHED]] = needed is not None
+        if trainer.has_overflowed:
+            raise InputError(OVERFLOW)
         final = greedy(trainer.agent.parameters, None)
         scores[COLUMN["greedy_reward"]], scores[COLUMN["greedy_steps"]] = final.reward, final.steps
         scores[COLUMN["greedy_return"]] = final.discounted

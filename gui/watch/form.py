@@ -36,7 +36,7 @@ STRATEGIES = {
     "softmax": "Softmax",
     "ucb": "Upper confidence bound",
 }
-OTHER_ENV, OWN_AGENT = "Acrobot-v1", "own"
+OTHER_ENV, OWN_AGENT = "Pendulum-v1", "own"
 OTHER_TITLE = "Another id, or a file…"
 KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "agent.options", "exploration.strategy")
 
