@@ -167,7 +167,8 @@ def _numbers(table: TextColumns, column: int, mark: str) -> Floats:
 def read_transitions(text: str) -> Transitions:
     table = read_columns(text)
     state, action, next_state, probability, reward = table.cells
-    commas = any("," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in {*probability, *reward})
+    marked = {*probability, *reward} if "," in "".join(probability) + "".join(reward) else ()
+    commas = any("," in cell and not _GROUPED.fullmatch(cell.strip()) for cell in marked)
     numbers = [_numbers(table, column, "," if commas else ".") for column in (3, 4)]
     return make_transitions(state, action, next_state, numbers[0], numbers[1], table.ends)
 

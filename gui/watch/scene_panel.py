@@ -168,6 +168,7 @@ class ScenePanel(QWidget):
             button.setVisible(action in legal)
             if action in legal:
                 name = spec.action_name(state, action)
-                button.setText(f"{arrows.get(action, '')} {name}".strip() if len(legal) <= 6 else str(action))
+                text = f"{arrows.get(action, '')} {name}".strip() if len(legal) <= 6 else str(action)
+                button.setText(text.replace("&", "&&"))
                 button.setAccessibleName(name)
                 button.setToolTip(f"Take this action, and let the agent learn from it ({(action + 1) % 10}).")

@@ -49,12 +49,20 @@ def draw_outcome_label(painter: Painter, rect: Rect, texts: tuple[str, str], siz
     painter.text(texts[1], (rect.right - 0.1 * size, rect.centery), size, colour, True, "midright")
 
 
+def _ribbon(painter: Painter, colour: str, line: Array, width: float) -> None:
+    """A thick line as one shape, since one of short pieces has ragged edges."""
+    side = np.exp(1j * np.angle(1j * np.gradient(line))) * max(0, width - 1) / 2
+    edge = [*map(point, line + side), *map(point, (line - side)[::-1])]
+    pygame.draw.aalines(painter.surface, colour, True, edge)
+    pygame.draw.polygon(painter.surface, colour, [(round(x), round(y)) for x, y in edge])
+
+
 def draw_curve(painter: Painter, colour: str, curve: Array, width: float) -> None:
     head = min(2.2 * width + 6 * painter.unit, abs(curve[-1] - curve[0]))
     body = curve[: max(1, int(np.count_nonzero(np.abs(curve - curve[-1]) > head)))]
     along = (curve[-1] - body[-1]) / max(abs(curve[-1] - body[-1]), 1e-9)
     neck, side = curve[-1] - along * head, 0.42j * along * head
-    painter.line(colour, [*map(point, body), point(neck)], width)
+    _ribbon(painter, colour, np.append(body, neck), width)
     painter.shape(colour, [point(curve[-1]), point(neck + side), point(neck - side)])
 
 
@@ -70,7 +78,7 @@ def draw_dot(painter: Painter, at: complex, radius: float, colour: str) -> None:
 def draw_stem(
     painter: Painter, node: complex, dot: complex, radius: float, colour: str, width: float
 ) -> None:
-    painter.line(colour, [point(node), point(dot)], width)
+    _ribbon(painter, colour, np.array([node, dot]), width)
     draw_dot(painter, dot, radius, colour)
 
 

@@ -18,6 +18,7 @@ ONE_OF_EACH = [
     "Taxi-v4",
     "Blackjack-v1",
     "tdlab/Bandit-v0",
+    "tdlab/MDP-v0",
     "tdlab/RandomWalk-v0",
     "tdlab/MaximisationBias-v0",
 ]
