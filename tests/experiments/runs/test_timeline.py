@@ -34,7 +34,7 @@ MOVES = st.one_of(
     st.tuples(st.just("back"), st.integers(1, 3)),
     st.tuples(st.sampled_from(["alpha", "gamma", "epsilon"]), st.sampled_from([0.1, 0.5, 1.0])),
     st.tuples(st.just("drive"), st.integers(0, 1)),
-    st.tuples(st.just("extend"), st.integers(1, 200)),
+    st.tuples(st.just("extend"), st.integers(1, 300)),
     st.tuples(st.sampled_from(["branch", "reopen", "watch"]), st.none()),
 )
 
@@ -87,7 +87,7 @@ class Player:
                 self.interfere(lambda: run.drive(amount), "action", amount)
             case "branch" if has_room:
                 self.interfere(run.fork)
-            case "extend":  # by too little to stretch the schedules
+            case "extend":
                 run.extend(run.experiment.episodes + amount)
             case "reopen":
                 save_run(run, self.file)
@@ -119,6 +119,7 @@ def test_any_play_leaves_the_state_of_a_straight_run(
     )
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setattr("engine.loop_runner.SLICE", 1e-4)  # cuts even these short runs into many calls
+        patch.setattr(run_module, "OUTGROWN", 10**9)  # the straight run gets all its episodes at once
         player = Player(Run(experiment, engine), Path(folder) / "run.tdlab")
         for move in moves:
             if checkpoints:
