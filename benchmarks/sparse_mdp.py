@@ -3,7 +3,9 @@
     .venv/bin/python benchmarks/sparse_mdp.py [STATES]
 
 Each solver is a process of its own, which begins at the same CSV file. The second model adds three states
-that can lead to any other. Each peer gets an environment from uv. Only ratios within one run mean anything.
+that can lead to any other. Each peer gets an environment from uv. Times are processor seconds.
+
+pymdptoolbox stops once its policy is good, so its values can all be off by a constant.
 """
 
 import csv
@@ -76,15 +78,20 @@ def limit_memory() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
 
 
+def processor_seconds() -> float:
+    """Of finished children. Windows does not count those, and gets the clock."""
+    return time.perf_counter() if os.name == "nt" else sum(os.times()[2:4])
+
+
 def timed(command: list[str]) -> tuple[float, np.ndarray] | str:
-    began, limit = time.perf_counter(), limit_memory if sys.platform == "linux" else None
+    began, limit = processor_seconds(), limit_memory if sys.platform == "linux" else None
     try:
         done = subprocess.run(command, capture_output=True, text=True, timeout=MOST_SECONDS, preexec_fn=limit)
     except subprocess.TimeoutExpired:
         return f"not done in {MOST_SECONDS} s"
     if done.returncode:
         return f"failed: {done.stderr.strip().splitlines()[-1][:90]}"
-    return time.perf_counter() - began, np.array(json.loads(done.stdout.splitlines()[-1])["values"])
+    return processor_seconds() - began, np.array(json.loads(done.stdout.splitlines()[-1])["values"])
 
 
 def peer_python(name: str, folder: Path) -> str:

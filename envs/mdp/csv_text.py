@@ -99,7 +99,7 @@ def read_columns(text: str) -> TextColumns:
     state, action, flagged = "", "", {}
     for line, row in _rows(text, heading):
         if len(row) != width:
-            if row and row[0].startswith("#") and len(row) < width:
+            if row and row[0].startswith(("#", "```")) and len(row) < width:
                 continue
             if "".join(row[width:]).strip():
                 advice = " Put a number with a decimal comma in quotes." * (heading.separator == ",")

@@ -1,9 +1,12 @@
 """A table of transitions with named states and actions, checked, and the exact model that it makes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
+from unicodedata import normalize
 
 import numpy as np
 
@@ -84,8 +87,15 @@ def _ordered(names: Iterable[str]) -> dict[str, int]:
     return _numbered(sorted(found, key=int) if all(map(_WHOLE.fullmatch, found)) else found)
 
 
-def _numbers_of(names: Sequence[str], numbers: dict[str, int]) -> Ints:
-    return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
+def _factorised(column: Sequence[str]) -> tuple[list[str], Ints]:
+    """Its names, and which of them each row has. An accent is the same however it was typed."""
+    seen: dict[str, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(seen.__getitem__, column), np.int64, len(column))
+    return [normalize("NFC", name) for name in seen], codes
+
+
+def _renumbered(names: Sequence[str], codes: Ints, numbers: dict[str, int]) -> Ints:
+    return np.array([numbers[name] for name in names], np.int64)[codes]
 
 
 def _refuse_slips(ends: Iterable[str], acting: Iterable[str]) -> None:
@@ -111,14 +121,15 @@ def make_transitions(
     """From the table's columns. `ends` names states that are meant to have no rows."""
     if not state:
         raise InputError("it has no transitions.", KEY)
-    acting, reached, actions = dict.fromkeys(state), dict.fromkeys(next_state), _ordered(action)
-    states = _ordered([*acting, *reached, *ends])
+    (acting, sources), (chosen, choices), (reached, targets) = map(_factorised, (state, action, next_state))
+    ends = _factorised(ends)[0]
+    states, actions = _ordered([*acting, *reached, *ends]), _ordered(chosen)
     if len(states) * len(actions) > limits.TABLE_VALUES:
         size = f"{len(states):,} states × {len(actions):,} actions"
         raise InputError(f"{size} is past the limit of {limits.TABLE_VALUES:,} values.", KEY)
-    if unnamed := sorted(reached.keys() - acting.keys() - set(ends)):
+    if unnamed := sorted(set(reached).difference(acting, ends)):
         _refuse_slips(unnamed, acting)
-    cell = _numbers_of(state, states) * len(actions) + _numbers_of(action, actions)
+    cell = _renumbered(acting, sources, states) * len(actions) + _renumbered(chosen, choices, actions)
     shares, pay = np.array(probability, np.float64), np.array(reward, np.float64)
     sums = np.bincount(cell, shares)[cell]
     for wrong, numbers, fault in (
@@ -132,5 +143,5 @@ def make_transitions(
     shares /= np.where(np.abs(sums - 1) > 1e-12, sums, 1.0)
     order = np.argsort(cell, kind="stable")
     order = order[shares[order] > 0]
-    outcomes = cell[order], _numbers_of(next_state, states)[order], shares[order], pay[order]
-    return Transitions(tuple(states), tuple(actions), states[state[0]], *outcomes)
+    outcomes = cell[order], _renumbered(reached, targets, states)[order], shares[order], pay[order]
+    return Transitions(tuple(states), tuple(actions), states[acting[0]], *outcomes)

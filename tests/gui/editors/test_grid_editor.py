@@ -97,9 +97,11 @@ def test_the_keyboard_alone_paints(editor, qtbot):
     assert editor.result()
 
 
-def test_a_map_without_a_goal_cannot_be_accepted(editor, drag):
+def test_a_map_needs_a_start_but_no_goal(editor, drag):
     drag(15)
-    assert not editor.ok.isEnabled() and "no goal" in editor.news.text()
+    assert editor.ok.isEnabled() and editor.env()["id"] == "tdlab/Grid-v0"
+    drag(0)
+    assert not editor.ok.isEnabled() and "no start" in editor.news.text()
 
 
 def test_the_score_follows_the_painting_from_another_thread(editor, drag, qtbot, monkeypatch):
