@@ -161,11 +161,11 @@ class ScriptRun(Run):
         until_step, until_episode, stretch = self.steps + steps, self.episodes + episodes, self.stretch
         deadline = time.perf_counter() + seconds
         if stretch.is_over and self.steps >= len(stretch) and self.is_live:
-            self._record(0, 0, 0.0)
+            self._record(0, 0)
             return
         while self.steps < until_step and self.episodes < until_episode and not self.finished:
             if self.steps >= len(stretch):
-                self._record(until_step - self.steps, until_episode - self.episodes, min(seconds, SLICE))
+                self._record(until_step - self.steps, until_episode - self.episodes)
             if stretch is not self.stretch:
                 return
             if self.steps < len(stretch):
@@ -174,11 +174,11 @@ class ScriptRun(Run):
                 return
             progress()
 
-    def _record(self, steps: int, episodes: int, seconds: float) -> None:
+    def _record(self, steps: int, episodes: int) -> None:
         assert self.session is not None
         shown, here = self.stretch, self.steps
         if not shown.is_over:
-            self.session.advance(steps, seconds, episodes)
+            self.session.advance(steps, SLICE, episodes)
             self.stretches.take_in()
         if shown.is_over and here >= len(shown) and self.is_live:
             self.stretch, self.chosen_table, here = self.stretches.all[-1], None, 0

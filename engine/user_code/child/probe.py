@@ -6,7 +6,9 @@ A step is finished when the next one is about to begin. That is also where the s
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
@@ -24,6 +26,10 @@ from .table_watch import TableWatch
 MOST_WATCHED, MOST_NUMBERED = 6, 255  # tables at a time; tables, environments and files in all
 SEARCH = 50  # times as long as a search of the variables takes passes before the next
 NAN = float("nan")
+_NO_TABLE = ValueError, TypeError, IndexError, AttributeError  # from reading what has stopped being one
+# Looked up once: a whole step of a small environment takes ten microseconds.
+_pack_step, _STEP_SIZE, _pack_change, _CHANGE_SIZE = STEP.pack_into, STEP.size, CHANGE.pack_into, CHANGE.size
+_pack_seen = [struct.Struct(f"{width}d").pack_into for width in range(layout.WIDEST + 1)]
 
 
 class Probe:
@@ -31,6 +37,7 @@ class Probe:
         """`source` gives the text of the script, with the modules of its own that it has imported."""
         self._server, self._is_theirs, self._source = server, is_theirs, source
         self._buffer = layout.StepBuffer(server.memory)
+        self._counts = self._buffer.counts
         self.hooks: Hooks
         self.steps = self._seen = 0  # and numbers of observations, so far
         self._allowed, self._episodes_left, self._deadline = 0, 0, 0.0
@@ -44,7 +51,9 @@ class Probe:
         self._empty: list[Any] = []  # dicts that may become tables
         self._epsilon: Variable | None = None
         self._numbers: dict[str, float] = {}
-        self._callers: set[Any] = set()
+        self._sites: dict[tuple[int, int], tuple[int, int]] = {}  # the line and file of each call of `step`
+        self._callers: list[Any] = []
+        self._action = -1  # the last one
         self._search_step, self._search_time = 0, 0.0
         self._news: dict[str, Any] = {"numbers": [], "keys": []}
 
@@ -60,67 +69,92 @@ class Probe:
         """False if this step is not to be recorded."""
         if env is not self._env and not self._follow(env, outer):
             return False
-        theirs = frame
-        while theirs is not None and not self._is_theirs(theirs.f_code.co_filename):
-            theirs = theirs.f_back
-        frame = theirs or frame
-        first = env.reset_at >= 0 or env.over
-        self._finish_step(frame, first)
-        now = perf_counter()
-        is_due = self.steps >= self._search_step or now > self._search_time
-        if is_due or frame.f_code not in self._callers or any(self._empty):
-            self._search(frame, env)
-        row = table = -1
+        site = self._sites.get((id(frame.f_code), frame.f_lasti))
+        if site is None:
+            frame, site = self._locate(frame)
+        flags = FIRST | NO_RESET if env.over else FIRST if env.reset_at >= 0 else 0
+        if flags:
+            self._end_episode()
+        row, table = -1, 0
         for watch in self._tables:
-            found = watch.aim(frame)
-            if row < 0:
-                row, table = found, watch.number
+            try:
+                found = watch.next_step(frame, self._action)
+            except _NO_TABLE:
+                self._drop(watch)
+            else:
+                if row < 0:
+                    row, table = found, watch.number
+        now, steps = perf_counter(), self.steps
+        if steps >= self._search_step or now > self._search_time or (self._empty and any(self._empty)):
+            self._search(frame, env)
         epsilon = self._epsilon and self._epsilon.read(frame)
-        flags = first * FIRST | env.over * NO_RESET
-        file = self._files.get(frame.f_code.co_filename) or self._number_file(frame.f_code.co_filename)
-        epsilon = epsilon if isinstance(epsilon, NUMBERS) and -1e30 < epsilon < 1e30 else NAN
-        self._begun = epsilon, frame.f_lineno, row, max(table, 0), file - 1, flags
-        self._episodes_left -= first
-        if self.steps >= self._allowed or self._episodes_left <= 0 or now > self._deadline:
-            self._pause({"env": env.number, "seen": list(env.seen), "row": row, "line": frame.f_lineno})
+        if not isinstance(epsilon, NUMBERS) or not -1e30 < epsilon < 1e30:
+            epsilon = NAN
+        self._begun = epsilon, site, row, table, flags
+        if steps >= self._allowed or now > self._deadline:
+            self._pause({"env": env.number, "seen": list(env.seen), "row": row, "line": site[0]})
         return True
+
+    def _locate(self, caller: Any) -> tuple[Any, tuple[int, int]]:
+        """The script's innermost frame, with its line and the number of its file."""
+        frame = caller
+        while frame is not None and not self._is_theirs(frame.f_code.co_filename):
+            frame = frame.f_back
+        frame = frame or caller
+        code, key = frame.f_code, (id(frame.f_code), frame.f_lasti)
+        if key in self._sites:
+            return frame, self._sites[key]
+        site = frame.f_lineno, (self._files.get(code.co_filename) or self._number_file(code.co_filename)) - 1
+        if self._is_theirs(code.co_filename):
+            self._sites[key], self._search_step = site, 0
+            self._callers.append(code)  # so that no other gets its id
+        return frame, site
 
     def after_step(self, env: WatchedEnv, action: Any, observation: Any, result: Any) -> None:
         _, reward, terminated, truncated, _ = result if len(result) == 5 else new_step(result)
-        epsilon, line, row, table, file, flags = self._begun
+        epsilon, (line, file), row, table, flags = self._begun
+        counts, seen, width = self._counts, self._buffer.seen, env.width
         if not isinstance(reward, NUMBERS):
             reward = float(np.sum(reward))
-        if flags & FIRST:
-            self._write_seen(env.seen, env.width)
-        env.seen, env.reset_at, env.over = env.numbers_of(observation), -1, bool(terminated or truncated)
-        at = self._write_seen(env.seen, env.width)
-        if env.over:
+        if flags:
+            self._write_seen(env.seen, width)
+            env.reset_at, env.over = -1, False
+        if type(observation) is int and width == 1:
+            seen[counts[SEEN]], env.seen = observation, (observation,)
+            counts[SEEN] += 1
+            self._seen += 1
+        else:
+            env.seen = env.numbers_of(observation)
+            self._write_seen(env.seen, width)
+        if terminated or truncated:
+            env.over = True
             flags |= LAST | (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
+        if type(action) is np.int64:
+            action = int(action)
         if type(action) is not int or not 0 <= action < env.actions:
             action = env.number_of(action)
-        counts = self._buffer.counts
-        fields = reward, epsilon, action, at, line, row, table, file, env.number, flags
-        STEP.pack_into(self._buffer.steps, counts[STEPS] * STEP.size, *fields)
-        counts[STEPS] += 1
+        count, self._action = counts[STEPS], action
+        _pack_step(
+            self._buffer.steps, count * _STEP_SIZE,
+            reward, epsilon, action, self._seen - width, line, row, table, file, env.number, flags,
+        )  # fmt: skip
+        counts[STEPS] = count + 1
         self.steps += 1
 
-    def _write_seen(self, numbers: Any, width: int) -> int:
-        counts, seen = self._buffer.counts, self._buffer.seen
-        at = counts[SEEN]
-        for value in numbers if len(numbers) == width else [*numbers, *[0.0] * width][:width]:
-            seen[at] = value
-            at += 1
-        counts[SEEN] = at
+    def _write_seen(self, numbers: Any, width: int) -> None:
+        if len(numbers) != width:
+            numbers = [*numbers, *[0.0] * width][:width]
+        _pack_seen[width](self._buffer.seen, 8 * self._counts[SEEN], *numbers)
+        self._counts[SEEN] += width
         self._seen += width
-        return self._seen - width
 
     def _write_change(self, old: float, new: float, row: int, action: int, table: int, flags: int) -> None:
-        counts = self._buffer.counts
+        counts = self._counts
         if counts[CHANGES] == layout.MOST_CHANGES:
             self._server.call("take_changes")
-        fields = old, new, max(0, self.steps - 1), row, action, table, flags
-        CHANGE.pack_into(self._buffer.changes, counts[CHANGES] * CHANGE.size, *fields)
-        counts[CHANGES] += 1
+        count, step = counts[CHANGES], (self.steps or 1) - 1
+        _pack_change(self._buffer.changes, count * _CHANGE_SIZE, old, new, step, row, action, table, flags)
+        counts[CHANGES] = count + 1
 
     def _follow(self, env: WatchedEnv, outer: Any) -> bool:
         """Of environments that step in turns, as a vector's do, only one is recorded."""
@@ -151,22 +185,21 @@ class Probe:
             self._server.call("add_file", file)
         return self._files.get(file, 1)
 
-    def _finish_step(self, frame: Any, ends_episode: bool, whole: bool = False) -> None:
-        waiting = self._buffer.counts[STEPS]
-        if ends_episode and waiting:
-            self._buffer.steps[waiting * STEP.size - 1] |= LAST
-        for watch in self._tables:
-            try:
-                watch.look(frame, whole)
-            except (ValueError, TypeError, IndexError, AttributeError):
-                self._tables = [other for other in self._tables if other is not watch]
-                if watch.rows.kind == "lists":  # a log that grows, and would be found again
-                    self._refused.add(watch.variable.name)
+    def _end_episode(self) -> None:
+        if waiting := self._counts[STEPS]:
+            self._buffer.steps[waiting * _STEP_SIZE - 1] |= LAST
+        self._episodes_left -= 1
+        if self._episodes_left <= 0:
+            self._allowed = 0
+
+    def _drop(self, watch: TableWatch) -> None:
+        self._tables = [other for other in self._tables if other is not watch]
+        if watch.rows.kind == "lists":  # a log that grows, and would be found again
+            self._refused.add(watch.variable.name)
 
     def _search(self, frame: Any, env: WatchedEnv) -> None:
         """Look through the script's variables for tables, numbers and ε."""
         began = perf_counter()
-        self._callers.add(frame.f_code)
         found = list(variables(frame, self._is_theirs, self.hooks.watched))
         numbers = [(each, value) for each, value in found if isinstance(value, NUMBERS)]
         for each, value in numbers:
@@ -228,7 +261,11 @@ class Probe:
 
     def finish(self, frame: Any, whole_episode: bool) -> None:
         """Call when the script ends, however it does."""
-        self._finish_step(frame, whole_episode, True)
+        if whole_episode:
+            self._end_episode()
+        for watch in self._tables:
+            with suppress(*_NO_TABLE):
+                watch.look(frame, True)
         self._server.call("add_news", self._take_news())
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import os
 import random
+import re
 import signal
 import sys
 import warnings
@@ -23,6 +24,9 @@ from .script_envs import Hooks
 
 if TYPE_CHECKING:
     from .serving import Server
+
+
+_SHEDDING = re.compile(r"(?<!\bself)\.env\b|unwrapped")
 
 
 class Role:
@@ -50,6 +54,7 @@ class Role:
         old_gym.listener = lambda what: probe.note("bridged", what)
         old_gym.install(lambda: old_gym.expects_old_calls(self._source(), True))
         probe.hooks = Hooks(probe, self._is_theirs, lambda: old_gym.expects_old_calls(self._source(), False))
+        probe.hooks.sheds_wrappers = lambda: bool(_SHEDDING.search(self._source()))
         probe.hooks.install()
         given = headless.install(lambda package: probe.note("stood in", package))
         self._tell_of_exits(probe)

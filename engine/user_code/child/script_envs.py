@@ -11,6 +11,7 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from threading import get_ident
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,9 @@ from .headless import after_import
 from .script_buffer import WIDEST
 
 _ACTIONS = re.compile(r"(n|num|possible|all)?_?actions|action_?(space|size)|na", re.I)
+
+
+_PLAIN = {int, float, bool}
 
 
 class WatchedEnv:
@@ -42,6 +46,12 @@ class WatchedEnv:
             return (observation,)
         if type(observation) is np.ndarray and observation.dtype.kind in "fiub":
             return observation.ravel().tolist() if observation.size <= WIDEST else ()
+        if (
+            type(observation) is tuple
+            and len(observation) <= WIDEST
+            and _PLAIN.issuperset(map(type, observation))
+        ):
+            return observation
         if isinstance(observation, (int, float, np.number, np.bool_)):
             return (float(observation),)
         if isinstance(observation, (tuple, list, dict)):
@@ -114,6 +124,7 @@ class Hooks:
         self.watched: dict[int, WatchedEnv] = {}  # by the id of each of its layers
         self._made: dict[int, Any] = {}  # weak references to what `make` returned, by the id of its record
         self._thread, self._inside, self._inner = get_ident(), False, None
+        self.sheds_wrappers: Callable[[], bool] = lambda: True  # whether the script may step an inner layer
         self.bridged: Callable[[str], None] = old_gym.listener
 
     def install(self) -> None:
@@ -153,6 +164,10 @@ class Hooks:
                 self._register(layer, watched)
             for layer in env, getattr(env, "env", base), base:  # scripts shed the wrappers
                 self._hook(type(layer))
+            if not self.sheds_wrappers():
+                for layer in layers(env)[1:]:  # a hook on each would cost a tenth of a step
+                    if hasattr(layer.step, "_is_watched"):
+                        layer.step = MethodType(layer.step.__wrapped__, layer)
             if is_new and self._is_theirs(sys._getframe(1).f_code.co_filename) and self._four_values():
                 self.bridged("step() with four values")
                 return old_gym.OldCalls(env)

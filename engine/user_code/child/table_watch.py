@@ -18,8 +18,9 @@ from .script_variables import Variable
 
 SMALL = 4096  # values of an array that is always compared whole
 TRIAL = 100  # steps for which any table is compared whole, before a variable is relied on
-AUDIT = 10  # times as long as a whole comparison takes passes before the next
+AUDIT = 25  # times as long as a whole comparison takes passes before the next
 MOST_GUIDES = 8
+MOST_REMEMBERED = 200_000  # values of the state variable, with their rows
 
 
 class TableWatch:
@@ -27,16 +28,76 @@ class TableWatch:
         """`write` takes a change: the old and new value, the row, the action, the table and the flags."""
         self.number, self.variable, self.rows, self._write = number, variable, rows, write
         self._actions = rows.actions
-        self._known = np.array(rows.values(), float)
+        self._keep(np.asarray(rows.values(), float))
         self._size = len(self._known)  # `_known` has room to grow
         self._always_whole = type(rows) is ArrayRows and self._size <= SMALL
-        self._bytes = b""
+        self._row, self._numbers = -1, {}  # type: ignore[var-annotated]
+        self._view()
         self.guides: list[Variable] = []  # that have named the changed row each time
         self._keys: list[Any] = []  # their values at the last step
         self._trial = self._next_trial = TRIAL
         self._audit_at, self._unchecked = 0.0, False
         self.confirmed = 0  # changes that the guides foretold
         self.told_keys = len(rows.keys or ())
+
+    def _keep(self, values: Any) -> None:
+        self._mirror = bytearray(values.tobytes())
+        self._known = np.frombuffer(self._mirror)
+        self._cells = memoryview(self._mirror).cast("d")
+
+    def _view(self) -> None:
+        """The script's own cells, where they can be read without numpy."""
+        table = self.rows.table
+        is_plain = type(table) is np.ndarray and table.dtype == float and table.flags.c_contiguous
+        self._live: Any = None
+        if is_plain and table.shape[-1] == self._actions:
+            self._live_bytes = table.data.cast("B")
+            self._live = self._live_bytes.cast("d")
+
+    def next_step(self, frame: Any, action: int) -> int:
+        """`look` and then `aim`, with a short way for a step that changed only the cell of its `action`."""
+        row, live = self._row, self._live
+        if (
+            row < 0
+            or self.confirmed <= TRIAL
+            or len(self._keys) != 1
+            or (self._trial > 0
+            and not self._always_whole)
+        ):
+            self.look(frame)
+            return self.aim(frame)
+        if (
+            live is None
+            or not 0 <= action < self._actions
+            or self.variable.read(frame) is not self.rows.table
+        ):
+            self.look(frame)
+        else:
+            cells, start = self._cells, row * self._actions
+            old, new = cells[start + action], live[start + action]
+            cells[start + action] = new
+            if self._always_whole:
+                is_all = self._mirror == self._live_bytes
+            else:
+                stop, self._unchecked = start + self._actions, True
+                is_all = cells[start:stop] == live[start:stop] and perf_counter() < self._audit_at
+            if not is_all:
+                cells[start + action] = old
+                self.look(frame)
+            elif new != old and (new == new or old == old):
+                self._write(old, new, row, action, self.number, 0)
+        if len(self._keys) != 1:
+            return self.aim(frame)
+        key = self.guides[0].read(frame)
+        try:
+            self._keys[0], self._row = key, self._numbers[key]
+        except TypeError:
+            return self.aim(frame)
+        except KeyError:
+            self._keys[0], self._row = key, self.rows.number_of(key)
+            if self._row >= 0 and len(self._numbers) < MOST_REMEMBERED:
+                self._numbers[key] = self._row
+        return self._row
 
     def facts(self, step: int) -> dict[str, Any]:
         rows, values = self.rows, self._known[: self._size].reshape(-1, self._actions)
@@ -80,9 +141,7 @@ class TableWatch:
         if rows.keys is not None and rows.grow():
             self._take_in_rows()
         if self._always_whole:
-            now = rows.table.tobytes()
-            if now != self._bytes:
-                self._bytes = now
+            if self._live is None or self._mirror != self._live_bytes:
                 self._compare(0)
             return
         if whole or self._trial > 0 or not self._keys or len(self._keys) > MOST_GUIDES:
@@ -94,8 +153,11 @@ class TableWatch:
                 return
             whole = True
         self._unchecked = True
-        for row in {self._row} if len(self._keys) == 1 and self._row >= 0 else self._named_rows():
-            self._compare_row(row, 0)
+        if len(self._keys) == 1 and self._row >= 0:
+            self._compare_row(self._row, 0)
+        else:
+            for row in self._named_rows():
+                self._compare_row(row, 0)
         if whole or perf_counter() > self._audit_at:
             began = perf_counter()
             self._compare(LATE)
@@ -111,29 +173,29 @@ class TableWatch:
         if not emptied and (type(other) is not type(rows) or other.shape != rows.shape):
             raise ValueError("it is no longer this table")
         rows.bind(table)
+        self._view()
         if rows.kind == "DataFrame":  # these are replaced whenever they get a row
             return False
         if rows.grow():
             self._take_in_rows()
         self._compare(REPLACED)
-        self._bytes = b""
         return True
 
     def _take_in_rows(self) -> None:
         first, self._size = self._size // self._actions, len(self.rows.keys) * self._actions
         if self._size > len(self._known):
-            self._known = np.concatenate([self._known, np.full(self._size, self.rows.first_value)])
+            self._keep(np.concatenate([self._known, np.full(self._size, self.rows.first_value)]))
         for row in range(first, len(self.rows.keys)):
             self._compare_row(row, BORN)
 
     def _compare_row(self, row: int, flags: int) -> None:
         start = row * self._actions
-        known, now = self._known[start : start + self._actions].tolist(), self.rows.row(row)
+        known, now = self._cells[start : start + self._actions].tolist(), self.rows.row(row)
         if now != known:
             for action, old in enumerate(known):
                 new = now[action]
                 if new != old and (new == new or old == old):
-                    self._known[start + action] = new
+                    self._cells[start + action] = new
                     self._write(old, new, row, action, self.number, flags)
             self.confirmed += not flags and len(self._keys) == 1
 
