@@ -37,7 +37,7 @@ def _installer() -> list[str]:
         raise InputError("the downloaded app cannot add packages. Install tdlab with uv or pip to use them.")
     for folder in None, *_UV_FOLDERS:
         if uv := shutil.which("uv", path=folder and folder.expanduser()):
-            return [uv, "pip", "install", "--python", sys.executable]
+            return [uv, "pip", "install", "--compile-bytecode", "--python", sys.executable]
     if importlib.util.find_spec("pip") is None:
         raise InputError("installing needs uv or pip, and neither was found.")
     return [sys.executable, "-m", "pip", "install"]

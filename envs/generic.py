@@ -108,6 +108,11 @@ class GenericEnv(EnvSpec):
         return any(variable.edges for variable in self.shown_variables)
 
     @property
+    def derived_axis(self) -> int | None:
+        """A variable that mostly follows from the others, so that holding it would leave a chart empty."""
+        return next((i for i, v in enumerate(self.variables) if v.label == "ahead" and v.names), None)
+
+    @property
     def applicable(self) -> dict[str, bool]:
         """Whether each of these settings can make a difference to it."""
         survey, has_bins = self.survey, any(variable.edges is not None for variable in self.variables)

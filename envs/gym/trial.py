@@ -13,8 +13,9 @@ from envs.gym.making import AnyStepper
 
 LEAST_STEPS = 400  # taken however slow they are, where results rest on them
 MOST_STEPS = 3000
-SECONDS = 1.0  # for the steps beyond those, which only lay out the scene; and again for pictures
-PICTURES = 60
+LEAST_PICTURES, MOST_PICTURES = 25, 60
+# Seconds for the most steps and pictures, and for the least where those only lay out the scene.
+SHORT, LONG = 1.0, 10.0
 SKETCH = 96  # pixels to a side, at which two pictures are compared
 
 
@@ -38,6 +39,11 @@ class RandomTrial:
     is_whole: bool = False  # whether it ended without an error
 
 
+def _has_enough(count: int, least: int, most: int, began: float) -> bool:
+    spent = time.perf_counter() - began
+    return count >= most or spent > (SHORT if count >= least else LONG)
+
+
 def _sketch(stepper: AnyStepper) -> Array | None:
     try:
         picture = stepper.picture()
@@ -48,12 +54,12 @@ def _sketch(stepper: AnyStepper) -> Array | None:
 
 
 def _play(trial: RandomTrial, stepper: AnyStepper, is_discrete: bool, least: int, longest: int) -> None:
-    rng, deadline, episode_step = np.random.default_rng(0), time.perf_counter() + SECONDS, 0
+    rng, began, episode_step = np.random.default_rng(0), time.perf_counter(), 0
 
     def observed(state: int) -> Floats:
         return np.array([state], float) if is_discrete else stepper.values.copy()
 
-    while len(trial.steps) < (MOST_STEPS if time.perf_counter() < deadline else least):
+    while len(trial.steps) < least or not _has_enough(len(trial.steps), LEAST_STEPS, MOST_STEPS, began):
         if not episode_step:
             trial.starts.append(before := observed(stepper.reset()))
         mask = stepper.mask.copy()
@@ -67,22 +73,20 @@ def _play(trial: RandomTrial, stepper: AnyStepper, is_discrete: bool, least: int
 
 def _watch(trial: RandomTrial, stepper: AnyStepper) -> None:
     """Takes the first steps again, with pictures."""
-    deadline, before = 0.0, None
-    for index, step in enumerate(trial.steps):
+    began, before = 0.0, None
+    for index, step in enumerate(trial.steps[:LEAST_STEPS]):
         if step.episode_step == 1:
             stepper.reset()
             if (before := _sketch(stepper)) is None:
                 return
-            trial.draws, deadline = True, deadline or time.perf_counter() + SECONDS
+            trial.draws, began = True, began or time.perf_counter()
         stepper.step(step.action)
         if (after := _sketch(stepper)) is None or before is None or after.shape != before.shape:
             return
         rows, columns = np.nonzero(np.abs(after - before).max(axis=2) > 30)
         if len(rows) and np.any(step.before != step.after):
             trial.changes[index] = float(columns.mean()), float(rows.mean())
-        if len(trial.changes) == PICTURES or time.perf_counter() > deadline + SECONDS * (
-            len(trial.changes) < 15
-        ):
+        if _has_enough(len(trial.changes), LEAST_PICTURES, MOST_PICTURES, began):
             return
         before = after
 

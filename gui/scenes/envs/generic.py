@@ -31,6 +31,7 @@ class GenericScene(Scene):
         super().__init__(spec)
         self.world = spec if isinstance(spec, GenericEnv) else None
         self.variables = self.world.shown_variables if self.world else spec.variables
+        self._derived = self.world.derived_axis if self.world else None
         varied = [axis for axis, variable in enumerate(self.variables) if variable.size > 1]
         if len(varied) > 1:
             own = self.world.survey.layout.axes if self.world else None
@@ -80,13 +81,17 @@ class GenericScene(Scene):
         held = [
             f"{variable.label} {variable.bin_name(int(place))}"
             for axis, (variable, place) in enumerate(zip(self.variables, places, strict=True))
-            if axis not in axes and variable.size > 1
+            if axis not in (*axes, self._derived) and variable.size > 1
         ]
         return "The rest held as now" if len(held) > 3 else f"With {', '.join(held)}" if held else ""
 
     def _draw_plane(self, stage: Stage, area: Rect, legal: Array, axes: tuple[int, int]) -> Chart:
         leftwards, upwards = self.world.reversals(axes) if self.world else (False, True)
         plane = Plane(self.variables, *axes, stage.state, (leftwards, not upwards))
+        if self._derived is not None and self._derived not in axes:
+            weights = stage.snapshot.visits.sum(axis=1)
+            weights[stage.state] = weights.max() + 1
+            plane.loosen(self._derived, weights)
         table = TableView(stage, legal, plane.states)
         rect = plane_margins(stage, inset(area, top=18 * stage.unit))
         is_grid = plane.across.edges is None and plane.up.edges is None

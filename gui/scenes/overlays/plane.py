@@ -47,6 +47,15 @@ class Plane:
         self.across, self.up = variables[across], variables[up]
         self._held = list(map(int, np.unravel_index(through, self.shape)))
         self.width, self.height = (min(MOST_BINS, self.shape[axis]) for axis in self.axes)
+        self._loose: tuple[int, Array] | None = None
+        self._lay_out()
+
+    def loosen(self, axis: int, weights: Array) -> None:
+        """Do not hold this variable, but show at each place its state of the greatest weight."""
+        self._loose = axis, weights.reshape(self.shape).argmax(axis, keepdims=True)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         self.states = self.state_at(
             spread(self.across.size, self.width), spread(self.up.size, self.height)[::-1, None]
         ).ravel()
@@ -62,6 +71,10 @@ class Plane:
     def state_at(self, column: Array | int, row: Array | int) -> Array:
         places: list[Array | int] = list(self._held)
         places[self.axes[0]], places[self.axes[1]] = self._bin(0, column), self._bin(1, row)
+        if self._loose:
+            axis, heaviest = self._loose
+            places[axis] = 0
+            places[axis] = heaviest[tuple(places)]
         return np.asarray(np.ravel_multi_index(places, self.shape))
 
     def locate(self, state: int) -> tuple[int, int]:
