@@ -16,6 +16,7 @@ _MODULES = (
     "tabular.monte_carlo",
     "tabular.off_policy_monte_carlo",
     "tabular.dyna_q",
+    "tabular.prioritized_sweeping",
     "deep.dqn",
     "policy_gradient.reinforce",
     "policy_gradient.actor_critic",

@@ -42,17 +42,17 @@ def test(
             run.require_scorable()
             run.seek(run.branch.steps)
             experiment, q = choice.read(run.experiment, as_json) if table else (run.experiment, run.learned)
-            gamma = run.gamma
+            gamma, flipped = run.gamma, run.trainer.flipped
         else:
             written = read_draft(source, trust)
             draft = apply_settings(written, settings or [])
             experiment = check(draft)
             report_unread(written, settings or [], experiment)
             experiment, q = choice.read(experiment, as_json, draft)
-            gamma = experiment.agent.gamma
+            gamma, flipped = experiment.agent.gamma, frozenset()
         if q is None:
             raise InputError(f"{source} is not a saved run. Train with --save first, or give a --table.")
-        verdict = give_verdict(Evaluator(experiment), q, gamma, episodes)
+        verdict = give_verdict(Evaluator(experiment, flipped=flipped), q, gamma, episodes)
     if as_json:
         print_json(asdict(verdict))
     else:

@@ -29,6 +29,8 @@ class LoopRunner:
         self._fast_parts = (self._callback.bridge, *parts[1:]) if self._callback else parts
         self.seconds = 0.0  # that the last slice took
         self._cursor, self._stride = parts[3], 16 if self.compiles else 1  # steps in a slice
+        # Where the environment changes: the one after so many steps, and the step up to which it lasts.
+        self.env_at: Callable[[int], tuple[Env, int]] | None = None
         self._compiling: Job[Callable[..., Any]] | None = None
         self._compiled: Callable[..., Any] | None = None
 
@@ -54,6 +56,10 @@ class LoopRunner:
         """A call that ends after a few milliseconds, since compiled code cannot be interrupted."""
         self.prepare(log, history)
         start, began = int(self._cursor.place[STEPS]), perf_counter()
+        if self.env_at:
+            env, lasts = self.env_at(start)
+            self.swap_env(env)
+            until_step = min(until_step, lasts)
         same = self(log, history, min(until_step, start + self._stride), until_episode, known)
         taken, self.seconds = int(self._cursor.place[STEPS]) - start, perf_counter() - began
         if taken == self._stride or self.seconds > 2 * SLICE:

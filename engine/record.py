@@ -12,7 +12,7 @@ from engine.saved_state import Bounds, Saved
 # Why an action was taken.
 EXPLORED, EXPLOITED, TIE, SOFTMAX, UCB, DRIVEN, OVERRIDDEN, OWN_RULE, FOLLOWED, STARTED = range(10)
 # What an update came from.
-DIRECT, TRACE, PLANNED, AVERAGED, REPLAYED, REINFORCED = range(6)
+DIRECT, TRACE, PLANNED, AVERAGED, REPLAYED, REINFORCED, QUEUED = range(7)
 
 UPDATE = np.dtype(
     # `layer` is 0 for the table that is shown. `source` is the next action whose value was used, or -1.

@@ -9,6 +9,7 @@ from envs.classic.cart_pole import CartPole
 from envs.classic.mountain_car import MountainCar
 from envs.classic.taxi import Taxi
 from envs.generic import GenericEnv
+from envs.grids.changing_mazes import BlockingMaze, ShortcutMaze
 from envs.grids.cliff import Cliff, SlipperyCliff
 from envs.grids.frozen_lake import FrozenLake
 from envs.grids.painted import DynaMaze, Painted, Windy
@@ -44,6 +45,8 @@ ENVIRONMENTS = {
     MDP_ID: RegisteredEnv("MDP, as a graph", Mdp),
     "tdlab/Windy-v0": RegisteredEnv("Windy grid", Windy),
     "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
+    "tdlab/BlockingMaze-v0": RegisteredEnv("Blocking maze", BlockingMaze),
+    "tdlab/ShortcutMaze-v0": RegisteredEnv("Shortcut maze", ShortcutMaze),
     "tdlab/RandomWalk-v0": RegisteredEnv("Random walk", RandomWalk),
     "tdlab/LongWalk-v0": RegisteredEnv("Walk of 1,000 states", LongWalk),
     "tdlab/Baird-v0": RegisteredEnv("Baird's counterexample", Baird),

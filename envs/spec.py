@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,17 @@ from envs.variables import Variable
 
 OUR_LIMIT = 1000  # steps in an episode, where Gymnasium sets no limit
 ENDLESS_LIMIT = 100  # where nothing else ever ends one
+
+
+Flipped = frozenset[int]  # the cells that have turned from floor to wall, or back, since a run's start
+
+
+class Wall(NamedTuple):
+    """A cell becomes a wall, or floor, once so many steps are finished."""
+
+    steps: int
+    state: int
+    stands: bool
 
 
 class Options(Section):
@@ -55,6 +66,7 @@ class EnvSpec:
     letters: ClassVar[str] = ""  # that its map may hold; empty if it takes no map
     takes_model: ClassVar[bool] = False  # whether it takes env.model and env.start
     takes_start: ClassVar[bool] = False  # whether it takes env.start alone
+    takes_walls: ClassVar[bool] = False  # whether they can come and go during a run
     binned: bool = False  # whether it takes [env.bins]
     in_gymnasium: bool = True
     optional_mask: bool = False  # whether `env.mask` can take actions away
@@ -64,6 +76,7 @@ class EnvSpec:
     variables: tuple[Variable, ...]  # a state's number counts through these, the last fastest
     state_names: tuple[str, ...] = ()  # where the user gave them
     policies: Mapping[str, str] = {}  # the name and title of each that `policy_named` knows
+    wall_changes: tuple[Wall, ...] = ()  # those that are part of the task
     true_endings: tuple[str, ...] = ("Ended",)  # numbered from FIRST_ENDING
     keys: Mapping[str, int] = {}  # the action of each arrow key: left, right, up, down
     default_limit: int = OUR_LIMIT
@@ -149,6 +162,15 @@ class EnvSpec:
 
     def drawn(self, builder: Rng) -> "EnvSpec":
         """This environment for one seed. Only one that is itself random, like a bandit, differs."""
+        return self
+
+    def is_wall(self, state: int) -> bool:
+        return False
+
+    def check_flippable(self, state: int) -> None:
+        raise InputError("Walls can be painted only on tdlab's own grids and mazes.")
+
+    def with_flipped(self, flipped: Flipped) -> "EnvSpec":
         return self
 
     def own_env(self, rng: Rng) -> Env | None:

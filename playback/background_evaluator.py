@@ -9,6 +9,7 @@ from agents.planning.policy_evaluation import Performance
 from engine.arrays import Array
 from engine.tasks.job import Job
 from engine.tasks.progress import ProgressCallback
+from envs.spec import Flipped
 from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
@@ -32,6 +33,7 @@ class BackgroundEvaluator:
         self._evaluator = Evaluator(run.experiment, wait_for_compile=not has_exact_curve(run.spec))
         self._job: tuple[Job[Any], Callable[[Any], None]] | None = None
         self._warm = self._broken = False
+        self._walls: Flipped = frozenset()  # of the world that `evaluation` is about
         self._scored: object = None  # the position that `evaluation.greedy` is of
         self._scored_at = self._rest_until = 0.0
         self._solved: float | None = None  # the γ of `evaluation.solution`
@@ -77,7 +79,9 @@ class BackgroundEvaluator:
         return self._start_next(racing)
 
     def _start_next(self, racing: bool) -> bool:
-        run, evaluator = self.run, self._evaluator
+        if self._walls != self.run.trainer.flipped:
+            self._walls, self._warm, self._solved, self._scored = self.run.trainer.flipped, False, None, None
+        run, evaluator = self.run, self._evaluator.with_walls(self._walls)
         position = id(run.branch), run.steps, len(run.branch.events), self.run.gamma, run.drifts
         unscored = [branch for branch in (run.branch, *run.branches) if len(branch.scores) < branch.samples]
         if run.spec.lacking and self._to_test is None:
@@ -133,8 +137,13 @@ class BackgroundEvaluator:
 
     def _take_performance(self, performance: Performance, objective: Objective, gamma: float) -> None:
         self._scored_at = time.perf_counter()
-        if gamma == self.run.gamma:  # or the diagnosis would solve the model on the worker's own thread
-            self._show(performance, objective, diagnose(self.run, self._evaluator, performance))
+        # Otherwise the diagnosis would solve the model on the worker's own thread.
+        if gamma == self.run.gamma and self._walls == self.run.trainer.flipped:
+            self._show(
+                performance,
+                objective,
+                diagnose(self.run, self._evaluator.with_walls(self._walls), performance),
+            )
 
     def _show(self, performance: Performance, objective: Objective, findings: list[Finding]) -> None:
         unchanged = any(finding.kind == "unchanged" for finding in findings)
@@ -142,12 +151,13 @@ class BackgroundEvaluator:
         self._set(greedy=performance.reward, greedy_text=text, findings=tuple(findings))
 
     def _score(self, branch: Branch, racing: bool) -> None:
-        history, scores, first, last = branch.history, branch.scores, len(branch.scores), branch.samples
+        scores, first, last = branch.scores, len(branch.scores), branch.samples
+        as_it_is = replace(branch)  # extending the run gives the branch another history
 
         def work(progress: ProgressCallback) -> list[Performance]:
             found, deadline = [], time.perf_counter() + BATCH / (4 if racing else 1)
             for sample in range(first, last):
-                found.append(self._evaluator.score(history, sample, progress))
+                found.append(self._evaluator.score(as_it_is, sample, progress))
                 if time.perf_counter() > deadline:
                     break
             return found

@@ -89,7 +89,9 @@ class TestEpisode(Playable):
     subject = Subject.TEST
 
     def __init__(self, run: Run, attempt: int) -> None:
-        self.trainer = Evaluator(run.experiment, wait_for_compile=False).greedy_trainer(run.learned)
+        self.trainer = Evaluator(
+            run.experiment, wait_for_compile=False, flipped=run.trainer.flipped
+        ).greedy_trainer(run.learned)
         self.trainer.reseed(run.experiment.seed, TEST, *([attempt] if attempt else []))
         self._visits, self._start = run.visits.copy(), self.trainer.checkpoint()
         self._books = make_log(1), self.trainer.new_history()
@@ -121,10 +123,10 @@ class Plan(Playable):
     subject = Subject.PLAN
 
     def __init__(self, run: Run, method: str, gamma: float, on_done: Callable[[Array], None]) -> None:
-        if run.spec.model is None:
+        if run.world.model is None:
             raise InputError("Planning needs the environment's model, and this one's is not known.")
         self._arguments, self._method, self._shape = (
-            (run.spec.model, gamma),
+            (run.world.model, gamma),
             METHODS[method],
             run.q.shape,
         )

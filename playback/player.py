@@ -1,6 +1,7 @@
 """Carries out the window's commands on a run. Every public method but `frame` and `work` is a command."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -232,6 +233,11 @@ class Player:
             self.resume_training()
         self._before_this_step(lambda: self.run.change(parameter, value))
 
+    def paint_wall(self, state: int) -> None:
+        if self.pacer.show is not self.training:
+            self.resume_training()
+        self._before_this_step(lambda: self.run.paint_wall(state))
+
     def fork(self) -> None:
         self.resume_training()
         self._before_this_step(self.run.fork)
@@ -306,6 +312,8 @@ class Player:
     def frame(self, answered: int) -> Frame:
         run, pacer, show = self.run, self.pacer, self.pacer.show
         snapshot = show.snapshot(pacer.ahead)
+        if snapshot.flipped != run.trainer.flipped:  # a plan's
+            snapshot = replace(snapshot, flipped=run.trainer.flipped)
         return Frame(
             answered=answered,
             mode=self.mode,

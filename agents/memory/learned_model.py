@@ -2,12 +2,14 @@
 
 Where the environment is certain, this is the textbook's model of the last outcome. On ice, a single
 remembered outcome would be rehearsed as if it were certain, so several are kept and drawn by their counts.
+In a world that changes, old outcomes mislead, so the last can be kept alone.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from agents.values.action_values import ActionValues
 from engine.arrays import Array, Ints, within
 from engine.compilable import compilable
 from engine.protocols import Transition
@@ -26,6 +28,7 @@ class LearnedModel(NamedTuple):
     last_tried: Ints  # the step, from 1, at which each action was last taken; 0 for never
     states: Ints  # those acted in so far
     totals: Ints
+    last_only: bool
 
     def saved(self) -> Saved:
         counts = {"last_tried": self.last_tried, "states": self.states, "totals": self.totals}
@@ -52,8 +55,8 @@ class LearnedModel(NamedTuple):
                 break
             if known[k]["times"] < known[slot]["times"]:
                 slot = k
-        outcome = known[slot]
-        if outcome["successor"] != successor:
+        outcome = known[0 if self.last_only else slot]
+        if outcome["successor"] != successor or self.last_only:
             outcome["times"], outcome["reward"], outcome["successor"] = 0, 0.0, successor
         outcome["times"] += 1
         outcome["reward"] += (step.reward - outcome["reward"]) / outcome["times"]
@@ -87,10 +90,22 @@ class LearnedModel(NamedTuple):
             choice += int(skip >= 0)
         return float(known[choice]["reward"]), int(known[choice]["successor"])
 
+    def expect(self, q: ActionValues, state: int, action: int) -> tuple[float, float]:
+        """The mean reward of a tried action, and the mean of the best value that follows it."""
+        known, times, reward, future = self.outcomes[state, action], 0, 0.0, 0.0
+        for k in range(OUTCOMES):
+            if known[k]["times"] > 0:
+                successor = int(known[k]["successor"])
+                times += int(known[k]["times"])
+                share = known[k]["times"] / times
+                reward += share * (known[k]["reward"] - reward)
+                future += share * ((0.0 if successor == ENDED else q.best_value(successor)) - future)
+        return reward, future
+
     def steps_since(self, state: int, action: int) -> int:
         return int(self.totals[STEPS] - self.last_tried[state, action])
 
 
-def make_learned_model(states: int, actions: int) -> LearnedModel:
+def make_learned_model(states: int, actions: int, last_only: bool = False) -> LearnedModel:
     outcomes, tried = np.zeros((states, actions, OUTCOMES), OUTCOME), np.zeros((states, actions), np.int64)
-    return LearnedModel(outcomes, tried, np.zeros(states, np.int64), np.zeros(2, np.int64))
+    return LearnedModel(outcomes, tried, np.zeros(states, np.int64), np.zeros(2, np.int64), last_only)

@@ -21,7 +21,7 @@ from engine.saved_state import Saved
 from engine.settings import Section
 
 
-class DynaSettings(Section):
+class ModelSettings(Section):
     planning_steps: int = Field(
         5,
         ge=0,
@@ -29,6 +29,14 @@ class DynaSettings(Section):
         title="Planning steps",
         description="How many remembered steps to rehearse after a real one.",
     )
+    last_outcome: bool = Field(
+        False,
+        title="Last outcome only",
+        description="The model forgets what an action did before. That suits a world that changes, not ice.",
+    )
+
+
+class DynaSettings(ModelSettings):
     bonus: float = Field(
         0.0, ge=0, title="Bonus κ", description="Above 0, long-untried actions grow tempting: Dyna-Q+."
     )
@@ -68,7 +76,7 @@ class DynaQ(NamedTuple):
 
 
 def build(context: AgentContext) -> DynaQ:
-    model = make_learned_model(*context.q.legal.shape)
+    model = make_learned_model(*context.q.legal.shape, context.settings["last_outcome"])
     return DynaQ(
         context.q, context.policy, model, context.settings["planning_steps"], float(context.settings["bonus"])
     )

@@ -28,6 +28,7 @@ class GridSpec(EnvSpec):
     actions: tuple[str, ...] = tuple(MOVES)
     goal: int | None = AT_GOAL
     icy: bool = False  # for the scene: ice, or firm ground
+    flipped: frozenset[int] = frozenset()
     wind: tuple[int, ...] = ()  # for each column, the cells that it pushes upwards
     teleports: Mapping[int, int] = {}  # the cell to which any action leads, from each cell that has one
 

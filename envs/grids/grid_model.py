@@ -63,6 +63,7 @@ def grid_model(
         reward[state] = paid
     ending[exits] = EXITED
     never = np.isin(letters, [GOAL, HOLE, WALL, CLIFF])  # nobody acts here
+    never[list(grid.flipped)] = False  # an agent may stand where a wall rises, and walks out of it
     reward[never], ending[never] = 0.0, grid.ending_at(states[never])[:, None, None]
     probability = np.broadcast_to(probabilities, landing.shape)
     legal = ~exits[:, None] | (np.arange(len(MOVES)) == 0)

@@ -1,18 +1,21 @@
 """tdlab's own grids: any painted map, and the textbook's windy grid and maze."""
 
+from copy import copy
 from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
+from engine import limits
 from engine.errors import InputError
 from envs.grids.grid import GridSpec
 from envs.grids.grid_model import grid_model
-from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, GRID_LETTERS, HOLE, MEANINGS, START
-from envs.spec import ENDLESS_LIMIT, EnvConfig, Options
+from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, GRID_LETTERS, HOLE, MEANINGS, START, WALL
+from envs.spec import ENDLESS_LIMIT, EnvConfig, Flipped, Options, Wall
 
 Wind = list[Annotated[int, Field(ge=-9, le=9)]]
 WIND_HELP = "For each column, how many cells it pushes upwards."
+CHANGES_HELP = "Cells that become a wall, or with wall = false floor, after so many steps of the run."
 
 
 class CellReward(Options):
@@ -27,6 +30,13 @@ class Teleport(Options):
     to_row: int = Field(ge=0)
     to_column: int = Field(ge=0)
     reward: float = 0.0
+
+
+class WallChange(Options):
+    step: int = Field(ge=1, lt=2**62)
+    row: int = Field(ge=0)
+    column: int = Field(ge=0)
+    wall: bool = True
 
 
 class GridOptions(Options):
@@ -45,6 +55,7 @@ class GridOptions(Options):
     teleports: list[Teleport] = Field(
         [], description="Cells from which any action leads to another cell, and what that pays."
     )
+    changes: list[WallChange] = Field([], description=CHANGES_HELP)
 
 
 class WindyOptions(GridOptions):
@@ -53,15 +64,50 @@ class WindyOptions(GridOptions):
     wind: Wind = Field([0, 0, 0, 1, 1, 1, 2, 2, 1, 0], description=WIND_HELP)
 
 
+class MazeOptions(GridOptions):
+    fineness: int = Field(
+        1, ge=1, le=16, title="Fineness", description="Cuts each cell into so many by so many."
+    )
+
+
 class Painted(GridSpec):
     options_model: ClassVar[type[Options]] = GridOptions
     letters = GRID_LETTERS
     in_gymnasium = False
+    takes_walls = True
     default_map: ClassVar[tuple[str, ...]] = ("SFFFFF", "FWWFHF", "FFFFFF", "FHFWWF", "FFFFFG")
 
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
-        self.lay_out(config.map or self.default_map)
+        self._build(self._first_map())
+        changes = self.options.changes
+        self.wall_changes = tuple(
+            Wall(c.step, self._state_at(c.row, c.column, "changes", FLOOR + WALL), c.wall) for c in changes
+        )
+        for wall in self.wall_changes:
+            self.check_flippable(wall.state)
+
+    def _first_map(self) -> tuple[str, ...]:
+        return self.config.map or self.default_map
+
+    def is_wall(self, state: int) -> bool:
+        return bool(self.cells.flat[state] == WALL)
+
+    def check_flippable(self, state: int) -> None:
+        linked = *self.teleports, *self.teleports.values()
+        if not 0 <= state < self.cells.size or self.cells.flat[state] not in (FLOOR, WALL) or state in linked:
+            raise InputError("Only plain floor can become a wall.")
+
+    def with_flipped(self, flipped: Flipped) -> "Painted":
+        other, cells = copy(self), self.cells.copy()
+        for state in flipped:
+            cells.flat[state] = FLOOR if self.is_wall(state) else WALL
+        other.flipped = flipped
+        other._build(tuple(map("".join, cells.tolist())))
+        return other
+
+    def _build(self, rows: tuple[str, ...]) -> None:
+        self.lay_out(rows)
         width = self.shape[1]
         self.wind, self.icy = tuple(self.options.wind), self.options.slip > 0
         if self.wind and len(self.wind) != width:
@@ -115,3 +161,15 @@ class DynaMaze(Painted):
 
     default_map = ("FFFFFFFWG", "FFWFFFFWF", "SFWFFFFWF", "FFWFFFFFF", "FFFFFWFFF", "FFFFFFFFF")
     default_limit = 10_000  # a first, blind episode can take thousands of steps
+    options_model = MazeOptions
+
+    def _first_map(self) -> tuple[str, ...]:
+        """A finer maze has one start still, and a goal that covers as much as before."""
+        side, rows = self.options.fineness, super()._first_map()
+        if side * max(len(rows), len(rows[0])) > limits.MAP_SIDE:
+            raise InputError(f"a map has at most {limits.MAP_SIDE} cells a side.", "env.options.fineness")
+        cells = np.array([list(row) for row in rows])
+        finer = np.where(cells == START, FLOOR, cells).repeat(side, axis=0).repeat(side, axis=1)
+        finer[::side, ::side] = cells
+        self.default_limit = min(DynaMaze.default_limit * side**2, limits.EPISODE_STEPS)
+        return tuple(map("".join, finer.tolist()))

@@ -1,6 +1,7 @@
 """A run's curves, reduced to a few hundred points each. Only new episodes are ever read."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -109,6 +110,9 @@ class CurveKeeper:
         buckets.update(branch, self.run.spec.goal)
         return buckets
 
+    def _scheduled(self, branch: Branch) -> list[int]:
+        return [wall.steps for wall in self.run.spec.wall_changes if wall.steps <= branch.steps]
+
     def _reduce(self, branch: Branch) -> BranchCurves:
         buckets = self._buckets_of(branch)
         ends, sums = np.arange(len(buckets.sums)) * buckets.size, buckets.sums
@@ -119,7 +123,8 @@ class CurveKeeper:
         behind = np.maximum(np.arange(1, len(ends)) - width, 0)
         taken = np.append(0, branch.log.end_step[ends[1:] - 1])  # by the end of each bucket
         greedy = np.array(branch.scores, np.float64).reshape(-1, len(Performance._fields))
-        changes = [event for event in branch.events if event.kind != "action"]
+        changes = {(e.steps, self.run.name_of(e)): None for e in branch.events if e.kind != "action"}
+        changes |= {(steps, "Walls change"): None for steps in self._scheduled(branch)}
         return BranchCurves(
             name=branch.name,
             episodes=ends[1:],
@@ -135,12 +140,20 @@ class CurveKeeper:
             greedy_steps=greedy[:, 2],
             greedy_return=greedy[:, 3],
             error=greedy[:, 4],
-            changes=tuple((branch.episodes_at(e.steps) + 1, self.run.name_of(e)) for e in changes),
+            changes=tuple(
+                (branch.episodes_at(steps) + 1, name) for steps, name in sorted(changes, key=itemgetter(0))
+            ),
             fork=branch.episodes_at(branch.fork),
         )
 
     def _curves_of(self, branch: Branch) -> BranchCurves:
-        stamp = branch.episodes, len(branch.scores), len(branch.log.reward), branch.events[-3:]
+        stamp = (
+            branch.episodes,
+            len(branch.scores),
+            len(branch.log.reward),
+            branch.events[-3:],
+            self._scheduled(branch),
+        )
         if branch not in self._drawn or self._drawn[branch][0] != stamp:
             self._drawn[branch] = stamp, self._reduce(branch)
         return self._drawn[branch][1]
@@ -201,4 +214,5 @@ def curves_of(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
     """With every greedy score in."""
     for branch in run.branches if run.can_be_scored else ():
         evaluator.score_samples(branch, progress)
+    evaluator = evaluator.with_walls(run.trainer.flipped)
     return CurveKeeper(run).curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))

@@ -13,15 +13,16 @@ from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from agents.planning.policy_values import policy_values, states_met
 from agents.values.registry import TABLE
 from engine.arrays import Array, Floats, Ints
-from engine.log import History, make_log
+from engine.log import make_log
 from engine.protocols import TIMED_OUT
 from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback, ignore_progress
-from envs.spec import EnvSpec
+from envs.spec import EnvSpec, Flipped
 from experiments.analysis.objective import Objective, find_objective
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment, ExplorationSettings
 from experiments.runs.branch import Branch
+from experiments.runs.changing_env import changed, flipped_at
 from experiments.runs.given_policy import given_policy
 from experiments.runs.trainer import Engine, Trainer
 
@@ -29,6 +30,7 @@ from experiments.runs.trainer import Engine, Trainer
 SCORE, SAMPLE, TEST = range(3)
 EXACT_CURVE = 1_000_000  # states times steps
 FADED, LONGEST_HORIZON = 1e-8, 20_000_000
+KEPT_WORLDS = 4
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
 
 
@@ -55,15 +57,30 @@ class Evaluator:
     """Evaluates parameters, `q`, on one seed's environment: a table, or weights. It never touches a run."""
 
     def __init__(
-        self, experiment: Experiment, engine: Engine = "auto", wait_for_compile: bool = True
+        self,
+        experiment: Experiment,
+        engine: Engine = "auto",
+        wait_for_compile: bool = True,
+        flipped: Flipped = frozenset(),
     ) -> None:
         self.experiment, self.engine, self.wait_for_compile = experiment, engine, wait_for_compile
-        self.spec: EnvSpec = spec_of(experiment.env).drawn(seeded_rngs(experiment.seed).builder)
+        self._first = spec_of(experiment.env).drawn(seeded_rngs(experiment.seed).builder)
+        self.spec: EnvSpec = changed(self._first, flipped)
+        self.flipped, self._others = flipped, dict[Flipped, Evaluator]()
         self._solutions: dict[float, Solution] = {}
         self._objectives: dict[float, Objective] = {}
         self._best: dict[str, float] = {}
         self._of_given: dict[float, Performance] = {}
         self._exact_evaluator: ExactEvaluator | None = None
+
+    def with_walls(self, flipped: Flipped) -> "Evaluator":
+        """The one for the world as it is after these changes."""
+        if flipped == self.flipped:
+            return self
+        if (other := self._others.get(flipped)) is None:
+            other = Evaluator(self.experiment, self.engine, self.wait_for_compile, flipped)
+            self._others = dict([*self._others.items()][-KEPT_WORLDS:]) | {flipped: other}
+        return other
 
     @cached_property
     def _player(self) -> Trainer:
@@ -72,7 +89,7 @@ class Evaluator:
     @cached_property
     def given(self) -> Floats:
         """In prediction, the policy. It stands in for the greedy one throughout."""
-        return given_policy(self.experiment, self.spec)
+        return given_policy(self.experiment, self._first)
 
     @cached_property
     def _met(self) -> Ints:
@@ -91,7 +108,9 @@ class Evaluator:
     def greedy_trainer(self, q: Floats | None = None) -> Trainer:
         """A trainer that plays greedily and learns nothing."""
         greedy = self.experiment.model_copy(update={"exploration": ExplorationSettings(epsilon=0.0)})
-        return Trainer(greedy, self.engine, self.wait_for_compile, q, make_greedy)
+        trainer = Trainer(greedy, self.engine, self.wait_for_compile, q, make_greedy)
+        trainer.hold_walls(self.flipped)
+        return trainer
 
     @property
     def blank(self) -> Floats:
@@ -182,18 +201,19 @@ class Evaluator:
             )
         return self._objectives[discount]
 
-    def score(
-        self, history: History, sample: int, progress: ProgressCallback = ignore_progress
-    ) -> Performance:
-        """A point of the greedy curves."""
-        return self.performance(history.parameters[sample], int(history.after[sample]), progress)
+    def score(self, branch: Branch, sample: int, progress: ProgressCallback = ignore_progress) -> Performance:
+        """A point of the greedy curves, in the world in which its last step was taken."""
+        history = branch.history
+        episodes = int(history.after[sample])
+        evaluator = self.with_walls(flipped_at(self._first, branch.events, branch.start_of(episodes) - 1))
+        return evaluator.performance(history.parameters[sample], episodes, progress)
 
     def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
         """Give each of its kept tables a greedy score."""
         if self.spec.lacking:
             return
         for sample in range(len(branch.scores), branch.samples):
-            branch.scores.append(self.score(branch.history, sample, progress))
+            branch.scores.append(self.score(branch, sample, progress))
 
     def best_reward(self, progress: ProgressCallback = ignore_progress) -> float | None:
         """The most that any policy can expect within the step limit, if the model is known."""

@@ -47,6 +47,7 @@ def stored_score(run: Run) -> tuple[Performance, str] | None:
 
 def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
     rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
+    evaluator = evaluator.with_walls(run.trainer.flipped)
     objective, performance = evaluator.objective(gamma, progress), Performance(nan, nan, nan, nan)
     if stored := stored_score(run):
         performance = stored[0]

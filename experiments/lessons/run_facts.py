@@ -45,7 +45,7 @@ class Standpoint:
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        return Evaluator(self.run.experiment)
+        return Evaluator(self.run.experiment, flipped=self.run.trainer.flipped)
 
     @cached_property
     def step(self) -> Step:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,19 +9,12 @@ from agents.planning.policy_evaluation import Performance
 from engine.arrays import Ints
 from engine.log import History, Log, make_history, make_log
 from engine.loop_runner import NEVER
+from experiments.runs.events import Event
 from experiments.runs.trainer import Checkpoint
 
 SAMPLES = 200  # of the table, over a run
 HISTORY_BYTES = 256_000_000
 FIRST_GAP = 0.004  # seconds of training between checkpoints, until they must be thinned
-
-
-class Event(NamedTuple):
-    """Something that the user did when so many steps were finished."""
-
-    steps: int
-    kind: str  # "action" to take one, a parameter's name to hold it, or with ".rate" to change its pace
-    value: float
 
 
 def sample_episodes(episodes: int, table_size: int, most: int, fewest: int = NEVER) -> Ints:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from agents.algorithm import Algorithm
 from engine import record
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.step import Step
 from envs.spec import EnvSpec
 from experiments.wording import number, percent, plural
@@ -110,6 +110,25 @@ def _value(value: float, role: Role, digits: int, bracket: bool = True) -> Term:
     return Term(f"({text})" if bracket and value < 0 else text, role, float(value))
 
 
+def _has_traces(algorithm: Algorithm, settings: Mapping[str, Any]) -> bool:
+    """One for each cell, that is. Those of weights belong to no one state."""
+    return "lambda" in algorithm.setting_names and settings.get("approximator") == "table"
+
+
+def _of_same_cell(step: Step, update: Any) -> Any:
+    return step.updates[step.updates[["state", "action"]] == update[["state", "action"]]]
+
+
+def _trace_remark(step: Step, update: Any, decay: float) -> str:
+    told = f"δ = {number(update['target'] - update['old'])}."
+    others = step.updates[step.updates[["state", "action"]] != update[["state", "action"]]]
+    if not len(others):
+        return f"{told} No other cell has a trace."
+    fading = f"z fades by γ · λ = {number(step.gamma)} · {number(decay)} a step"
+    passed = f"Traces passed the error on to {plural(len(others), 'earlier cell')}"
+    return f"{told} {passed}: {fading}, and the strongest has {number(others['trace'].max())}."
+
+
 def _equation(
     algorithm: Algorithm, step: Step, update: Any | None, settings: Mapping[str, Any]
 ) -> tuple[Line, Line]:
@@ -124,11 +143,20 @@ def _equation(
         Term(cell, "old"),
         Term(algorithm.future.format(table=table, other=other), "future"),
     )
-    bootstraps = bool(algorithm.future) and not step.terminated
+    from_model = update is not None and update["kind"] == record.QUEUED
+    bootstraps = bool(algorithm.future) and (from_model or not step.terminated)
     middle = (f" + {algorithm.discount} · ", future) if bootstraps else ()
     rule = _line(f"{cell} ← ", old, f" + {rate} · (", Term(reward, "reward"), *middle, " − ", old, ")")
+    traced = _has_traces(algorithm, settings)
+    if traced:
+        td_error = Term(reward, "reward"), *middle, " − ", old
+        rule = _line(f"{cell} ← ", old, " + α · δ · z, with δ = ", *td_error)
     if update is None:
         return rule, ()
+    trace = 1.0
+    if traced and len(again := _of_same_cell(step, update)[1:]):  # an accumulating trace
+        update, trace = update.copy(), 1.0 + again[0]["trace"]
+        update["new"] = again[0]["new"]
     # Enough digits to see the change, within reason.
     digits = next(
         (d for d in range(DIGITS, 6) if number(update["old"], d) != number(update["new"], d)), DIGITS
@@ -148,12 +176,14 @@ def _equation(
         *(ahead if bootstraps else ()),
         " − ",
         _value(update["old"], "old", digits),
-        ") = ",
+        *((") · ", _value(trace, "plain", DIGITS), " = ") if traced else (") = ",)),
         _value(update["new"], "new", digits, False),
     )
 
 
-def _remark(algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any | None) -> str:
+def _remark(
+    algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any | None, settings: Mapping[str, Any]
+) -> str:
     if update is None and algorithm.off_policy_returns and step.ending:
         return "No update: the policy would never take this last action, so every return has the weight 0."
     if update is None:
@@ -167,30 +197,42 @@ def _remark(algorithm: Algorithm, step: Step, spec: EnvSpec, update: Any | None)
         state = int(update["state"])
         action = spec.action_name(state, update["action"])
         remarks.append(f"This is for {action} in {spec.state_name(state)}.")
-    if algorithm.off_policy_returns:
+    if kinds[0] == record.QUEUED:
+        remarks.append("It was the most urgent in the queue; r and s′ are the model's.")
+    elif algorithm.off_policy_returns:
         remarks.append(f"The return's importance weight W is {number(update['trace'])}.")
-    if algorithm.future and step.terminated:
+    if kinds[0] != record.QUEUED and algorithm.future and step.terminated:
         remarks.append("A true ending has no future.")
-    elif step.truncated:
+    elif kinds[0] != record.QUEUED and step.truncated:
         remarks.append(
             "Only time ran out, so the future still counts."
             if algorithm.future
             else "G holds only the rewards seen."
         )
-    if kinds[-1] == record.AVERAGED:
+    if _has_traces(algorithm, settings):
+        remarks.append(_trace_remark(step, update, settings["lambda"]))
+    elif kinds[-1] == record.AVERAGED:
         remarks.append(f"The scene shows the mean of A and B, now {number(step.updates[-1]['new'])}.")
     elif more := len(step.updates) - 1:
         remarks.append(
             {
                 record.TRACE: f"Traces passed the error on to {plural(more, 'earlier cell')}.",
                 record.PLANNED: f"Then it rehearsed {plural(more, 'remembered step')}.",
+                record.QUEUED: f"{plural(more, 'more update')} came from the queue.",
                 record.DIRECT: f"{plural(more, 'more update')} followed.",
             }[kinds[-1]]
         )
-        last = step.updates[step.updates[["state", "action"]] == update[["state", "action"]]][-1]
+        last = _of_same_cell(step, update)[-1]
         if last["new"] != update["new"]:
             remarks.append(f"That took this cell on to {number(last['new'])}.")
     return " ".join(remarks)
+
+
+def queue_remark(queue: Ints, spec: EnvSpec) -> str:
+    if not len(queue):
+        return "Now the queue is empty."
+    state, action = queue[0].tolist()
+    return f"Still waiting: {len(queue):,}, led by {spec.action_name(state, action)} in {spec.state_name(state)}."
 
 
 def _sources(
@@ -235,7 +277,7 @@ def explain(
     return Explanation(
         *told,
         *_equation(algorithm, step, update, settings),
-        _remark(algorithm, step, spec, update),
+        _remark(algorithm, step, spec, update, settings),
         cell,
         sources,
     )

@@ -16,10 +16,13 @@ from engine.settings import Schedule
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from engine.user_code.console import console
+from envs.spec import EnvSpec
 from experiments.config.reading import resolve
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
-from experiments.runs.branch import SAMPLES, Branch, Event, sample_episodes
+from experiments.runs.branch import SAMPLES, Branch, sample_episodes
+from experiments.runs.changing_env import changed
+from experiments.runs.events import WALL, Event
 from experiments.runs.explanation import Explanation
 from experiments.runs.given_policy import with_policy_read
 from experiments.runs.trainer import Checkpoint, Engine, Trainer
@@ -160,6 +163,11 @@ class Run:
         return self.trainer.agent.parameters
 
     @property
+    def world(self) -> EnvSpec:
+        """The environment with its walls as they are now."""
+        return changed(self.spec, self.trainer.flipped)
+
+    @property
     def visits(self) -> Ints:
         return self.trainer.agent.visits
 
@@ -286,12 +294,14 @@ class Run:
 
     def _apply_changes(self) -> None:
         schedules = self.trainer.schedules
+        if self.trainer.changing:
+            self.trainer.changing.events = self.branch.events
         for event in self.branch.events_at(self.steps):
             name, _, part = event.kind.partition(".")
             if part == "rate":
                 schedules.rows[row := self.row_of(name), RATE] = event.value
                 schedules.now[row] = schedules.scheduled(row, self.done)
-            elif name != "action":
+            elif name != "action" and not event.kind.startswith(WALL):
                 schedules.hold(self.row_of(name), event.value)
 
     def _restore(self, checkpoint: Checkpoint) -> None:
@@ -378,12 +388,14 @@ class Run:
         name = f"{name or 'Branch'} from episode {min(self.episodes + 1, self.experiment.episodes):,}"
         self.branch = self.branch.forked(name, self.trainer.checkpoint())
         self.branches.append(self.branch)
+        self._apply_changes()
         for branch in self.branches:
             branch.thin(CHECKPOINT_BYTES // len(self.branches))
 
     def drop_future(self) -> None:
         """Forget what this branch has computed beyond here."""
         self.branch.cut(self.steps, self.episodes)
+        self._apply_changes()
 
     def delete_branch(self, index: int) -> None:
         if len(self.branches) == 1:
@@ -411,8 +423,17 @@ class Run:
         event = Event(self.steps, name, float(value))
         self._add_event(event, self.name_of(event))
 
+    def paint_wall(self, state: int) -> None:
+        """Turn floor into wall from here on, or wall into floor. In the past, this starts a branch."""
+        self.spec.check_flippable(state)
+        event = Event(self.steps, f"{WALL}{state}", float(not self.world.is_wall(state)))
+        self._add_event(event, self.name_of(event))
+
     def name_of(self, change: Event) -> str:
         name, _, part = change.kind.partition(".")
+        if change.kind.startswith(WALL):
+            row, column = divmod(int(part), self.spec.shape[1])
+            return f"{'Wall' if change.value else 'Gap'} at row {row}, column {column}"
         symbol = self.parameters[self.row_of(name)].symbol
         return f"{symbol} stretched" if part else f"{symbol} = {change.value:g}"
 

@@ -10,10 +10,12 @@ import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.registry import ALGORITHMS
+from agents.tabular.prioritized_sweeping import PrioritizedSweeping
 from engine.arrays import Array, Floats, Ints
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
-from experiments.runs.explanation import Explanation, explain
+from envs.spec import Flipped
+from experiments.runs.explanation import Explanation, explain, queue_remark
 from experiments.runs.run import Run
 from experiments.runs.trainer import Trainer
 
@@ -35,6 +37,8 @@ class Snapshot:
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
     about_states: bool = False  # whether V is what is worked out, and so what is shown at first
     values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
+    flipped: Flipped = frozenset()  # the walls that have changed
+    queue: Ints | None = None  # of prioritized sweeping: rows of a state and an action, the most urgent first
     predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value
     legal: Array | None = None  # where the legal actions are learned as states are met
 
@@ -57,7 +61,7 @@ class Recorder:
         self.trainer, self.algorithm, self._tell = trainer, algorithm, tell
         self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
         self._seen = -1
-        self._taken: tuple[tuple[int, bool], Snapshot] | None = None
+        self._taken: tuple[tuple[int, bool, Flipped], Snapshot] | None = None
 
     def follow(self) -> None:
         """Call after each single step."""
@@ -78,13 +82,25 @@ class Recorder:
 
     def take(self, ahead: bool = False) -> Snapshot:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
-        when = self.trainer.steps, ahead and not self.trainer.episode_step
+        when = self.trainer.steps, ahead and not self.trainer.episode_step, self.trainer.flipped
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
             snapshot, spec = self._take(ahead), self.trainer.spec
+            snapshot = self._with_queue(replace(snapshot, flipped=when[2]))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)
             self._taken = when, replace(snapshot, legal=spec.legal.copy()) if spec.learns_mask else snapshot
         return self._taken[1]
+
+    def _with_queue(self, snapshot: Snapshot) -> Snapshot:
+        if not isinstance(rule := self.trainer.rule, PrioritizedSweeping):
+            return snapshot
+        queue, told = (
+            np.stack(np.divmod(rule.queue.in_order(), snapshot.q.shape[1]), axis=1),
+            snapshot.explanation,
+        )
+        if told and told.numbers:
+            told = replace(told, remark=f"{told.remark} {queue_remark(queue, self.trainer.spec)}")
+        return replace(snapshot, queue=queue, explanation=told)
 
     def _take(self, ahead: bool) -> Snapshot:
         trainer, step = self.trainer, self.trainer.last_step()

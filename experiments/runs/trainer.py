@@ -34,10 +34,12 @@ from engine.schedules import make_schedules
 from engine.settings import schedule_row
 from engine.step import Step, listed_updates, read_step
 from envs.adapter import GymnasiumEnv
-from envs.spec import EnvSpec
+from envs.spec import EnvSpec, Flipped
+from envs.table import TableEnv
 from experiments.config.applicability import check_weights
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
+from experiments.runs.changing_env import ChangingEnv, flipped_at
 from experiments.runs.given_policy import given_policy
 from experiments.runs.input_space import input_space
 from experiments.user_agents.agent import StudentAgent
@@ -84,7 +86,9 @@ def make_env(spec: EnvSpec, rng: Rng, engine: Engine, starts_anywhere: bool = Fa
 class Trainer:
     given: Floats | None = None  # in prediction, the policy: each action's probability in each state
     settings: Mapping[str, Any] = {}  # the agent's
+    changing: ChangingEnv | None = None  # where walls can come and go
     starts_anywhere = False
+    _held: Flipped = frozenset()
     observations: Observations | None = None  # where the values are not a table
     basis: Basis | None = None  # where they are linear
 
@@ -138,6 +142,20 @@ class Trainer:
             self.loop: LoopRunner = TimedRunner(parts, "python", False)
         else:
             self.loop = LoopRunner(parts, engine, wait_for_compile)
+        if spec.takes_walls and isinstance(self.env, TableEnv):
+            self.changing = ChangingEnv(spec, self.env)
+            self.loop.env_at = self.changing.env_at
+
+    @property
+    def flipped(self) -> Flipped:
+        """The walls as they are now."""
+        return flipped_at(self.spec, self.changing.events, self.steps) if self.changing else self._held
+
+    def hold_walls(self, flipped: Flipped) -> None:
+        """Keep them so, whatever was scheduled."""
+        if self.changing:
+            self.loop.swap_env(self.changing.env_with(flipped))
+            self.loop.env_at, self.changing, self._held = None, None, flipped
 
     def _function(self, experiment: Experiment, parameters: Floats | None, actions: int) -> ValueFunction:
         agent, spec = experiment.agent, self.spec

@@ -8,7 +8,8 @@ from engine import limits
 from engine.arrays import Array, within
 from engine.errors import InputError
 from engine.loop import EPISODE_STEP
-from experiments.runs.branch import Branch, Event
+from experiments.runs.branch import Branch
+from experiments.runs.events import WALL, Event
 from experiments.runs.run import Run
 from experiments.runs.trainer import Checkpoint
 
@@ -33,6 +34,9 @@ def _can_happen(event: Event, run: Run) -> bool:
     if event.kind == "action":
         return 0 <= event.value < len(run.spec.actions)
     try:
+        if event.kind.startswith(WALL):
+            run.spec.check_flippable(int(part))
+            return event.value in (0, 1)
         run.row_of(name) if part == "rate" else run.check_value(event.kind, event.value)
     except InputError:
         return False

@@ -24,7 +24,8 @@ from experiments.config.reading import check, names_file, require_trust, spec_of
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive
-from experiments.runs.branch import Branch, Event
+from experiments.runs.branch import Branch
+from experiments.runs.events import Event
 from experiments.runs.run import MOST_BRANCHES, Run
 from experiments.runs.trainer import Checkpoint, Engine
 from experiments.scripts.run import ScriptRun

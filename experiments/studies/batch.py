@@ -17,11 +17,12 @@ from engine.log import make_log
 from engine.model import Model
 from engine.rng import seeded_rngs
 from engine.tasks.progress import Cancelled, ProgressCallback, ignore_progress
-from envs.spec import EnvSpec
+from envs.spec import EnvSpec, Flipped
 from envs.table import TableEnv
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.summary import final_episodes
 from experiments.config.reading import spec_of
+from experiments.runs.changing_env import flipped_at
 from experiments.runs.run import OVERFLOW
 from experiments.runs.trainer import Trainer
 from experiments.studies.intervals import Moments, moments_of
@@ -124,11 +125,11 @@ class BatchRunner:
     def _greedy_scorer(self, seed: int) -> Callable[[Floats, int | None], Performance]:
         model = _draw(self._undrawn, seed)[0] if self.plan.drawn else self._undrawn.model
         gamma = self.plan.gamma
-        if self.experiment.predicts and model is not None:
+        if model is not None and (self.experiment.predicts or self._undrawn.wall_changes):
             if self._evaluator is None or self.plan.drawn:
                 self._evaluator = Evaluator(self.plan.variant.on(seed))
-            predicted = self._evaluator
-            return lambda q, episode: predicted.performance(q, episode, self.progress, gamma)
+            kept = self._evaluator
+            return lambda q, at: kept.with_walls(self._walls_at(at)).performance(q, at, self.progress, gamma)
         # This spares an evaluator, which costs more than a short run.
         if model is not None and has_exact_curve(self._undrawn) and self.experiment.approximator == TABLE:
             exact_evaluator = self._exact_evaluator = self._exact_evaluator or ExactEvaluator(model)
@@ -137,6 +138,14 @@ class BatchRunner:
             )
         evaluator = Evaluator(self.plan.variant.on(seed))
         return lambda q, episode: evaluator.performance(q, episode, self.progress, gamma)
+
+    def _walls_at(self, point: int | None) -> Flipped:
+        """At a curve's point, or at the end."""
+        assert self._trainer is not None
+        if point is None:
+            return self._trainer.flipped
+        steps = point if self.experiment.steps else int(self._log.end_step[point - 1])
+        return flipped_at(self._undrawn, (), steps - 1)
 
     def _hold_against_truth(self, seed: int, row: int) -> None:
         truth = self.plan.truth

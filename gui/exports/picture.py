@@ -26,7 +26,11 @@ def optimum_for(
     run: Run, overlays: frozenset[str], progress: ProgressCallback = ignore_progress
 ) -> Solution | None:
     gamma = run.gamma
-    return Evaluator(run.experiment).solution(gamma, progress) if "optimum" in overlays else None
+    return (
+        Evaluator(run.experiment, flipped=run.trainer.flipped).solution(gamma, progress)
+        if "optimum" in overlays
+        else None
+    )
 
 
 def new_surface(width: int, height: int) -> pygame.Surface:
