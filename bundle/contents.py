@@ -1,7 +1,10 @@
 """What goes into the bundle, and what is left out to keep it small."""
 
 import re
+import shutil
 import sys
+import sysconfig
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -28,11 +31,13 @@ _UNUSED_FILES = re.compile(
     r"|Qt6/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|Qt6/plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc)"
     r"|Qt6/plugins/imageformats/(lib)?q(pdf|tga|tiff|wbmp|webp)"
+    r"|qtawesome/fonts/(?!materialdesignicons6-)"
     r"|libqgtk3|opengl32sw|pyqtgraph/icons/peegee/"
     # Every Linux desktop has these, and its graphics drivers and font settings need its own versions.
     r"|^lib(X11|dbus-1|fontconfig|freetype|gcc_s|glib-2\.0|gthread-2\.0|stdc\+\+)\.so"
     r"|\.pyi$"
 )
+_LICENCE_FILES = re.compile(r"(?i)/(licen[cs]e|copying|notice|lgpl|metadata$)[^/]*(?<!\.py)(?<!\.pyc)$")
 
 
 def our_modules() -> list[str]:
@@ -45,6 +50,20 @@ def assets() -> list[tuple[str, str]]:
     files = [path for path in (ROOT / "assets").rglob("*") if path.is_file()]
     wanted = [path for path in files if path.suffix not in (".py", ".pyc")]
     return [(str(path), str(path.parent.relative_to(ROOT))) for path in [*wanted, ROOT / "LICENSE"]]
+
+
+def write_licences(folder: Path) -> None:
+    """Those of all that is installed, since the environment was made for this build."""
+    folder.mkdir()
+    shutil.copy(ROOT / "bundle" / "NOTICE.txt", folder)
+    shutil.copy(ROOT / "LICENSE", folder / "tdlab.txt")
+    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt")
+    shutil.copy(python, folder / "Python.txt")
+    for library in distributions():
+        (folder / library.name).mkdir(exist_ok=True)
+        for file in library.files or ():
+            if _LICENCE_FILES.search(file.as_posix()):
+                shutil.copy(str(file.locate()), folder / library.name)
 
 
 def standard_modules() -> list[str]:

@@ -48,8 +48,9 @@ def program(name, console):
 programs = [] if LINUX else [program("tdlab-window", console=False)]
 folder = COLLECT(*programs, program("tdlab", console=True), binaries, datas, name="tdlab", upx=False)
 
+built = Path(DISTPATH) / "tdlab"
+contents.write_licences(built / "licences")
 if LINUX:
-    built = Path(DISTPATH) / "tdlab"
     (built / "tdlab-window").symlink_to("tdlab")
     shrink.strip_symbols(built / "_internal")
     packed_llvm.pack(built / "_internal/llvmlite/binding")
@@ -65,3 +66,4 @@ elif sys.platform == "darwin":
         version=version("tdlab"),
         info_plist=DOCUMENTS | shown,
     )
+    contents.write_licences(Path(DISTPATH) / "tdlab.app/Contents/Resources/licences")

@@ -32,8 +32,10 @@ def launcher() -> list[str]:
     python = Path(sys.executable)
     folder = python.parent if getattr(sys, "frozen", False) else Path(sysconfig.get_path("scripts"))
     program = folder / ("tdlab-window.exe" if sys.platform == "win32" else "tdlab-window")
-    if program.exists():
+    root = Path(__file__).absolute().parents[1]
+    # A checkout's program finds tdlab by a .pth file, which iCloud marks as hidden and Python then skips.
+    if program.exists() and not (sys.platform == "darwin" and (root / "pyproject.toml").exists()):
         return [str(program)]
     if python.with_name("pythonw.exe").exists():
         python = python.with_name("pythonw.exe")
-    return [str(python), str(Path(__file__).absolute().parents[1] / "main.py")]
+    return [str(python), str(root / "main.py")]

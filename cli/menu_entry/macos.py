@@ -44,7 +44,8 @@ def add(command: list[str]) -> str:
         (contents / folder).mkdir(parents=True, exist_ok=True)
     names = dict.fromkeys(["CFBundleName", "CFBundleExecutable", "CFBundleIconFile"], "tdlab")
     kind = {"CFBundleIdentifier": _OURS, "CFBundlePackageType": "APPL", "NSHighResolutionCapable": True}
-    (contents / "Info.plist").write_bytes(plistlib.dumps({**names, **kind, **DOCUMENTS}))
+    native = {"LSArchitecturePriority": ["arm64", "x86_64"]}  # or a script starts under Rosetta
+    (contents / "Info.plist").write_bytes(plistlib.dumps({**names, **kind, **native, **DOCUMENTS}))
     script = contents / "MacOS/tdlab"
     script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', "utf-8")
     script.chmod(0o755)

@@ -18,6 +18,9 @@ from playback.player import Player
 SPEEDS = (0.5, 1, 2, 3, 4, 6, 10, 15, 25, 50, 100, 200, 500, 1000, 3000, 10_000, 100_000, FLAT_OUT)
 NEXT_PHASE = {"choose": "move", "move": "learn"}
 
+# Left to guess, Qt moves whatever begins with Settings or About into the application menu of macOS.
+MENU_ROLES = {"&Quit": QAction.MenuRole.QuitRole, "&About tdlab": QAction.MenuRole.AboutRole}
+
 
 def make_action(
     owner: QWidget,
@@ -30,6 +33,7 @@ def make_action(
     """A checkable action's slot is given its state. Its shortcuts work even while the menus are hidden."""
     action = QAction(text, owner)
     action.setCheckable(checkable)
+    action.setMenuRole(MENU_ROLES.get(text, QAction.MenuRole.NoRole))
     action.setShortcuts([QKeySequence(key) for key in keys])
     action.setStatusTip(tip)
     shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
@@ -205,7 +209,8 @@ class Controls(QObject):
         marks = frame.bookmarks if frame else ()
         for mark in marks:
             text = f"{mark.name.replace('&', '&&')}  (episode {mark.episode:,})"
-            menu.addAction(text, self._order(Player.go_to_step, mark.steps, mark.own))
+            if action := menu.addAction(text, self._order(Player.go_to_step, mark.steps, mark.own)):
+                action.setMenuRole(QAction.MenuRole.NoRole)
         menu.addSeparator()
         menu.addActions([self.start, self.end, self.bookmark, self.fork, self.delete_branch])
         if own := [mark for mark in marks if mark.own]:

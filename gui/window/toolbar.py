@@ -1,5 +1,7 @@
 """The top row: the tabs, and the buttons that move a run."""
 
+from pathlib import Path
+
 import qtawesome
 from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QResizeEvent
@@ -26,10 +28,17 @@ ICONS = {
 SHEDDING = ("time_lapse", "drive", "reset", "back", "test", "finish", "episode", "play", "step")
 
 
+def _icon_font() -> qtawesome.IconicFont:
+    """Only this one, and from where it lies: left to itself, QtAwesome installs its fonts into Windows."""
+    folder = Path(qtawesome.get_fonts_info()[0])
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")).name for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names, str(folder)))
+
+
 class Toolbar(QWidget):
     def __init__(self, controls: Controls) -> None:
         super().__init__()
-        self.controls = controls
+        self.controls, self._icons = controls, _icon_font()
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("Tabs")
         self.tabs.setDrawBase(False)
@@ -76,7 +85,7 @@ class Toolbar(QWidget):
                 "color": p.accent if name == "play" else p.ink,
                 "color_disabled": mix(p.muted, p.window, 0.55),
             }
-            self._action(name).setIcon(qtawesome.icon(f"mdi6.{icon}", **colours))
+            self._action(name).setIcon(self._icons.icon(f"mdi6.{icon}", **colours))
             self._action(name).setIconVisibleInMenu(False)
 
     def _dress(self) -> None:

@@ -82,9 +82,15 @@ def test_the_mac_application_starts_tdlab_and_has_its_icon(home, tmp_path, name)
     contents = home / "Applications/tdlab.app/Contents"
     info = plistlib.loads((contents / "Info.plist").read_bytes())
     assert output_of(contents / "MacOS" / info["CFBundleExecutable"]) == f"{name}\n"
+    assert info["LSArchitecturePriority"][0] == "arm64"
     with Image.open(contents / "Resources" / f"{info['CFBundleIconFile']}.icns") as icon:
         assert icon.format == "ICNS"
     assert macos.remove() and not contents.parent.exists()
+
+
+def test_a_mac_checkout_is_started_by_its_main_file(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert launcher()[1:] == [str(Path(__file__).absolute().parents[2] / "main.py")]
 
 
 def test_a_mac_bundle_of_the_same_name_is_left_alone(home):
