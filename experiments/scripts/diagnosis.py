@@ -81,13 +81,15 @@ def _named_values(recording: Recording, symbol: str) -> dict[str, float]:
 
 
 def _guesses(recording: Recording, text: ScriptText, table: int) -> Guesses:
-    gammas = list(_named_values(recording, "γ").values())
+    alphas, gammas = (list(_named_values(recording, symbol).values()) for symbol in "αγ")
     constants = [samples[0][1] for samples in list(recording.numbers.values()) if len(samples) == 1]
-    numbers = [1.0, *gammas, *_named_values(recording, "α").values(), *constants, *text.numbers()]
+    numbers = [1.0, *gammas, *alphas, *constants, *text.numbers()]
     shares = list(dict.fromkeys(number for number in numbers if 1e-6 < number <= 1))[:MOST_GUESSES]
     amounts = list(dict.fromkeys([0.0, *map(abs, numbers)]))[:60]
     tolerance = {"float32": 1e-6, "float16": 1e-2}.get(recording.tables[table].dtype, 1e-10)
-    return Guesses(np.array(shares), np.array(amounts), tolerance, gammas[0] if gammas else 1.0)
+    return Guesses(
+        np.array(shares), np.array(amounts), tolerance, *(next(iter(each), None) for each in (alphas, gammas))
+    )
 
 
 def _stretch(recording: Recording, table: int) -> int:
@@ -226,10 +228,11 @@ def _diagnose_table(
     if misplaced := stalls.misplaced_updates(t, facts, text):
         findings.append(misplaced)
     else:
-        if (t.changes[t.exact] > 1).sum() > 0.02 * (t.changes > 0).sum():
-            verdict = MultiStep(t, history, guesses).judge()
-        elif one_step.has_evidence and not facts.whole:
+        one_at_a_time = (t.changes[t.exact] > 1).sum() <= 0.02 * (t.changes > 0).sum()
+        if one_at_a_time and one_step.has_evidence and not facts.whole:
             verdict = one_step.judge(algorithm, any(env.id is None for env in recording.envs), progress)
+        if not verdict.rules and not any(finding.wrong for finding in verdict.findings):
+            verdict = MultiStep(t, history, guesses).judge() or verdict
         findings += *verdict.findings, *_unlike_variables(recording, verdict, t), *stalls.unchanged(t, facts)
     if algorithm and verdict.rules and verdict.complete and algorithm not in verdict.rules:
         findings.append(_other_rule(verdict, algorithm, t, guesses))

@@ -25,7 +25,8 @@ class Guesses(NamedTuple):
     shares: Floats  # above 0 and up to 1
     amounts: Floats
     tolerance: float
-    gamma: float  # what it says that γ is, for where its updates cannot tell
+    alpha: float | None  # by the names of its variables, for where its updates cannot tell
+    gamma: float | None
 
     def close(self, got: Any, expected: Any, scale: Any = 0.0) -> Array:
         return np.abs(got - expected) <= self.tolerance * (np.abs(got) + np.abs(expected) + np.abs(scale))

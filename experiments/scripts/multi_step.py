@@ -29,11 +29,8 @@ class MultiStep:
         self.in_episode = t.episode * history.first.size + self.cell
         self.exact = history.flags == 0
 
-    def judge(self) -> Verdict:
-        for rule in self._monte_carlo, self._n_step, self._traces_or_planning:
-            if verdict := rule():
-                return verdict
-        return Verdict()
+    def judge(self) -> Verdict | None:
+        return self._monte_carlo() or self._n_step() or self._traces_or_planning()
 
     def _step_of(self, keys: Ints, wanted: Ints) -> Ints:
         """The first step with each wanted key; -1 if there is none."""

@@ -4,35 +4,27 @@ A script may be right in a way that tdlab does not know. So an update is called 
 gives nearly all of them to the last digits. One that merely fits no rule is pointed out, and no more.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
 from engine.arrays import Array, Floats
 from engine.tasks.progress import ProgressCallback
-from experiments.checking.slips import wrong_formulas, wrong_futures
 from experiments.scripts.endings import judge_endings
 from experiments.scripts.findings import Finding, differing
 from experiments.scripts.fitting import (
     LEAST,
     NEARLY_ALL,
     Fit,
-    Future,
     Guesses,
     constant_fit,
     futures_of,
-    grid,
-    spread,
     varying_fits,
 )
-from experiments.scripts.transitions import TableHistory, Transitions, of_action
-
-NEEDS = {
-    "q-learning": "the best value of the next state",
-    "sarsa": "the value of the action that is really taken next",
-}
+from experiments.scripts.slip_fitting import Slip, Slips
+from experiments.scripts.transitions import TableHistory, Transitions
 
 
 @dataclass
@@ -56,21 +48,23 @@ class OneStep:
         self.within = judged & t.goes_on & ~t.truncated & ~np.isnan(t.ahead).any(axis=1)
         self.inner = self.within & guesses.telling(t)
         self.futures = list(futures_of(t, guesses, twin))
+        self._ends = judged & t.terminated & guesses.telling(t)
+        self._slips = Slips(t, self.inner, self._ends, self.futures[0], self.futures[1], guesses)
 
     @property
     def has_evidence(self) -> bool:
         """While the values ahead are all 0, any γ and any rule give the same."""
         return bool((self.inner & (self.t.ahead != 0).any(axis=1)).sum() >= LEAST)
 
-    def _share(self, expected: Floats) -> float:
+    def _share(self, expected: Floats, among: Array) -> float:
         """Of the telling updates. A fit that leaves most of them open has shown nothing."""
-        known = self.inner & ~np.isnan(expected)
-        enough = known.sum() >= max(LEAST, self.inner.sum() / 2)
+        known = among & ~np.isnan(expected)
+        enough = known.sum() >= max(LEAST, among.sum() / 2)
         return float(self.guesses.gives(self.t, expected)[known].mean()) if enough else 0.0
 
     def _rated(self, fit: Fit) -> tuple[float, Fit]:
         bootstraps = (self.inner & (np.nan_to_num(fit.future.values[:, 0]) != 0)).sum() >= LEAST
-        return self._share(fit.expected(self.t)) * bootstraps, fit
+        return self._share(fit.expected(self.t), self.inner) * bootstraps, fit
 
     def judge(self, wanted: str | None, may_minimise: bool, progress: ProgressCallback) -> Verdict:
         plain: list[tuple[float, Fit]] = []
@@ -83,80 +77,39 @@ class OneStep:
         if share == 1:
             fits = [fit for share, fit in plain if share == 1]
             fit = next((fit for fit in fits if fit.future.rule == wanted), fits[0])
-            return self._verdict(fit, list(dict.fromkeys(fit.future.rule for fit in fits)))
-        for fit, got, kind, hint in self._slips(may_minimise):
-            progress()
-            expected = fit.expected(self.t)
-            differs = self.inner & self.guesses.gives(self.t, got) & ~self.guesses.gives(self.t, expected)
-            if self._share(got) >= max(share, NEARLY_ALL) and (differs & ~np.isnan(expected)).sum() >= LEAST:
-                return self._slip(fit, expected, got, kind, hint)
-        for _, fit in plain:
-            for varying in (
-                ()
-                if fit.future.form.startswith("for ε")
-                else varying_fits(self.t, self.inner, fit, self.guesses)
-            ):
+            verdict = self._verdict(fit, list(dict.fromkeys(fit.future.rule for fit in fits)))
+            # Where only endings pay, a wrong formula can pass for a right one with a reward of its own.
+            if verdict.form or not verdict.complete:
+                return self._first_slip(self._slips.formulas(), 1.0, self.inner | self._ends) or verdict
+            return verdict
+        slips = chain(self._slips.formulas(), self._slips.futures(may_minimise))
+        if slipped := self._first_slip(slips, max(share, NEARLY_ALL), self.inner):
+            return slipped
+        for fit in (fit for _, fit in plain if not fit.future.form.startswith("for ε")):
+            for varying in varying_fits(self.t, self.inner, fit, self.guesses):
                 progress()
                 if (rated := self._rated(varying))[0] > max(share, NEARLY_ALL):
                     share, best = rated
                 if share == 1:
                     return self._verdict(best, [best.future.rule])
-        if share < 0.2:
-            return Verdict()
+        if share < 0.2:  # then only the script's own names say what it meant
+            alpha, gamma = self.guesses.alpha, self.guesses.gamma
+            if alpha is None or gamma is None:
+                return Verdict()
+            best = Fit(self.futures[0], gamma, np.full(len(self.t), alpha), self.t.reward)
         return self._verdict(best, [best.future.rule] if share >= NEARLY_ALL else [])
 
-    def _slip(self, fit: Fit, expected: Floats, got: Floats, kind: str, hint: str) -> Verdict:
+    def _first_slip(self, slips: Iterable[Slip], least: float, among: Array) -> Verdict | None:
+        """The first that gives at least this share of those updates, where the right rule does not."""
         t, gives = self.t, self.guesses.gives
-        # At a true ending a wrong formula shows too, and where rewards are rare it shows there first.
-        ends = self.judged & t.terminated
-        if kind == "formula":
-            expected[ends] = (t.old + fit.alpha * (t.reward - t.old))[ends]
-        shows = (self.within & gives(t, got) | ends & (kind == "formula") & (t.changes > 0)) & ~gives(
-            t, expected
-        )
-        at = int((shows & ~np.isnan(expected)).argmax())
-        finding = differing(kind, t.step[at], expected[at], t.new[at], hint)
-        return Verdict([], fit, float(fit.alpha[0]), fit.gamma, findings=[finding])
-
-    def _slips(self, may_minimise: bool) -> Iterator[tuple[Fit, Floats, str, str]]:
-        """The right fit with the slip's α and γ, what the slip gives, its kind and its hint."""
-        t, guesses, places = self.t, self.guesses, spread(self.inner)
-        some, (alpha, gamma), (q_learning, sarsa) = t[places], grid(guesses), self.futures[:2]
-        for future in q_learning, sarsa:
-            tried = wrong_formulas(some.old, some.reward, future.values[places, 0], alpha, gamma)
-            for index, (values, hint) in enumerate(tried):
-                hits = guesses.gives(some, values).mean(axis=1)
-                if hits.max() >= NEARLY_ALL:
-                    pair = self._likeliest(hits, alpha, gamma, index)
-                    got = list(wrong_formulas(t.old, t.reward, future.values[:, 0], *pair))[index][0]
-                    yield Fit(future, pair[1], np.full(len(t), pair[0]), t.reward), got, "formula", hint
-        used = wrong_futures(t.here, t.ahead, of_action(t.ahead, t.action))
-        if may_minimise:  # its rewards may be costs
-            del used["the lowest next value"]
-        needs = f"Q-learning needs {NEEDS['q-learning']}."
-        hints = {f"It uses {name}. {needs}": values for name, values in used.items()}
-        hints[f"The target has no future in it. {needs}"] = np.zeros(len(t))
-        for hint, values in hints.items():
-            fit = constant_fit(t, self.inner, Future("", "", values[:, None]), guesses)
-            gamma_meant = fit.gamma if values.any() else guesses.gamma
-            yield replace(fit, future=q_learning, gamma=gamma_meant), fit.expected(t), "future", hint
-        fit = constant_fit(
-            t, self.inner, Future("", "", np.column_stack([q_learning.values, t.ahead])), guesses
-        )
-        hint = (
-            "It learns from one next action, and then takes another. SARSA chooses the next action once, "
-            "before the update, and keeps it for the next step."
-        )
-        lowest = replace(fit, future=Future("", "", t.ahead.min(axis=1, keepdims=True)))
-        if self._share(lowest.expected(t)) < NEARLY_ALL:
-            yield replace(fit, future=sarsa), fit.expected(t), "another action", hint
-
-    def _likeliest(self, hits: Floats, alpha: Floats, gamma: Floats, index: int) -> tuple[float, float]:
-        """Where rewards are rare, only the product of α and γ may show. The endings tell them apart."""
-        ends = self.t[spread(self.judged & self.t.terminated & self.guesses.telling(self.t))]
-        values: Any = list(wrong_formulas(ends.old, ends.reward, 0.0, alpha, gamma))[index][0]
-        best = np.lexsort((gamma[:, 0], self.guesses.gives(ends, values).sum(axis=1), hits))[-1]
-        return float(alpha[best, 0]), float(gamma[best, 0])
+        for fit, got, kind, hint in slips:
+            expected = np.where(t.terminated, t.old + fit.alpha * (t.reward - t.old), fit.expected(t))
+            shows = gives(t, got) & ~gives(t, expected) & ~np.isnan(expected)
+            if self._share(got, among) >= least and (shows & among).sum() >= LEAST:
+                at = int((shows & (self.within | self._ends & (kind == "formula"))).argmax())
+                finding = differing(kind, t.step[at], expected[at], t.new[at], hint)
+                return Verdict([], fit, float(fit.alpha[0]), fit.gamma, findings=[finding])
+        return None
 
     def _verdict(self, fit: Fit, rules: list[str]) -> Verdict:
         t, expected = self.t, fit.expected(self.t)

@@ -133,6 +133,7 @@ UNUSUAL = {
     "noisy reward": "q[s, a] = right + alpha * rng.normal()",
     "softmax": "p = np.exp(q[n])\nq[s, a] += alpha * (r + gamma * (not ended) * p @ q[n] / p.sum() - old)",
     "costs": "q[s, a] += alpha * (r + gamma * (not ended) * q[n].min() - old)",
+    "masked in the update alone": "q[s, a] += alpha * (r + gamma * (not ended) * q[n, 1:].max() - old)",
     "goal set outright": "q[s, a] = 0 if ended else right",
     "frozen copy": "q[s, a] += alpha * (r + gamma * (not ended) * other[n].max() - old)\n"
     "if over: other[:] = q",
@@ -165,6 +166,20 @@ def test_a_slip_is_found_at_the_first_step_at_which_it_matters(run, words, value
     first = diagnose(recording).findings[0]
     assert (first.wrong, first.step) == (True, int(recording.printed)) and words in first.text
     assert line_of(recording, first) == f"q[s, a] = {value}" and first.expected != pytest.approx(first.got)
+
+
+def test_where_only_endings_pay_a_misplaced_gamma_is_no_reward_of_its_own(run):
+    update = "q[s, a] += alpha * (gamma * (r + best) - old)\ntell(r)"
+    recording = run(update, "pass", "-1.0 - self.s % 2", "0.0")
+    first = diagnose(recording).findings[0]
+    assert (first.wrong, first.step) == (True, int(recording.printed))
+    assert (first.expected, first.got) == pytest.approx((0.3 * 5, 0.3 * 0.9 * 5))
+
+
+def test_an_unknown_slip_is_pointed_out_but_fails_nothing(run):
+    recording = run("q[s, a] = right + alpha * gamma * best**2 / 99\ntell(best)")
+    found = diagnose(recording)
+    assert (found.passed, found.findings[0].step) == (None, int(recording.printed))
 
 
 def test_sarsa_that_takes_another_action_than_it_learned_from(run):
