@@ -25,6 +25,7 @@ def _file(help_text: str) -> Any:
 def export(
     source: Annotated[Path, typer.Argument(metavar="RUN", help="A .tdlab file.")],
     table: Annotated[Path | None, _file("The Q-table: .npy or .csv.")] = None,
+    weights: Annotated[Path | None, _file("An approximator's weights: .npz.")] = None,
     log: Annotated[Path | None, _file("A line for each episode: .csv.")] = None,
     plot: Annotated[Path | None, _file("The reward and exploration plots: .png or .svg.")] = None,
     scene: Annotated[Path | None, _file("The scene: .png.")] = None,
@@ -50,27 +51,34 @@ def export(
     from experiments.files.backups import back_up, backup_note
     from experiments.storage.run_file import open_run
     from gui.exports import data
+    from gui.exports.weights import export_weights, weight_arrays
     from gui.preflight import drawing_obstacle
     from gui.scenes.drawing.palette import PALETTES
 
     wanted = {"table": table, "log": log, "plot": plot, "scene": scene, "video": video, "report": report}
-    files = {kind: path for kind, path in (wanted | {"experiment": experiment}).items() if path}
+    files = {
+        kind: path for kind, path in (wanted | {"experiment": experiment, "weights": weights}).items() if path
+    }
     _check_names(files)
     if (plot or report) and (reason := drawing_obstacle()):
         raise InputError(reason)
-    if episode is not None and not (table or scene or video):
-        raise InputError("--episode applies to --table, --scene and --video, so give one of them.")
+    if episode is not None and not (table or weights or scene or video):
+        raise InputError("--episode applies to --table, --weights, --scene and --video, so give one of them.")
     shown, palette = _overlays(overlays), PALETTES[theme]
     with redirect_stdout(sys.stderr):
         run = open_run(source, trust, wait_for_compile=episode is not None)
         if experiment and run.script is not None:
             raise InputError(data.NO_SETTINGS)
         _go_to(run, episode)
+        if weights:
+            weight_arrays(run)  # a refusal comes before any file is touched
         for path in files.values():
             if kept := back_up(path):
                 print(printable(f"Writing {path}. {backup_note(kept)}"))
         if table:
             data.export_table(run, table)
+        if weights:
+            export_weights(run, weights)
         if log:
             with _progress(log) as progress:
                 data.export_log(run, log, progress=progress)
@@ -91,7 +99,7 @@ def _check_names(files: dict[str, Path]) -> None:
 
     if not files:
         raise InputError(
-            "say what to export: --table, --log, --plot, --scene, --video, --report or --experiment."
+            "say what to export: --table, --weights, --log, --plot, --scene, --video, --report or --experiment."
         )
     taken: dict[Path, str] = {}
     for kind, path in files.items():

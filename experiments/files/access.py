@@ -21,6 +21,7 @@ from engine.errors import InputError
 
 EXPORTS = {
     "table": (".npy", ".csv"),
+    "weights": (".npz",),
     "log": (".csv",),
     "plot": (".png", ".svg"),
     "scene": (".png",),

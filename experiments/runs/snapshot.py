@@ -16,6 +16,7 @@ from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import Flipped
 from experiments.runs.explanation import Explanation, explain, queue_remark
+from experiments.runs.generalisation import Generalisation, generalisation_at, generalisation_of, with_weights
 from experiments.runs.run import Run
 from experiments.runs.trainer import Trainer
 
@@ -41,9 +42,12 @@ class Snapshot:
     queue: Ints | None = None  # of prioritized sweeping: rows of a state and an action, the most urgent first
     predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value
     legal: Array | None = None  # where the legal actions are learned as states are met
+    generalisation: Generalisation | None = None  # where the values are a linear function
 
     @cached_property
     def q_before(self) -> Floats:
+        if self.generalisation is not None:
+            return self.q if self.generalisation.q_before is None else self.generalisation.q_before
         if self.predicted and self.step is not None:
             return np.repeat(self.step.undo(self.q[:, :1]), self.q.shape[1], axis=1)
         return self.step.undo(self.q) if self.step is not None and len(self.step.updates) else self.q
@@ -62,6 +66,7 @@ class Recorder:
         self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
         self._seen = -1
         self._taken: tuple[tuple[int, bool, Flipped], Snapshot] | None = None
+        self._weights: dict[int, Floats] = {}  # a linear function's, by step: the last two that were shown
 
     def follow(self) -> None:
         """Call after each single step."""
@@ -79,12 +84,44 @@ class Recorder:
         """Call when the machine has been put somewhere else."""
         self._seen, self._taken = -1, None
         self._trail.clear()
+        self._weights.clear()
+
+    def note_weights(self) -> None:
+        """One update of a weight moves many values, so the record cannot say what they were before it."""
+        trainer = self.trainer
+        if trainer.basis is not None:
+            self._weights = {at: kept for at, kept in self._weights.items() if at == trainer.steps - 1}
+            self._weights[trainer.steps] = trainer.agent.parameters.copy()
+
+    def _with_generalisation(self, snapshot: Snapshot) -> Snapshot:
+        trainer, step, algorithm = self.trainer, snapshot.step, self.algorithm
+        if trainer.basis is None:
+            return snapshot
+        self.note_weights()
+        if step is None:
+            return replace(
+                snapshot, generalisation=generalisation_at(trainer, snapshot.state, snapshot.observation)
+            )
+        seen, told = (
+            generalisation_of(trainer, step, self._weights.get(trainer.steps - 1)),
+            snapshot.explanation,
+        )
+        if algorithm is not None and not algorithm.learns_policy:
+            before = snapshot.q.copy()
+            before[step.next_state] = (seen.values if seen.values_before is None else seen.values_before)[1]  # type: ignore[index]
+            told = explain(
+                replace(step, updates=step.updates[:1]), trainer.spec, algorithm, before, trainer.settings
+            )
+            told = with_weights(told, step, algorithm, trainer.basis)
+            if seen.change is None and trainer.spec.binned:  # an earlier observation is drawn nowhere
+                told = replace(told, updated=None)
+        return replace(snapshot, generalisation=seen, explanation=told)
 
     def take(self, ahead: bool = False) -> Snapshot:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
         when = self.trainer.steps, ahead and not self.trainer.episode_step, self.trainer.flipped
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
-            snapshot, spec = self._take(ahead), self.trainer.spec
+            snapshot, spec = self._with_generalisation(self._take(ahead)), self.trainer.spec
             snapshot = self._with_queue(replace(snapshot, flipped=when[2]))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)
@@ -152,6 +189,8 @@ def travel(run: Run, recorder: Recorder, steps: int, progress: ProgressCallback 
     run.seek(max(began, steps - TRAIL), progress)
     walked_from = run.steps
     while steps - TRAIL <= run.steps < steps:
+        if run.steps == steps - 1:
+            recorder.note_weights()
         run.advance(steps=1)
         recorder.follow()
     if steps < origin <= run.steps:  # the walk drifted, and went on from a stored step

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from envs.spec import EnvSpec
+from gui.scenes.envs.acrobot import AcrobotScene
+from gui.scenes.envs.baird import BairdScene
 from gui.scenes.envs.bandit import BanditScene
 from gui.scenes.envs.blackjack import BlackjackScene
 from gui.scenes.envs.cart_pole import CartPoleScene
 from gui.scenes.envs.generic import GenericScene
 from gui.scenes.envs.graph import GraphScene
 from gui.scenes.envs.grid import GridScene
+from gui.scenes.envs.long_walk import LongWalkScene
 from gui.scenes.envs.maximisation_bias import MaximisationBiasScene
 from gui.scenes.envs.mountain_car import MountainCarScene
 from gui.scenes.envs.random_walk import RandomWalkScene
@@ -21,6 +24,9 @@ SCENES: dict[str, Callable[[Any], Scene]] = {
     "graph": GraphScene,
     "cart_pole": CartPoleScene,
     "mountain_car": MountainCarScene,
+    "acrobot": AcrobotScene,
+    "baird": BairdScene,
+    "long_walk": LongWalkScene,
     "taxi": TaxiScene,
     "blackjack": BlackjackScene,
     "bandit": BanditScene,

@@ -9,6 +9,7 @@ import pygame
 
 from envs.spec import EnvSpec
 from gui.scenes.drawing.painter import Memory
+from gui.scenes.overlays.features import make_room_for_features
 from gui.scenes.stage import Finder, Stage
 from gui.scenes.view import OVERLAYS, View
 
@@ -30,8 +31,18 @@ class Scene(ABC):
         surface.fill(view.palette.panel)
         stage = Stage(surface, view, self._memory)
         with np.errstate(all="ignore"):  # values that diverge are to be seen, not warned of
+            make_room_for_features(stage, self.spec.variables, self.feature_axes(view))
             self.paint(stage)
         self._targets = stage.targets
+
+    def feature_axes(self, view: View) -> tuple[int, ...]:
+        """The variables across and up, along which a linear function's features are drawn."""
+        count = len(self.spec.variables)
+        chosen = view.axes if view.axes and set(view.axes) <= self.axis_choices.keys() else self.axes
+        if chosen and max(chosen) < count:
+            return chosen
+        last = tuple(range(count))[-2:]
+        return last if self.spec.binned else last[::-1]  # a map's column comes last
 
     @abstractmethod
     def paint(self, stage: Stage) -> None:

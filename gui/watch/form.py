@@ -1,7 +1,7 @@
 """The settings form. It holds a draft, and says when the user has made a valid new one."""
 
 from copy import deepcopy
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from agents.registry import ALGORITHMS
+from agents.values.registry import APPROXIMATORS, TABLE
 from engine.errors import InputError
 from engine.settings import fields_of, takes_schedule
 from envs.generic import GenericEnv
@@ -39,6 +40,8 @@ STRATEGIES = {
 OTHER_ENV, OWN_AGENT = "Pendulum-v1", "own"
 OTHER_TITLE = "Another id, or a file…"
 KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "agent.options", "exploration.strategy")
+# What suits one approximator seldom suits another, so a switch brings its defaults for these.
+TUNED_BY_APPROXIMATOR = "agent.alpha", "exploration.epsilon", "episodes", "steps"
 
 
 def declaration(key: str) -> Any:
@@ -66,6 +69,11 @@ def _without_rival(draft: Draft, key: str) -> Draft:
         if key in pair and not switch.value:
             draft = without(draft, *pair - {key})
     return draft
+
+
+def _without_approximator(draft: Draft) -> Draft:
+    sizes = (f"agent.{name}" for each in APPROXIMATORS.values() for name in each.setting_names)
+    return reduce(without, ("agent.approximator", *TUNED_BY_APPROXIMATOR, *sizes), draft)
 
 
 class Form(QScrollArea):
@@ -143,6 +151,13 @@ class Form(QScrollArea):
         for index, algorithm in enumerate(ALGORITHMS.values()):
             self._algorithms.choice.setItemData(index, algorithm.summary, Qt.ItemDataRole.ToolTipRole)
         self._add(self._algorithms)
+        titles = {TABLE: "A table"} | {name: each.title for name, each in APPROXIMATORS.items()}
+        self._approximators = ChoiceField("agent.approximator", declaration("agent.approximator"), titles)
+        self._column.addWidget(holder := QWidget())
+        self._add(self._approximators, approximator_row := self._stack(holder))
+        self._approximator_row = approximator_row
+        sizes = dict.fromkeys(name for each in APPROXIMATORS.values() for name in each.setting_names)
+        self._add_plain(*(f"agent.{name}" for name in sizes))
         self._column.addWidget(constants := QWidget())
         self._constants_column = self._stack(constants)
         own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.setting_names)
@@ -197,6 +212,14 @@ class Form(QScrollArea):
             self._column.insertWidget(self._run_section, self.fields[unit])
             self._order_tabs()
 
+    def _show_approximator(self, experiment: Experiment) -> None:
+        """It is folded away where a table is the natural choice."""
+        in_view = experiment.approximator != TABLE or entry_for(experiment.env.id).kind.binned
+        home = self._approximator_row if in_view else self._more
+        if home.indexOf(self._approximators) < 0:
+            home.addWidget(self._approximators)
+            self._order_tabs()
+
     def show_agent(self, source: str | None) -> None:
         self._constants = constants_of(source or "")
         self._show_constants(check(self.draft).agent)
@@ -234,6 +257,7 @@ class Form(QScrollArea):
         built_in, agent = experiment.env.id in ENVIRONMENTS, experiment.agent
         self._show_options(experiment.env)
         self._show_length(experiment.unit)
+        self._show_approximator(experiment)
         for key, field in self.fields.items():
             field.mark(None)
             if key != "env" and not key.startswith("env.options."):
@@ -301,6 +325,10 @@ class Form(QScrollArea):
         else:
             if field is self._algorithms:
                 draft = without(without(draft, "agent.file"), "agent.options")
+                if lookup(draft, "agent.approximator") not in (None, *ALGORITHMS[value].approximators):
+                    draft = _without_approximator(draft)
+            if field is self._approximators and value != check(draft).approximator:
+                draft = _without_approximator(draft)
             draft = without(draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
             draft = _without_rival(draft, field.key) if value is True else draft

@@ -47,6 +47,9 @@ class Exporting:
     def table(self) -> None:
         self._hand_over(run_jobs.table, self._ask("table", {".csv": "CSV table", ".npy": "numpy array"}))
 
+    def weights(self) -> None:
+        self._hand_over(run_jobs.weights, self._ask("weights", {".npz": "numpy arrays"}))
+
     def log(self) -> None:
         self._hand_over(run_jobs.log, self._ask("log", {".csv": "CSV table"}))
 

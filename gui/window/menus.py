@@ -8,6 +8,7 @@ from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu, QMenuBar
 
 from agents.registry import ALGORITHMS
+from agents.values.registry import TABLE
 from experiments.checking.check import CHECKED
 from gui.scenes.drawing.palette import PALETTES
 from gui.widgets.theme import theme
@@ -100,8 +101,10 @@ class Menus:
         self.save = act(
             "&Save", documents.save, ("Ctrl+S",), "Save the run, with its timeline, or the study's results."
         )
+        self.weights_export = act("&Weights…", out.weights)
         self.run_exports = [
             act("&Q-table…", out.table),
+            self.weights_export,
             act("Episode &Log…", out.log),
             act("&Plots…", out.plots),
             act("&Scene…", out.scene),
@@ -310,4 +313,7 @@ class Menus:
         self.steps_plot.setChecked(tab is not None and tab.plots.steps_shown)
         for action in self.run_exports:
             action.setEnabled(tab is not None and tab.runs.frame is not None)
+        self.weights_export.setVisible(
+            bool(tab and tab.opened and tab.opened.experiment.approximator != TABLE)
+        )
         self.study_export.setEnabled(self.tabs.shows_results)

@@ -10,6 +10,7 @@ from experiments.analysis.evaluation import Evaluator
 from experiments.files.backups import Saved, Stamp, save_over
 from experiments.runs.run import Run
 from gui.exports.data import export_log, export_table
+from gui.exports.weights import export_weights
 from gui.scenes.drawing.palette import Palette
 from playback.player import Player
 from playback.task import Task
@@ -44,6 +45,10 @@ def save(player: Player, path: Path, known: Stamp | None) -> Saved:
 
 def table(run: Run, task: Task, path: Path) -> None:
     export_table(run, path, task.progress)
+
+
+def weights(run: Run, task: Task, path: Path) -> None:
+    export_weights(run, path)
 
 
 def log(run: Run, task: Task, path: Path) -> None:

@@ -40,21 +40,31 @@ class GenericScene(Scene):
             self.axis_choices = {axis: self.variables[axis].label for axis in varied}
 
     def paint(self, stage: Stage) -> None:
-        spec, unit, picture = self.spec, stage.unit, stage.snapshot.picture
+        spec, unit = self.spec, stage.unit
         legal = self.legal if stage.snapshot.legal is None else stage.snapshot.legal
         wanted = stage.view.axes
         axes = wanted if wanted and set(wanted) <= self.axis_choices.keys() else self.axes
         area, below = legend.make_room(stage)
         height = (readouts.HEIGHT + 40 * (len(spec.actions) > 4)) * unit
         strip, area = inset(area, top=area.height - height), inset(area, bottom=height + 8 * unit)
-        if picture is not None and stage.view.show_agent:
-            split = rows if picture.shape[1] > 1.9 * picture.shape[0] else columns
-            place, area = split(area, (1, 1.5), 6 * unit)
-            self._draw_picture(stage, place, picture)
+        area = self.draw_world(stage, area)
         chart = self._draw_plane(stage, area, legal, axes) if axes else self._draw_list(stage, area, legal)
         readouts.draw_readouts(stage, strip, legal, spec.actions, spec.state_name)
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
         legend.draw_legend(chart.table, below, spec.actions if chart.table.tinted else ())
+
+    def draw_world(self, stage: Stage, area: Rect) -> Rect:
+        """Returns what it leaves of the area."""
+        if (picture := stage.snapshot.picture) is None or not stage.view.show_agent:
+            return area
+        place, rest = self.split(stage, area, wide=picture.shape[1] > 1.9 * picture.shape[0])
+        self._draw_picture(stage, place, picture)
+        return rest
+
+    @staticmethod
+    def split(stage: Stage, area: Rect, wide: bool) -> list[Rect]:
+        """Into room for a picture of the world, and for the map."""
+        return (rows if wide else columns)(area, (1, 1.5), 6 * stage.unit)
 
     @staticmethod
     def _draw_picture(stage: Stage, area: Rect, picture: Array) -> None:

@@ -13,6 +13,7 @@ from gui.scenes.drawing.sprite import Pen, sprite
 from gui.scenes.overlays import legend, readouts
 from gui.scenes.overlays.marks import mark_reward
 from gui.scenes.overlays.plane import Plane, draw_path, draw_plane, plane_margins
+from gui.scenes.overlays.surface import SurfaceAxis, draw_surface
 from gui.scenes.overlays.table_view import TableView
 from gui.scenes.scene import Scene
 from gui.scenes.stage import Stage
@@ -82,6 +83,9 @@ class MountainCarScene(Scene):
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")
         room = plane_margins(stage, inset(maps, top=17 * stage.unit))
         for kind, rect in zip(kinds, columns(room, [1] * len(kinds), 12 * stage.unit), strict=True):
+            if kind == "values" and stage.shows(kind) and stage.snapshot.generalisation is not None:
+                self._draw_cost(table, plane, Rect(maps.topleft, (rect.right - maps.left, maps.height)))
+                continue
             if stage.shows(kind):
                 stage.text(kind.capitalize(), (rect.left, maps.top), stage.small, bold=True, anchor="topleft")
             colours = table.policy_colours if kind == "policy" else table.state_colours
@@ -91,6 +95,18 @@ class MountainCarScene(Scene):
             chart.mark()
             draw_path(chart, plane)
         legend.draw_legend(table, below, WAYS if stage.shows("policy") else ())
+
+    @staticmethod
+    def _draw_cost(table: TableView, plane: Plane, area: Rect) -> None:
+        stage = table.stage
+        stage.text(
+            "Cost to go, −max Q", area.topleft, stage.small, bold=True, anchor="topleft", width=area.width
+        )
+        across, depth = (
+            SurfaceAxis(v.label, v.shown(v.low), v.shown(v.high)) for v in (plane.across, plane.up)
+        )
+        costs = -table.values.reshape(plane.height, plane.width)[::-1]
+        draw_surface(stage, inset(area, top=14 * stage.unit), costs, across, depth)
 
     @staticmethod
     def _draw_car(stage: Stage, area: Rect) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pygame import Rect, Vector2
 
-from engine.arrays import Array
+from engine.arrays import Array, Floats
 from gui.scenes.drawing.mosaic import swatch
 from gui.scenes.drawing.numerals import short
 from gui.scenes.drawing.painter import columns, corners, inset, rows
@@ -40,6 +40,16 @@ def _told_states(stage: Stage) -> list[tuple[str, int]]:
     return states
 
 
+def _as_observed(stage: Stage, role: str, state: int) -> Floats | None:
+    """A linear function's values at the very observation, as the equation has them."""
+    seen, step = stage.snapshot.generalisation, stage.snapshot.step
+    if seen is None or seen.values is None or step is None or role == "selected":
+        return None
+    values = seen.values_before if stage.phase in ("choose", "move") else seen.values
+    is_next = role in ("s′", "now")
+    return values[int(is_next)] if values is not None and (is_next or state == step.state) else None
+
+
 def draw_readouts(
     stage: Stage, area: Rect, legal: Array, names: Sequence[str], title: Callable[[int], str]
 ) -> None:
@@ -54,7 +64,7 @@ def draw_readouts(
         at = label.right + 4 * stage.unit, half.top
         stage.note(title(state), at, "topleft", half.right - at[0])
         stage.clickable(half, state)
-        table = TableView(stage, legal, np.array([state]))
+        table = TableView(stage, legal, np.array([state]), observed=_as_observed(stage, role, state))
         if stage.view.by_state:
             box = _boxes(inset(half, top=18 * stage.unit), 1, stage.unit)[0]
             _draw_state(table, box)

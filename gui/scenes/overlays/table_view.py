@@ -27,10 +27,15 @@ def _starting_value(q: Floats, visits: Ints) -> float:
 class TableView:
     """A place is a position in `states`. Arrays are by action and place, which numpy reduces fastest."""
 
-    def __init__(self, stage: Stage, legal: Array, states: Array, icy: bool = False) -> None:
+    def __init__(
+        self, stage: Stage, legal: Array, states: Array, icy: bool = False, observed: Floats | None = None
+    ) -> None:
+        """`observed` replaces a single state's values, which are those of the middle of its bin."""
         self.stage, self.legal, self.states, self.icy = stage, legal, states, icy
         self.exists = self._cut(legal)
         self.q, self.visits = self._cut(stage.view.q), self._cut(stage.snapshot.visits)
+        if observed is not None:
+            self.q = observed[:, None]
         # A visit shows together with its update. A step of a test has neither.
         if stage.step and stage.phase != "learn" and len(stage.step.updates):
             self.visits[stage.step.action, states == stage.step.state] -= 1
@@ -134,6 +139,8 @@ class TableView:
         step = self.stage.step
         if step is None or self.stage.phase != "learn":
             return colours
+        if self.stage.snapshot.generalisation is not None:
+            return self._flash_spread(colours, by_action)
         updates = step.updates[(step.updates["layer"] == 0) & (step.updates["old"] != step.updates["new"])]
         order = np.argsort(self.states, kind="stable")
         places = order[np.searchsorted(self.states, updates["state"], sorter=order) % len(order)]
@@ -142,6 +149,12 @@ class TableView:
         strength = np.clip(updates["trace"][here], 0.6, 1)
         colours[cells] = blend(colours[cells], self.stage.flash, np.repeat(strength, 2))
         return colours
+
+    def _flash_spread(self, colours: Array, by_action: bool) -> Array:
+        """Every value that a step has moved, as strongly as it moved."""
+        moved = np.nan_to_num(np.abs(self.q - self._cut(self.stage.snapshot.q_before)), posinf=0)
+        moved = moved if by_action else moved.max(axis=0)
+        return blend(colours, self.stage.flash, np.repeat(moved / (moved.max() or 1), 2))
 
     @cached_property
     def action_colours(self) -> Array:

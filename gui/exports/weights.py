@@ -1,0 +1,24 @@
+"""An approximator's weights as a file that numpy alone can play. docs/formats.md gives the layout."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.errors import InputError
+from experiments.files.access import check_export, replacing
+from experiments.runs.run import Run
+
+
+def weight_arrays(run: Run) -> dict[str, Array]:
+    if (basis := run.trainer.basis) is None:
+        raise InputError("this run keeps a table, and has no weights. Export its table instead.")
+    return {"weights": run.trainer.rule.q.function.parameters, **basis.arrays}
+
+
+def export_weights(run: Run, path: Path) -> None:
+    """Those where the run stands."""
+    check_export(path, "weights")
+    arrays = weight_arrays(run)
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
