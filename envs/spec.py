@@ -89,6 +89,8 @@ class EnvSpec:
     features: ClassVar[Floats | None] = None  # [state, feature], if it brings some for a linear function
     first_weights: ClassVar[Floats | None] = None  # of those
     goal: int | None = None  # the ending that counts as success
+    first_policy: str = ""  # the one of `policies` from which policy iteration starts, if not the random one
+    planning_tolerance: float | None = None  # where sweeps must settle further than usual, to show ties
     threshold: float | None = None  # Gymnasium's registered pass mark
     balances: ClassVar[bool] = False  # whether the aim is to last until the step limit
     reward_is_flat: bool = False  # without a model: whether only an episode's length tells how well it went

@@ -52,6 +52,16 @@ class Place:
 
 
 @dataclass(frozen=True)
+class PlanPlace:
+    """How planning goes, and how far its sweep has come."""
+
+    by_state: bool
+    in_place: bool
+    backups: int
+    states: int  # in a sweep
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """Each part is missing until it has been worked out."""
 
@@ -85,6 +95,7 @@ class Frame:
     history: StateHistory | None
     sweep: Sweep | None
     engine: str
+    plan: PlanPlace | None = None
     printed: str = ""  # the end of what a user's code has printed
     script: ScriptStatus | None = None
     revision: int = 0  # of the `Opened` that it goes with

@@ -117,9 +117,10 @@ class Pacer:
         while not run.finished:
             yield self._race(run, run.experiment.length)
 
-    def sweep_out(self) -> Activity:
+    def sweep_out(self, steps: int) -> Activity:
+        """To the end of planning, so many steps at a time."""
         while not self.show.done:
-            self.show.forward(1, self.progress)
+            self.show.forward(steps, self.progress)
             yield self.cue(None)
 
     def _race(self, run: Run, goal: int) -> float:

@@ -1,16 +1,9 @@
-"""The three things that can be stepped through and played: training, a test episode, and planning."""
+"""What can be stepped through and played: training, and a test episode. plan.py adds planning."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from itertools import islice
 
-import numpy as np
-
-from agents.planning.dynamic_programming import METHODS, Sweep
-from engine.arrays import Array
-from engine.errors import InputError
 from engine.log import make_log
-from engine.tasks.progress import ProgressCallback, ignore_progress
+from engine.tasks.progress import ProgressCallback
 from experiments.analysis.evaluation import TEST, Evaluator
 from experiments.runs.run import Run
 from experiments.runs.snapshot import Recorder, Snapshot, recorder_for, travel
@@ -117,47 +110,3 @@ class TestEpisode(Playable):
         snapshot = self._recorder.take()
         snapshot.visits[:] = self._visits
         return snapshot
-
-
-class Plan(Playable):
-    subject = Subject.PLAN
-
-    def __init__(self, run: Run, method: str, gamma: float, on_done: Callable[[Array], None]) -> None:
-        if run.world.model is None:
-            raise InputError("Planning needs the environment's model, and this one's is not known.")
-        self._arguments, self._method, self._shape = (
-            (run.world.model, gamma),
-            METHODS[method],
-            run.q.shape,
-        )
-        self._on_done = on_done  # given the last sweep's policy
-        self._state, self._observation = run.trainer.upcoming()
-        self._go_to(0)
-
-    def _go_to(self, position: int, progress: ProgressCallback = ignore_progress) -> None:
-        sweeps, sweep = self._method(*self._arguments), None
-        for sweep in islice(sweeps, position):  # noqa: B007 - the last one is wanted
-            progress()
-        self._sweeps, self.position = sweeps, position
-        self.sweep: Sweep | None = sweep
-
-    @property
-    def done(self) -> bool:
-        return self.sweep is not None and self.sweep.last
-
-    def forward(self, steps: int, progress: ProgressCallback) -> None:
-        for sweep in islice(self._sweeps, min(steps, FOLLOWED)):
-            self.sweep, self.position = sweep, self.position + 1
-            if sweep.last:
-                self._on_done(sweep.policy[: self._shape[0]])
-
-    def back(self, progress: ProgressCallback) -> None:
-        self._go_to(max(0, self.position - 1), progress)
-
-    def snapshot(self, ahead: bool) -> Snapshot:
-        rows, known = self._shape[0], np.ones(self._shape, np.int64)
-        if self.sweep is None:
-            return Snapshot(np.zeros(self._shape), known, self._state, self._observation)
-        return Snapshot(
-            self.sweep.q[:rows], known, self._state, self._observation, policy=self.sweep.policy[:rows]
-        )

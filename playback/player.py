@@ -18,7 +18,8 @@ from experiments.storage.run_file import save_run
 from experiments.user_agents.constants import with_options
 from playback.messages import Frame, Mode, Opened, Place, Subject
 from playback.pacing import Activity, Pacer
-from playback.playables import Plan, TestEpisode, Training
+from playback.plan import Plan
+from playback.playables import TestEpisode, Training
 from playback.script_evaluator import evaluator_for
 from playback.task import Task
 
@@ -36,6 +37,7 @@ class Player:
         self.selected: int | None = None
         self._activity: Activity | None = None
         self._tests = 0
+        self._planning = False, False  # by state, and in place
         self._revealing = -1  # a step that was computed only to be told phase by phase
 
     def opened(self) -> Opened:
@@ -122,7 +124,7 @@ class Player:
     def finish(self) -> None:
         """While planning, that is the sweeps: the run stays untouched."""
         if isinstance(self.pacer.show, Plan):
-            self._begin(self.pacer.sweep_out(), Mode.FINISHING)
+            self._begin(self.pacer.sweep_out(self.pacer.show.sweep_steps), Mode.FINISHING)
             return
         self.resume_training()
         self._begin(self.pacer.flat_out(self.run), Mode.FINISHING)
@@ -152,10 +154,17 @@ class Player:
         self.play()
 
     def plan(self, method: str) -> None:
-        plan = Plan(self.run, method, self.run.gamma, self.evaluator.score_plan)
+        plan = Plan(self.run, method, *self._planning, self.evaluator.score_plan)
         self.resume_training()
         self.pacer.show = plan
         self.pacer.cue(None)
+
+    def set_planning(self, by_state: bool, in_place: bool) -> None:
+        """Sweeps in place give other values, so changing that starts them again."""
+        self._planning, show = (by_state, in_place), self.pacer.show
+        if isinstance(show, Plan):
+            show.by_state = by_state
+            self.pause() if in_place == show.in_place else self.plan(show.method)
 
     def select(self, state: int | None) -> None:
         self.selected = state
@@ -311,6 +320,8 @@ class Player:
 
     def frame(self, answered: int) -> Frame:
         run, pacer, show = self.run, self.pacer, self.pacer.show
+        if isinstance(show, Plan):
+            show.selected = self.selected
         snapshot = show.snapshot(pacer.ahead)
         if snapshot.flipped != run.trainer.flipped:  # a plan's
             snapshot = replace(snapshot, flipped=run.trainer.flipped)
@@ -332,6 +343,7 @@ class Player:
             evaluation=self.evaluator.evaluation,
             history=None if self.selected is None else state_history(run, self.selected),
             sweep=show.sweep if isinstance(show, Plan) else None,
+            plan=show.place if isinstance(show, Plan) else None,
             engine=run.trainer.engine if run.is_at_full_speed() else "compiling",
             printed=run.recording.printed
             if isinstance(run, ScriptRun)

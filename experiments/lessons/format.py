@@ -32,7 +32,19 @@ Title = Annotated[str, Field(max_length=200), AfterValidator(_not_blank)]
 Text = Annotated[str, Field(max_length=MOST_LETTERS), AfterValidator(_not_blank)]
 Source = Annotated[str | dict[str, Any] | None, PlainValidator(_name_or_table)]
 Event = Literal[
-    "start", "end", "step", "episode", "goal", "reward", "change", "slip", "fall", "sweep", "last sweep"
+    "start",
+    "end",
+    "step",
+    "episode",
+    "goal",
+    "reward",
+    "change",
+    "slip",
+    "fall",
+    "sweep",
+    "last sweep",
+    "evaluation",
+    "improvement",
 ]
 Overlay = Literal["values", "policy", "visits", "optimum", "trail", "v", "q"]
 UNCOUNTED = ("start", "end", "last sweep")
@@ -44,18 +56,19 @@ class Position(Section):
     at: Event = "start"
     nth: int = Field(1, ge=0, le=10**12)
     phase: Literal["choose", "move", "learn"] = "learn"
-    method: Literal["value-iteration", "policy-iteration"] = "value-iteration"
+    method: Literal["value-iteration", "policy-iteration", "policy-evaluation"] = "value-iteration"
+    in_place: bool = False
     overlays: list[Overlay] = Field(["values", "policy"])
     select: int | None = Field(None, ge=0)
     plots: bool = False
 
     @property
     def is_plan(self) -> bool:
-        return self.at in ("sweep", "last sweep")
+        return self.at in ("sweep", "last sweep", "evaluation", "improvement")
 
     @property
-    def place(self) -> tuple[str, int, str]:
-        return self.at, self.nth, self.method
+    def place(self) -> tuple[str, int, str, bool]:
+        return self.at, self.nth, self.method, self.in_place
 
     def changed_by(self, other: "Position") -> "Position":
         """With what the other one says itself. A new `at` counts from the first again."""

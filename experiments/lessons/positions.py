@@ -1,16 +1,15 @@
 """Takes a run to the place that a page names, and no further, so that no plot shows what comes next."""
 
-from collections import deque
 from collections.abc import Callable
-from itertools import islice
 
-from agents.planning.dynamic_programming import METHODS, Sweep
+from agents.planning.dynamic_programming import Sweep
 from engine.errors import InputError
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.grids.grid import GridSpec
 from envs.spec import EnvSpec
 from experiments.lessons.format import Position
+from experiments.runs.planning import sweeps_on
 from experiments.runs.run import Run
 from experiments.wording import plural
 
@@ -21,6 +20,12 @@ _STEP_EVENTS: dict[str, Callable[[Step, EnvSpec], bool]] = {
     "change": lambda step, _: bool((step.updates["old"] != step.updates["new"]).any()),
     "slip": lambda step, grid: isinstance(grid, GridSpec) and grid.real_action(step) != step.action,
     "fall": lambda step, grid: isinstance(grid, GridSpec) and grid.landing(step) != step.next_state,
+}
+_SWEEP_EVENTS: dict[str, Callable[[Sweep], bool]] = {
+    "sweep": lambda sweep: True,
+    "last sweep": lambda sweep: sweep.last,
+    "evaluation": lambda sweep: sweep.kind == "evaluate" and sweep.ends_stage,
+    "improvement": lambda sweep: sweep.kind == "improve",
 }
 
 
@@ -69,11 +74,13 @@ def sweep_at(run: Run, position: Position, progress: ProgressCallback = ignore_p
     """None before the first."""
     if run.spec.model is None:
         raise InputError("planning needs the environment's model, and this one's is not known.")
-    sweeps = METHODS[position.method](run.spec.model, run.experiment.agent.gamma)
-    latest: deque[Sweep] = deque(maxlen=1)
-    for sweep in islice(sweeps, position.nth if position.at == "sweep" else None):
-        latest.append(sweep)
-        progress()
-    if position.at == "sweep" and latest and latest[0].number < position.nth:
-        raise _too_few(position, latest[0].number, "the planning")
-    return latest[0] if latest else None
+    sweep, found = None, 0
+    if position.nth or position.at == "last sweep":
+        for sweep in sweeps_on(run, position.method, run.experiment.agent.gamma, position.in_place):
+            progress()
+            found += _SWEEP_EVENTS[position.at](sweep)
+            if found == position.nth and position.at != "last sweep":
+                return sweep
+    if found < position.nth and position.at != "last sweep":
+        raise _too_few(position, found, "the planning")
+    return sweep

@@ -85,17 +85,20 @@ class Standpoint:
         actions = self.actions(state := self.state(state_word))
         if name not in actions:
             raise InputError(f"there is no action “{name[:60]}”. {suggest(name, actions)}")
-        return state, actions.index(name)
+        return state, self.spec.actions_in(state)[actions.index(name)]
 
     def row(self, table: Floats, word: str) -> Floats:
         return table[self.state(word), self.spec.legal[self.state(word)]]
+
+    def value(self, word: str) -> float:
+        return float(self.sweep.values[self.state(word)] if self.sweep else self.row(self.q, word).max())
 
     def best(self, table: Floats, word: str) -> Value:
         options = self.actions(state := self.state(word))
         if len(options) > MOST_OPTIONS:
             raise InputError(f"{len(options):,} actions are too many to choose from.")
         chosen = best_actions(table[[state]], self.spec.legal[[state]], TIED)[0]
-        right = tuple(options[action] for action in np.flatnonzero(chosen))
+        right = tuple(self.spec.action_name(state, action) for action in np.flatnonzero(chosen).tolist())
         return Value(" or ".join(right), options=options, right=right)
 
     def probability(self, successor: str, state: str, action: str) -> Value:
@@ -140,7 +143,7 @@ RUN_FACTS = UPDATE_FACTS | {
     "reward": _number(lambda at: at.step.reward),
     "tries": _number(lambda at: at.run.visits[at.step.state, at.step.action]),
     "q": _number(lambda at, *cell: at.q[at.cell(*cell)], "STATE", "ACTION"),
-    "value": _number(lambda at, state: at.row(at.q, state).max(), "STATE"),
+    "value": _number(Standpoint.value, "STATE"),
     "best": Fact(lambda at, state: at.best(at.q, state), ("STATE",), "choice"),
     "exact_q": _number(lambda at, *cell: at.exact[at.cell(*cell)], "STATE", "ACTION"),
     "exact_value": _number(lambda at, state: at.row(at.exact, state).max(), "STATE"),

@@ -15,6 +15,7 @@ from engine.arrays import Array, Floats, Ints
 from engine.step import Step
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import Flipped
+from experiments.runs.backup import Backup
 from experiments.runs.explanation import Explanation, explain, queue_remark
 from experiments.runs.generalisation import Generalisation, generalisation_at, generalisation_of, with_weights
 from experiments.runs.run import Run
@@ -38,6 +39,8 @@ class Snapshot:
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
     about_states: bool = False  # whether V is what is worked out, and so what is shown at first
     values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
+    backup: Backup | None = None  # that planning has just made
+    has_backups: bool = False  # whether they have room beside the scene, even before the first
     flipped: Flipped = frozenset()  # the walls that have changed
     queue: Ints | None = None  # of prioritized sweeping: rows of a state and an action, the most urgent first
     predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value

@@ -24,6 +24,7 @@ def _display(player: Player, standpoint: Standpoint) -> None:
     position, progress = standpoint.position, player.task.progress
     player.go_to_step(player.run.steps)
     if position.is_plan:
+        player.set_planning(False, position.in_place)
         player.plan(position.method)
         while (left := standpoint.sweeps - player.pacer.show.position) > 0:
             player.pacer.show.forward(left, progress)

@@ -9,6 +9,7 @@ import pygame
 
 from envs.spec import EnvSpec
 from gui.scenes.drawing.painter import Memory
+from gui.scenes.overlays.backup_diagram import draw_backup, split_area
 from gui.scenes.overlays.features import make_room_for_features
 from gui.scenes.stage import Finder, Stage
 from gui.scenes.view import OVERLAYS, View
@@ -20,6 +21,7 @@ class Scene(ABC):
     overlays: ClassVar[frozenset[str]] = frozenset(OVERLAYS)  # those that it can show
     axes: tuple[int, int] | None = None  # the variables along which it lays out the table, unless told
     axis_choices: Mapping[int, str] = {}  # those that `View.axes` may name instead, with their labels
+    is_wide = False  # whether it needs the whole width, so that a backup diagram goes below it
 
     def __init__(self, spec: EnvSpec) -> None:
         self.spec, self.legal = spec, spec.legal
@@ -32,7 +34,11 @@ class Scene(ABC):
         stage = Stage(surface, view, self._memory)
         with np.errstate(all="ignore"):  # values that diverge are to be seen, not warned of
             make_room_for_features(stage, self.spec.variables, self.feature_axes(view))
+            if view.snapshot.has_backups:
+                stage.area, beside = split_area(stage, self.is_wide)
             self.paint(stage)
+            if view.snapshot.has_backups:
+                draw_backup(stage, beside, view.snapshot.backup)
         self._targets = stage.targets
 
     def feature_axes(self, view: View) -> tuple[int, ...]:

@@ -21,6 +21,7 @@ class Stage(Painter):
         self.phase = view.phase if self.step else None
         self.progress = min(max(view.progress, 0.0), 1.0)
         self.targets: list[tuple[pygame.Rect, Finder]] = []
+        self.colour_of_value: Callable[[float], str] | None = None  # in the first table that is drawn
 
     def shows(self, overlay: str) -> bool:
         return overlay in self.view.overlays and (overlay != "optimum" or self.view.solution is not None)
@@ -48,7 +49,9 @@ class Stage(Painter):
 
     @property
     def state(self) -> int:
-        """The one that the agent is nearest to."""
+        """The one that the agent is nearest to, or that is being backed up."""
+        if self.snapshot.backup:
+            return self.snapshot.backup.state
         return self.step.state if self.step and self.travelled < 0.5 else self.snapshot.state
 
     @property

@@ -6,6 +6,7 @@ from PyQt6.QtCore import QPointF, QSize, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
+from experiments.runs.backup import action_line, result_line
 from experiments.runs.explanation import Line, Term, plain_text
 from experiments.wording import number
 from gui.widgets.theme import theme
@@ -47,24 +48,35 @@ def _of_step(frame: Frame) -> list[Row]:
     ]
 
 
+def _of_plan(frame: Frame) -> list[Row]:
+    sweep, place, backup = frame.sweep, frame.plan, frame.snapshot.backup
+    assert place is not None
+    if sweep is None:
+        step = "backs up one state" if place.by_state else "makes one sweep over all states"
+        return [Row("Planning", _text(f"Every value starts at 0. Step {step}."), now=True)]
+    whole, remark = place.backups == place.states, sweep.remark
+    if backup and not (whole and sweep.last):
+        count = f", {place.backups:,} of {place.states:,}" if place.by_state or not whole else ""
+        remark = f"The backup of {backup.name}{count}."
+    if sweep.kind == "improve":
+        note = "The values stay as they are, and only the policy can change."
+    else:
+        note = "V(s′) is the newest value." if place.in_place else "V(s′) is from before this sweep."
+        note = f"The largest change of a value was {number(sweep.change)}. " * whole + note
+    stage = {"maximise": "", "evaluate": "Evaluate", "improve": "Improve"}[sweep.kind]
+    return [
+        Row(f"Sweep {sweep.number:,}", _text(remark), now=not stage),
+        Row(stage, (Term(sweep.rule, "strong"),), 13 if backup else 16, now=True),
+        *([Row("", action_line(backup)), Row("", result_line(backup), 18)] if backup else []),
+        Row("", _text(note), 12, muted=True),
+    ]
+
+
 def rows_of(frame: Frame | None) -> list[Row]:
     if frame is None:
         return []
     if frame.subject is Subject.PLAN:
-        if frame.sweep is None:
-            return [
-                Row(
-                    "Planning",
-                    _text("Every value starts at 0. Step makes one sweep over all states."),
-                    now=True,
-                )
-            ]
-        sweep = frame.sweep
-        return [
-            Row(f"Sweep {sweep.number}", _text(sweep.remark), now=True),
-            Row("", (Term(sweep.rule, "strong"),), 16),
-            Row("", _text(f"The largest change of a value was {number(sweep.change)}."), 12, muted=True),
-        ]
+        return _of_plan(frame)
     if frame.told is not None:
         return _of_step(frame)
     if frame.mode is not Mode.PAUSED:

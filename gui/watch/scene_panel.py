@@ -89,7 +89,13 @@ class ScenePanel(QWidget):
         layout.addWidget(
             panel(
                 column(
-                    self.switch_row, self.axis_picker, self.scene_view, self.drive_row, margin=4, spacing=2
+                    self.switch_row,
+                    self.axis_picker,
+                    self.scene_view,
+                    self.plan_row,
+                    self.drive_row,
+                    margin=4,
+                    spacing=2,
                 )
             ),
             1,
@@ -153,6 +159,7 @@ class ScenePanel(QWidget):
             self._about_states = frame.snapshot.about_states
             self._show_kind()
         self.explanation.show_frame(frame)
+        self.plan_row.show_place(frame.plan)
         self.printed.show_text(frame.printed)
         self.caption.setText(frame.caption)
         if self.drive_row.isVisibleTo(self) and self.scene_view.scene:

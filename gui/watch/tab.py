@@ -91,6 +91,7 @@ class WatchTab(QWidget):
         self.form.edited.connect(self._edited)
         self.stage.scene_view.state_clicked.connect(self.select)
         self.stage.overlays_changed.connect(self._overlays_changed)
+        self.stage.plan_row.changed.connect(partial(send, Player.set_planning))
         self.stage.action_chosen.connect(partial(send, Player.drive))
         for plot in self.plots, self.state_plot:
             plot.episode_clicked.connect(self.go_to)

@@ -16,6 +16,11 @@ from playback.pacing import FLAT_OUT
 from playback.player import Player
 
 SPEEDS = (0.5, 1, 2, 3, 4, 6, 10, 15, 25, 50, 100, 200, 500, 1000, 3000, 10_000, 100_000, FLAT_OUT)
+PLANS = {
+    "&Value Iteration": "Solve the known model, sweep by sweep.",
+    "Policy &Iteration": "Evaluate a policy and improve it, in turns, on the known model.",
+    "P&olicy Evaluation": "Work out the values of the policy that is predicted, or else of random play.",
+}
 NEXT_PHASE = {"choose": "move", "move": "learn"}
 
 # Left to guess, Qt moves whatever begins with Settings or About into the application menu of macOS.
@@ -110,13 +115,8 @@ class Controls(QObject):
             "&Delete This Branch…", self._on_tab(self._delete_branch), (), "Remove this branch from the run."
         )
         self.plans = [
-            act(
-                f"Watch &{name} Iteration",
-                order(Player.plan, f"{name.lower()}-iteration"),
-                (),
-                "Solve the known model, sweep by sweep.",
-            )
-            for name in ("Value", "Policy")
+            act(f"Watch {name}", order(Player.plan, name.replace("&", "").replace(" ", "-").lower()), (), tip)
+            for name, tip in PLANS.items()
         ]
         self.overlays = {
             name: act(
@@ -258,7 +258,8 @@ class Controls(QObject):
         }
         playing = frame is not None and frame.mode is not Mode.PAUSED
         phase = "choose" if frame is None or playing else NEXT_PHASE.get(frame.told or "", "choose")
-        phase = "sweep" if frame is not None and frame.subject is Subject.PLAN else phase
+        if frame is not None and frame.plan is not None:
+            phase = "state" if frame.plan.by_state else "sweep"
         play = "&Pause" if playing else "Re&play" if training and not open_ended else "&Play"
         speed = tab.speed if tab else SPEEDS[self.speed.value()]
         if self._state == (state := (enabled, checked, phase, play, speed)):

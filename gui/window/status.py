@@ -13,7 +13,8 @@ def counters(frame: Frame) -> str:
     place, found = frame.place, frame.evaluation
     if frame.subject is Subject.PLAN:  # the run's own counts are not of what the scene shows
         done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
-        return f"{done}      Its policy {found.plan_text}" if frame.at_end and found.plan_text else done
+        scored = frame.at_end and found.plan_text and frame.sweep and frame.sweep.kind != "evaluate"
+        return f"{done}      Its policy {found.plan_text}" if scored else done
     parts = [
         f"Step {place.steps:,} of {place.total_steps:,}"
         if place.total_steps

@@ -78,7 +78,10 @@ class BlackjackScene(Scene):
         unit = stage.unit
         area, below = legend.make_room(stage)
         felt, hard, soft = columns(area, (0.86, 1, 1), 8 * unit)
-        stage.backdrop("felt", felt, _draw_felt)
+        if stage.snapshot.has_backups:  # no hand is played, and the diagram needs the room
+            hard, soft = columns(area, (1, 1), 8 * unit)
+        else:
+            stage.backdrop("felt", felt, _draw_felt)
         if stage.view.show_agent:
             self._draw_table(stage, inset(felt, *[8 * unit] * 4))
         table = TableView(stage, self.legal, np.concatenate([states.ravel() for states in CHARTS]))

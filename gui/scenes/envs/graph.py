@@ -92,6 +92,8 @@ class GraphScene(Scene):
         step, told, state = stage.step, stage.snapshot.explanation, stage.snapshot.state
         if step is not None:
             state = step.state
+        elif stage.snapshot.backup:
+            state = stage.snapshot.backup.state
         elif stage.view.selected is not None:
             state = stage.view.selected
         elif stage.ended and stage.snapshot.step:
@@ -187,6 +189,9 @@ class GraphScene(Scene):
                 parts.draw_start_badge(stage, at, radius)
             box = box_at(at, (2.3 * radius,) * 2)
             stage.targets.insert(0, (box, lambda x, y, state=state: state))  # type: ignore[misc]
+            if (backup := stage.snapshot.backup) and state in (backup.state, *backup.successors):
+                colour = stage.palette.old if state == backup.state else stage.palette.future
+                stage.outline(colour, corners(box), 2.4 * stage.unit, state != backup.state)
             if stage.view.selected == state:
                 mark_selected(stage, corners(box), 2.4 * stage.unit)
 

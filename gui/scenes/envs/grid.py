@@ -30,6 +30,7 @@ class GridScene(Scene):
         super().__init__(spec)
         self.terrain = Terrain(spec.rows, spec.icy, spec.wind, spec.prizes, spec.teleports)
         self.floors = np.flatnonzero(np.isin(spec.cells, [START, FLOOR, EXIT]))
+        self.is_wide = spec.shape[1] > 1.6 * spec.shape[0]
         self.exits = np.flatnonzero(spec.cells == EXIT)
 
     def paint(self, stage: Stage) -> None:

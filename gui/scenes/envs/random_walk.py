@@ -20,6 +20,7 @@ TRAIL_STEPS, TRAIL_HEIGHT = 24, 64  # the height in units
 
 class RandomWalkScene(Scene):
     overlays = frozenset(OVERLAYS) - {"policy"}
+    is_wide = True
 
     def paint(self, stage: Stage) -> None:
         unit, count = stage.unit, len(self.legal)

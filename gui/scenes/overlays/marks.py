@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from pygame import Vector2
 
 from engine.record import PLANNED, TRACE
@@ -20,6 +21,7 @@ def mark_step(
     """The updated cell's outline is solid and its sources' are dashed. `badge` is the size of the others'."""
     step, told, palette = stage.step, stage.snapshot.explanation, stage.palette
     if step is None:
+        _mark_backup(stage, outline_of, width)
         return
     if stage.phase != "learn":
         if stage.phase == "choose" and (points := outline_of(step.state, step.action)):
@@ -40,6 +42,18 @@ def mark_step(
         # A cell that is its own source gets both outlines. A triangle has room inside it, a box outside.
         inside = updated in done and len(updated) == 3
         stage.outline(palette.old, _grown(updated, -2.4 * width) if inside else updated, width)
+
+
+def _mark_backup(stage: Stage, outline_of: Outline, width: float) -> None:
+    """A backup is of whole states, so all their actions are outlined."""
+    if (backup := stage.snapshot.backup) is None:
+        return
+    for state in (*backup.successors, backup.state):
+        actions = np.flatnonzero(stage.snapshot.visits[state]).tolist()
+        outlines = (outline_of(state, action) for action in actions)
+        for points in {str(points): points for points in outlines if points}.values():
+            own = state == backup.state
+            stage.outline(stage.palette.old if own else stage.palette.future, points, width, not own)
 
 
 def _middle(points: Sequence[Vector2]) -> Vector2:

@@ -31,6 +31,8 @@ def _told_states(stage: Stage) -> list[tuple[str, int]]:
         if stage.travelled > 0.5 and not step.terminated:
             states.append(("s′", step.next_state))
         return states
+    if stage.snapshot.backup:
+        return [("s", stage.snapshot.backup.state)]
     if stage.ended and stage.snapshot.step:
         states.append(("last", stage.snapshot.step.state))
     elif stage.view.show_agent:

@@ -9,7 +9,7 @@ from agents.planning.optimum import TIED
 from engine.arrays import Array, Floats, Ints
 from gui.scenes.drawing.numerals import counted, difference, rough
 from gui.scenes.drawing.palette import mix
-from gui.scenes.drawing.ramp import STEPS, blend, pack, ramp, shade
+from gui.scenes.drawing.ramp import STEPS, blend, pack, ramp, shade, unpack
 from gui.scenes.stage import Stage
 
 MEASURES = ("optimum", "visits", "values")  # the first that is on gives the colours
@@ -51,6 +51,8 @@ class TableView:
         self.measures = [measure for measure in MEASURES if stage.shows(measure)]
         self.measure = self.measures[0] if self.measures else "values"
         self.ramp = ramp("ice" if icy and self.measure == "values" else self.measure, stage.palette)
+        if self.measures[:1] == ["values"] and len(states) > 1 and stage.colour_of_value is None:
+            stage.colour_of_value = lambda value: unpack(int(shade(self.ramp, self._shares(np.array(value)))))
 
     def _cut(self, table: Array) -> Array:
         return table.take(self.states, axis=0).T.copy()

@@ -85,7 +85,7 @@ def test_cliff_cells_and_the_goal_are_never_acted_in(evaluator):
     assert np.flatnonzero(reachable(evaluator("CliffWalking-v1").spec.model)).tolist() == list(range(37))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["value-iteration", "policy-iteration"])
 @pytest.mark.parametrize(
     ("env_id", "gamma", "value", "score"),
     [
