@@ -73,9 +73,10 @@ def coordinates(table: ScriptTable, width: int, rows: Ints) -> Floats | None:
             np.column_stack(np.unravel_index(rows, table.shape)) * 1.0 if len(table.shape) == width else None
         )
     with suppress(TypeError, ValueError, IndexError):
-        keys = [(table.keys or [])[row] for row in rows.tolist()]
+        distinct, order = np.unique(rows, return_inverse=True)
+        keys = [(table.keys or [])[row] for row in distinct.tolist()]
         if not any(isinstance(key, str | bytes) for key in keys):
-            return np.array(keys, float).reshape(len(rows), width)
+            return np.array(keys, float).reshape(len(keys), width)[order]
     return None
 
 

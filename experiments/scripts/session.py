@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.tasks.job import Job
 from engine.user_code.child import script_buffer
 from engine.user_code.child.messages import RESULT, call_of, encode
 from engine.user_code.child.script_buffer import CHANGES, SEEN, STEPS, StepBuffer
@@ -22,6 +23,7 @@ from experiments.scripts.source import read_script
 PATIENCE = 20.0  # seconds that a script may spend between two steps
 STARTING = 60.0  # and before its first, on imports
 MOST_STEPS, MOST_BYTES = 20_000_000, 1_800_000_000  # of a recording
+FAR = 2 * script_buffer.MOST_STEPS  # steps, which two calls cannot overrun
 SLICE = 0.05  # seconds
 MOST_SAMPLES = 2000  # of a numeric variable
 _ESCAPES = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|c)")
@@ -50,8 +52,9 @@ class ScriptSession:
         self._process.sources = self.recording.sources
         self._buffer = StepBuffer(self._process.memory)
         self._started, self._exit_place = False, ""
-        self.seconds = 0.0  # that the script has had since its first step
+        self.seconds = 0.0  # since its first step, while it was wanted to go on
         self._changes: list[Any] = []
+        self._ahead: Job[Any] | None = None
         self._callbacks: dict[str, Callable[..., Any]] = {
             "write": self._write,
             "read_line": lambda: "\n",
@@ -71,7 +74,10 @@ class ScriptSession:
         return self.recording.outcome == "running"
 
     def advance(self, steps: int, seconds: float = SLICE, episodes: int = MOST_STEPS) -> None:
-        """By at most so many steps and episodes, in about so long. The first call stops before step 0."""
+        """By at most so many steps and episodes, in about so long. The first call stops before step 0.
+
+        When many more are wanted, the script goes straight on, and the next call takes in what it did.
+        """
         if not self.is_running:
             return
         launch, recording = self.launch, self.recording
@@ -86,7 +92,7 @@ class ScriptSession:
             message, patience, self._started = call_of("run", *given), STARTING, True
         began = time.perf_counter() if recording.upcoming else math.inf
         try:
-            news = self._process.request(message, launch.patience or patience, self._callbacks)
+            news = self._ahead.result() if self._ahead else self._request(message, patience)
         except UserCodeError as error:
             self._fail(error)
         except BaseException:
@@ -99,7 +105,13 @@ class ScriptSession:
                 self._add_news(news)
                 self._take_steps()
                 self._keep_within_limits()
+                self._ahead = None
+                if self.is_running and patience == PATIENCE and steps > FAR and episodes > 1:
+                    self._ahead = Job(lambda _: self._request(message, PATIENCE), "script")
         self.seconds += max(0.0, time.perf_counter() - began)
+
+    def _request(self, message: bytes, patience: float) -> Any:
+        return self._process.request(message, self.launch.patience or patience, self._callbacks)
 
     def _keep_within_limits(self) -> None:
         recording = self.recording
@@ -123,6 +135,8 @@ class ScriptSession:
 
     def _end(self, outcome: Outcome, grace: float = 0.0) -> None:
         self._process.end(grace)
+        if self._ahead:
+            self._ahead.wait()
         self._take_steps()
         self.recording.outcome = outcome
 

@@ -49,10 +49,13 @@ class TapeReader:
         values = np.full((self.layout.rows or states, actions), self.table.first_value if self.table else 0.0)
         if self.table:
             table, places, changes = self.table.first_values(), self.places(), self.recording.changes
+            table = table[: len(places)]
             earlier = changes.first_with("step", self.stretch.first)
             for start in range(0, earlier, TAPE_CHANGES):
                 own = self._own(changes[start : min(earlier, start + TAPE_CHANGES)])
                 table[own["row"], own["action"]] = own["new"]
+            if self.layout.rows == len(table):
+                return table
             values[places[places >= 0]] = table[places >= 0]
         return values
 
