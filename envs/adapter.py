@@ -14,7 +14,7 @@ from engine.rng import Rng, load_generator, store_generator
 from engine.saved_state import Bounds, Saved
 from engine.user_code.child.worlds.memory import TERMINATED
 from engine.user_code.errors import UserCodeError
-from envs.gym.absent import Absent
+from envs.discovery.absent import Absent
 from envs.gym.ids import short_id
 from envs.gym.users_env import UsersEnv
 from envs.spec import EnvSpec

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from engine.rng import Rng
-from envs.gym.absent import AbsentEnv
-from envs.gym.default_bins import make_variables
-from envs.gym.layout import HEADINGS, heading_of
+from envs.discovery.absent import AbsentEnv
+from envs.discovery.default_bins import make_variables
+from envs.discovery.layout import HEADINGS, heading_of
+from envs.discovery.survey import Survey, take_survey
 from envs.gym.making import make_stepper
-from envs.gym.survey import Survey, take_survey
 from envs.spec import EnvConfig, EnvSpec
 from envs.variables import Variable
 

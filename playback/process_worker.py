@@ -13,7 +13,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.tasks.child_process import ChildProcess
-from engine.user_code.process import UserProcess
+from engine.user_code.process import UserProcess, end_all
 from experiments.runs.run import Run
 from playback.messages import Failed
 from playback.server import Command, serve
@@ -78,7 +78,8 @@ def _child(pipe: Any, make_run: Callable[[], Run], cancel: Flag, copy: Path | No
     threading.Thread(target=beat, daemon=True).start()
     serve(make_run, _PipeEnd(pipe), send, cancel, copy)
     print(end="", flush=True)
-    os._exit(0)  # the processes of users' code end with this one
+    end_all()
+    os._exit(0)
 
 
 class ProcessWorker(Worker):

@@ -212,6 +212,7 @@ def _give_back(process: UserProcess) -> None:
 
 
 @atexit.register
-def _end_all() -> None:
+def end_all() -> None:
+    """Each gets a moment to close its environment and its files."""
     for process in list(_running):
         process.end(EXITING)

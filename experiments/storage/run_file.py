@@ -17,8 +17,8 @@ from engine.loop import EPISODE_STEP
 from engine.protocols import Foreign
 from engine.record import UPDATES
 from engine.tasks.progress import ProgressCallback, ignore_progress
+from envs.discovery.survey import Survey
 from envs.generic import GenericEnv
-from envs.gym.survey import Survey
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import check, names_file, require_trust, spec_of
 from experiments.config.settings import Experiment

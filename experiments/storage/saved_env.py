@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
+from envs.discovery.survey import Survey
 from envs.generic import GenericEnv
 from envs.gym.ids import file_in, short_id, with_file
-from envs.gym.survey import Survey
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import config_of, spec_of, stand_in
 from experiments.config.settings import Experiment

@@ -15,7 +15,7 @@ MOST_WAYS = 12
 def _best_actions(chart: Chart, spec: EnvSpec) -> list[str]:
     table, words = chart.table, []
     for place in range(len(table.states)):
-        chosen = np.flatnonzero(table.chosen[:, place]) if table.known[place] else ()
+        chosen = np.flatnonzero(table.chosen[:, place] & table.known[place])
         word = spec.actions[chosen[0]] if len(chosen) == 1 else f"{len(chosen)} tied" * bool(len(chosen))
         words.append(f"✕ {word}" if table.wrong[:, place].any() else word)
     return words

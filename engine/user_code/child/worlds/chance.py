@@ -66,7 +66,8 @@ def seed_all(seed: int, generators: list[Any]) -> None:
 def preserved(generators: list[Any], global_ones: bool) -> Iterator[None]:
     """What is drawn inside, such as a picture's twinkling stars, changes nothing after it."""
     restore: list[tuple[Any, ...]] = []
-    for each in [_entropy, random, np.random] * global_ones + generators:
+    sources: list[Any] = [_entropy, random, np.random] if global_ones else []
+    for each in sources + generators:
         if isinstance(each, np.random.Generator):
             restore.append((setattr, each.bit_generator, "state", each.bit_generator.state))
         elif hasattr(each, "get_state"):

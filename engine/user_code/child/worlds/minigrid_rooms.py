@@ -19,7 +19,7 @@ def is_minigrid(env: Any) -> bool:
     return from_minigrid and isinstance(space, spaces.Dict) and "mission" in space.spaces
 
 
-class RoomObservation(gymnasium.ObservationWrapper):  # type: ignore[type-arg]
+class RoomObservation(gymnasium.ObservationWrapper):
     """Where the agent stands and faces. Where the room has more than a goal, also what is ahead of it."""
 
     def __init__(self, env: Any) -> None:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
+from engine import limits
 from engine.arrays import Array
-from envs.gym.trial import RandomTrial
+from envs.discovery.trial import RandomTrial
 
 HEADINGS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}  # across and down the screen
 COMPASS = {"west": "left", "east": "right", "north": "up", "south": "down"}
@@ -36,10 +37,10 @@ def grid_of(states: int, trial: RandomTrial) -> tuple[int, int] | None:
         -1, 2
     )
     moves = moves[moves[:, 0] != moves[:, 1]]
-    if len(moves) < 2:
+    if len(moves) < 2 or states > limits.TABLE_VALUES:
         return None
 
-    def fit(width: int) -> tuple[float, float]:
+    def fit(width: int) -> tuple[float, int]:
         rows, columns = (np.abs(np.diff(part, axis=1))[:, 0] for part in np.divmod(moves, width))
         near = np.mean((rows + columns == 1) + 0.8 * ((rows <= 3) & (columns <= 1) & (rows + columns > 1)))
         return round(float(near), 9), width
@@ -129,5 +130,5 @@ def find_layout(
         if side not in found:
             axis = spare.pop(0)
             found[side] = axis, side == 1 and not whole[axis]
-    axes, reverse = zip(found[0], found[1], strict=True)
-    return Layout(grid=grid, axes=axes, reverse=reverse, moves=moves.tolist())
+    axes, reversals = zip(found[0], found[1], strict=True)
+    return Layout(grid=grid, axes=axes, reverse=reversals, moves=moves.tolist())

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from engine.errors import InputError
-from envs.gym.survey import Survey
+from envs.discovery.survey import Survey
 from envs.variables import Variable
 
 

@@ -11,7 +11,7 @@ from engine import limits
 from engine.model import Model, make_model
 from engine.protocols import FIRST_ENDING
 from engine.user_code.child.worlds.memory import TERMINATED, TRUNCATED
-from envs.gym.trial import RandomTrial
+from envs.discovery.trial import RandomTrial
 
 SURPRISE = 20.0  # nats: an honest count is so unlikely about once in 10⁸
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from envs.gym.survey import Observed
+from envs.discovery.survey import Observed
 from envs.variables import Variable, cut
 
 DEFAULT_STATES = 50_000  # even bins are chosen to stay under this

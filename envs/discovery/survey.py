@@ -14,11 +14,11 @@ from engine.model import Model
 from engine.user_code.child.worlds.memory import MOST_ACTIONS, MOST_VARIABLES
 from engine.user_code.console import console
 from engine.user_code.errors import UserCodeError
+from envs.discovery.layout import Layout, find_layout, grid_of
+from envs.discovery.published_model import Disagreement, checked_model, own_limit
+from envs.discovery.trial import LEAST_STEPS, MOST_STEPS, RandomTrial, run_trial
 from envs.gym.ids import short_id
-from envs.gym.layout import Layout, find_layout, grid_of
 from envs.gym.making import AnyStepper, make_stepper
-from envs.gym.published_model import Disagreement, checked_model, own_limit
-from envs.gym.trial import LEAST_STEPS, MOST_STEPS, RandomTrial, run_trial
 from envs.spec import OUR_LIMIT, EnvConfig
 
 TRIAL_EPISODE = 100  # steps
