@@ -15,13 +15,14 @@ _OTHER_SOURCES = re.compile(
     r"(?<!np_random\.)\brandom(\.\w| import| as )|import.*\brandom\b.* as |default_rng|RandomState"
     r"|seeding\.np_random|\.rvs\(|_space\.sample\("
 )
+_MAIN_BLOCK = re.compile(r"^if __name__ *==.*\n(?:[ \t].*\n?|\n)*", re.M)
 _entropy = random.Random(0)
 _seed_random = random.Random.seed
 
 
 def draws_elsewhere(source: str) -> bool:
     """Seeding it all costs several steps' time in each episode, so it is done only where it can matter."""
-    return _OTHER_SOURCES.search(source) is not None
+    return _OTHER_SOURCES.search(_MAIN_BLOCK.sub("", source)) is not None
 
 
 def replace_entropy() -> None:
