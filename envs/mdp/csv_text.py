@@ -87,11 +87,29 @@ def _rows(text: str, heading: Heading) -> Iterator[tuple[int, list[str]]]:
         raise InputError(f"line {reader.line_num + heading.line:,}: {error}.", KEY) from None
 
 
+def _plain_columns(text: str, heading: Heading) -> TextColumns | None:
+    """Several times as quick, for a table as programs write it: full rows of bare words and numbers."""
+    mark, stride = heading.separator, len(heading.cells) + 1
+    *above, body = text.replace("\r\n", "\n").split("\n", heading.line)
+    if len(above) < heading.line or stride > len(COLUMNS) + 1 or above[-1] in body or not body.isascii():
+        return None
+    joined = mark + body.replace("\n", f"{mark}\n{mark}")
+    if any(odd in joined for odd in (mark * 2, *{*" \t\r\"'#"} - {mark})):
+        return None
+    cells, count = joined.split(mark), body.count("\n")
+    if len(cells) != count * stride + 2 or set(cells[stride::stride]) != {"\n"} or cells[-1]:
+        return None
+    columns = tuple(cells[1 + place : -1 : stride] for place in heading.places)
+    return TextColumns(columns, list(range(heading.line + 1, heading.line + 1 + count)), [])
+
+
 def read_columns(text: str) -> TextColumns:
     """An empty state or action is the one above it, as under a spreadsheet's merged cell."""
     if text.count("\n") > limits.TRANSITIONS + HEADING_LINES:
         raise InputError(f"it is past the limit of {limits.TRANSITIONS:,} transitions.", KEY)
     heading = find_heading(text)
+    if plain := _plain_columns(text, heading):
+        return plain
     table, width = TextColumns(([], [], [], [], []), [], []), len(heading.cells)
     states, actions, next_states, probabilities, rewards = table.cells
     s, a, n, p, r = heading.places

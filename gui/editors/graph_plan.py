@@ -87,7 +87,7 @@ class GraphPlan:
         acting = {row.state for row in self.rows}
         ends = [[name] for name in self.pinned if name not in acting]
         layout = {name: [round(part, 3) for part in place] for name, place in self.places.items()}
-        env = {"id": MDP_ID, "model": [*map(list, self.rows), *ends], "start": self.start}
+        env: dict[str, Any] = {"id": MDP_ID, "model": [*map(list, self.rows), *ends], "start": self.start}
         env |= {"max_steps": self.max_steps, "options": {"layout": layout} if self.pinned else None}
         return {key: value for key, value in env.items() if value is not None}
 

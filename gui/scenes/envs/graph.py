@@ -166,12 +166,12 @@ class GraphScene(Scene):
                 valued = not stage.view.by_state
                 value = texts[action * len(table.states) + place] if table.measures and valued else ""
                 fill = unpack(int(table.action_colours[action, place, 0])) if valued else palette.panel
-                labels.append((not diagram.fitting[dot], rect, name, value, size, fill, chosen))
+                labels.append((not diagram.fitting[dot], (rect, name, value, size, fill, chosen)))
                 stage.clickable(rect.inflate(4 * size // 3, 4 * size // 3), state)
             else:
                 rect = box_at(diagram.dots[dot], (size, size))
             outlines.append(((state, action), corners(rect.inflate(4 * stage.unit, 4 * stage.unit))))
-        for _, *label in sorted(labels, key=lambda label: label[0]):
+        for _, label in sorted(labels, key=lambda label: label[0]):
             parts.draw_action_label(stage, *label)
         return [dict(reversed(outlines)), dict(outlines)]
 

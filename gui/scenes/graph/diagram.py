@@ -102,12 +102,12 @@ def place_dots(
         )
         spots = home + far * AROUND
         wanted = _direction(pulls[dot]) * np.exp(-0.7j) if abs(pulls[dot]) >= 0.01 else 0
-        wanted = wanted or _direction(home - complex(*area.center) - 1j * radius * 4)
+        wanted = wanted or _direction(home - complex(*area.center) - 1j * radius)
         cost = -(AROUND / (wanted or 1)).real + 50 * _outside(spots, area, (radius * 0.9,) * 2)
         cost += 2.2 * _nearness(spots, taken, 0.7 * far) + 8 * _nearness(spots, others, 2 * radius)
         dots[dot] = spots[cost.argmin()]
         ways = [dots[dot] + (end - dots[dot]) * np.array([0.45, 0.7]) for end in ends]
-        taken = np.concatenate([taken, [dots[dot]] * 2, *ways])
+        taken = np.concatenate([taken, [dots[dot]] * 2, [(home + dots[dot]) / 2], *ways])
     return dots
 
 

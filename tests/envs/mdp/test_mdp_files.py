@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from envs.mdp.csv_text import read_transitions
+from envs.mdp.csv_text import read_columns, read_transitions
 from experiments.config.model_files import is_model_file
 from experiments.config.reading import check, load, spec_of
 from experiments.runs.run import Run
@@ -184,3 +184,15 @@ def test_names_stay_text_in_an_exported_table_which_opens_again(tdlab, tmp_path,
     status, out, error = tdlab("test", tmp_path / "mdp.toml", "--table", tmp_path / "q.csv", "--json")
     assert status == 0, error
     assert json.loads(out)["greedy_reward"] == pytest.approx(200)
+
+
+@settings(max_examples=300)
+@given(st.lists(st.lists(st.sampled_from(["a", "b", "1", "1", "1", ""]), min_size=4, max_size=6), max_size=3))
+def test_a_space_after_each_comma_changes_nothing(rows):
+    def read(separator):
+        try:
+            return read_columns(HEAD + "".join(f"{separator.join(row)}\n" for row in [["1"] * 5, *rows]))
+        except InputError as error:
+            return error.message
+
+    assert read(",") == read(", ")
