@@ -70,7 +70,9 @@ def coordinates(table: ScriptTable, width: int, rows: Ints) -> Floats | None:
     """Of these rows, if the table has a number for each variable of the observation."""
     if table.shape is not None:
         return (
-            np.column_stack(np.unravel_index(rows, table.shape)) * 1.0 if len(table.shape) == width else None
+            np.column_stack(np.unravel_index(rows, table.shape)).astype(float)
+            if len(table.shape) == width
+            else None
         )
     with suppress(TypeError, ValueError, IndexError):
         distinct, order = np.unique(rows, return_inverse=True)

@@ -224,7 +224,7 @@ class ScriptRun(Run):
         gamma = self.diagnosis.gamma
         return gamma if gamma is not None and 0 <= gamma <= 1 else self.experiment.agent.gamma
 
-    def _refuse(self, *_: Any) -> NoReturn:
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(
             "A script's run is the script's own. Change the script and save it, to run it again."
         )

@@ -149,6 +149,8 @@ class ScriptSession:
                 f"\nIt ran in {where}. To run it in a Python that has your packages, use "
                 "File ▸ Python for Scripts, or --python PATH."
             )
+        elif self.launch.python and not error.kinds and not self.recording.envs and "ended its" in text:
+            text += f" {self.launch.python} must be Python 3.8 or later, with numpy."
         self.recording.error, self.recording.error_kinds = text, tuple(error.kinds)
         self._end("raised" if error.kinds else "died" if "ended its process" in text else "hung", 0.5)
 

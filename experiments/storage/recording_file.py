@@ -140,7 +140,7 @@ def _read_table(archive: Archive, number: int, saved: _SavedTable) -> ScriptTabl
     if not (sized and fits and start.shape[1] > 0 and saved.rows * start.shape[1] <= 4 * limits.TABLE_VALUES):
         raise ValueError(f"its table {saved.name} has the wrong shape")
     keys = None if saved.keys is None else list(map(_hashable, saved.keys))
-    return ScriptTable(**saved.model_dump() | {"keys": keys}, start=start)
+    return ScriptTable(**saved.model_dump(exclude={"keys"}), keys=keys, start=start)
 
 
 def _fill(recording: Recording, archive: Archive) -> None:

@@ -20,7 +20,7 @@ class FileFollower(QObject):
         self.text: str | None = None
         self._watcher, self._timer = QFileSystemWatcher(self), QTimer(self)
         self._timer.setSingleShot(True)
-        self._timer.timeout.connect(lambda: self._has_changed() and self.saved.emit())
+        self._timer.timeout.connect(lambda: self.saved.emit() if self._has_changed() else None)
         for signal in self._watcher.fileChanged, self._watcher.directoryChanged:
             signal.connect(lambda _: self._timer.start(SETTLING_MS))
 

@@ -12,14 +12,20 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-_RENAMED_NUMPY = {"float": float, "int": int, "bool": bool, "object": object, "bool8": np.bool_}
+_RENAMED_NUMPY: dict[str, Any] = {
+    "float": float,
+    "int": int,
+    "bool": bool,
+    "object": object,
+    "bool8": np.bool_,
+}
 _RENAMED_NUMPY.update({"float_": np.float64, "Inf": np.inf, "NaN": np.nan, "NINF": -np.inf})
 # The viewer can be imported, as many environments do at their top, but draws nothing.
 _REMOVED_MODULES = "gym.envs.toy_text.discrete", "gym.wrappers.monitor", "gym.envs.classic_control.rendering"
@@ -46,7 +52,7 @@ def new_step(result: Any) -> tuple[Any, Any, Any, Any, Any]:
     """Gymnasium's five values, from two to five."""
     if len(result) == 5:
         return tuple(result)
-    observation, reward, done, info = (*result, *(False, {})[len(result) - 2 :])
+    observation, reward, done, info = [*result, False, {}][:4] if len(result) == 2 else [*result, {}][:4]
     late = bool(done) and isinstance(info, dict) and bool(info.get("TimeLimit.truncated"))
     return observation, reward, bool(done) and not late, late, info
 
@@ -213,7 +219,7 @@ def _discrete_env(gymnasium: Any) -> type:
     return DiscreteEnv
 
 
-@cache
+@lru_cache(None)
 def _with_old_calls(kind: Any) -> type:
     """One of Gymnasium's classes, for code that calls it or derives from it, without `make`."""
 

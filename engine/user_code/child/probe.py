@@ -201,7 +201,7 @@ class Probe:
         """Look through the script's variables for tables, numbers and ε."""
         began = perf_counter()
         found = list(variables(frame, self._is_theirs, self.hooks.watched))
-        numbers = [(each, value) for each, value in found if isinstance(value, NUMBERS)]
+        numbers: list[Any] = [(each, value) for each, value in found if isinstance(value, NUMBERS)]
         for each, value in numbers:
             if abs(value) < 1e300 and self._numbers.get(each.name) != value:
                 self._numbers[each.name] = value

@@ -94,7 +94,7 @@ class Role:
 
             return call
 
-        os._exit = telling(os._exit, lambda status: True)  # type: ignore[assignment]
+        os._exit = telling(os._exit, lambda status: True)
         os.kill = telling(os.kill, lambda target, number: target == pid and number not in (0, signal.SIGINT))
 
 
@@ -103,7 +103,7 @@ def _seed_everything(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed % 2**32)
     seeds, make = random.Random(seed), np.random.default_rng
-    np.random.default_rng = lambda seed=None: make(seeds.getrandbits(63) if seed is None else seed)  # type: ignore[misc]
+    np.random.default_rng = lambda seed=None: make(seeds.getrandbits(63) if seed is None else seed)
 
     def seed_gymnasium(seeding: Any) -> None:
         real = seeding.np_random

@@ -36,7 +36,7 @@ SIZE = 24 + MOST_STEPS * (STEP.size + 16 * WIDEST) + MOST_CHANGES * CHANGE.size
 
 class StepBuffer:
     def __init__(self, memory: Any) -> None:
-        whole = memoryview(memory)[channel.SIZE :]
+        whole: Any = memoryview(memory)[channel.SIZE :]
         seen_end = 24 + MOST_STEPS * 16 * WIDEST
         steps_end = seen_end + MOST_STEPS * STEP.size
         self.counts, self.seen = whole[:24].cast("q"), whole[24:seen_end].cast("d")

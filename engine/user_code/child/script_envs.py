@@ -81,11 +81,11 @@ class WatchedEnv:
                 self.actions = int(found)
         self.actions = self.actions or (-1 if actions is None else 0)
         self.width = len(self.seen)
-        bounds = [getattr(states, name, None) for name in ("low", "high")]
+        bounds: list[Any] = [getattr(states, name, None) for name in ("low", "high")]
         limits = [
             vars(layer).get("_max_episode_steps") for layer in layers(env) if hasattr(layer, "__dict__")
         ]
-        sizes = [getattr(part, "n", None) for part in getattr(states, "spaces", None) or [states]]
+        sizes: list[Any] = [getattr(part, "n", None) for part in getattr(states, "spaces", None) or [states]]
         return {
             "id": self.id,
             "name": self.name,
@@ -138,7 +138,7 @@ class Hooks:
 
         builtins.__build_class__ = build_class  # type: ignore[assignment]
         after_import("gymnasium", self._hook_package)
-        after_import("gym", lambda gym: "__file__" in vars(gym) and self._hook_package(gym))
+        after_import("gym", lambda gym: self._hook_package(gym) if "__file__" in vars(gym) else None)
 
     def _hook_package(self, package: Any) -> None:
         real_make, wrap = package.make, package.Wrapper.__init__
