@@ -8,7 +8,7 @@ import numpy as np
 from agents.values.action_values import ActionValues
 from engine import record as why
 from engine.arrays import Ints
-from engine.compilable import compilable
+from engine.compilable import compilable, compilable_function
 from engine.record import EXPLORATION_VALUE, LATEST, PROBABILITIES, TAKEN, WHY, Record, copy_into
 from engine.rng import Rng
 from engine.saved_state import Bounds, Saved
@@ -19,6 +19,12 @@ EPSILON_GREEDY, SOFTMAX, UCB = range(3)
 STRATEGIES = {"epsilon-greedy": EPSILON_GREEDY, "random": EPSILON_GREEDY, "softmax": SOFTMAX, "ucb": UCB}
 STRATEGIES["exploring-starts"] = EPSILON_GREEDY  # with ε held at 0, after a first action at random
 NONE, ANY = -1, -2
+
+
+@compilable_function
+def upper_bonus(confidence: float, tries: int, tried: int) -> float:
+    """UCB's c · √(ln t / n), of an action that was `tried` so often in so many `tries` of its state."""
+    return confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
 
 
 @compilable
@@ -118,7 +124,7 @@ class Policy(NamedTuple):
             score = q.value(state, action)
             if self.strategy == UCB and q.allows(state, action):
                 tried = int(q.visits[q.state_of(state), action])
-                score += self.confidence * math.sqrt(math.log(tries) / tried) if tried else math.inf
+                score += upper_bonus(self.confidence, tries, tried)
             probabilities[action] = score
             best = score if score > best else best
         for action in range(count):

@@ -18,6 +18,7 @@ _MODULES = (
     "tabular.dyna_q",
     "tabular.prioritized_sweeping",
     "deep.dqn",
+    "policy_gradient.gradient_bandit",
     "policy_gradient.reinforce",
     "policy_gradient.actor_critic",
 )

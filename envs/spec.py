@@ -82,6 +82,7 @@ class EnvSpec:
     default_limit: int = OUR_LIMIT
     observed: int = 1  # the length of `Env.observation`
     bins: Mapping[str, Any] = {}  # [env.bins] with the defaults spelled out
+    drifts: bool = False  # whether it changes by chance for ever, so that no policy has a score
     renders: bool = False  # whether Gymnasium's own picture should be shown
     learns_mask: bool = False  # whether `legal` is filled in from info["action_mask"] during a run
     lacking: str = ""  # if it cannot be made here, what a saved run needs in order to go on

@@ -15,6 +15,7 @@ RIGHT_END, LEFT_END = FIRST_ENDING, FIRST_ENDING + 1
 
 class WalkOptions(Options):
     states: int = Field(5, ge=1, le=25, title="States", description="How many lie between the two ends.")
+    left_reward: float = Field(0.0, title="Left reward", description="For leaving on the left.")
 
 
 class RandomWalk(EnvSpec):
@@ -35,8 +36,10 @@ class RandomWalk(EnvSpec):
         successor = np.arange(last + 1)[:, None, None] + [-1, 1]
         successor[[0, last]] = 0
         ending = np.select([successor == last, successor == 0], [RIGHT_END, LEFT_END], GOING_ON)
+        reward = np.select([successor == last, successor == 0], [1.0, self.options.left_reward])
+        reward[[0, last]] = 0.0
         start = np.eye(last + 1)[last // 2]
-        self.model = make_model(start, np.full(successor.shape, 0.5), successor, successor == last, ending)
+        self.model = make_model(start, np.full(successor.shape, 0.5), successor, reward, ending)
 
     def state_name(self, state: int) -> str:
         return chr(ord("A") + state - 1) if 0 < state <= self.options.states else "the end"
@@ -48,5 +51,9 @@ class RandomWalk(EnvSpec):
         return f"Left the walk on the {'right' if ending == RIGHT_END else 'left'}."
 
     def as_text(self, state: int, observation: Array) -> str:
-        marks = ["0", *map(self.state_name, range(1, self.options.states + 1)), "1"]
+        marks = [
+            f"{self.options.left_reward:g}",
+            *map(self.state_name, range(1, self.options.states + 1)),
+            "1",
+        ]
         return "".join(f"[{mark}]" if i == state else f" {mark} " for i, mark in enumerate(marks))

@@ -13,6 +13,7 @@ from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from agents.planning.policy_values import policy_values, states_met
 from agents.values.registry import TABLE
 from engine.arrays import Array, Floats, Ints
+from engine.errors import InputError
 from engine.log import make_log
 from engine.protocols import TIMED_OUT
 from engine.rng import seeded_rngs
@@ -107,6 +108,8 @@ class Evaluator:
 
     def greedy_trainer(self, q: Floats | None = None) -> Trainer:
         """A trainer that plays greedily and learns nothing."""
+        if self.spec.drifts:
+            raise InputError("These arms drift, so there is no fixed bandit to test on.")
         greedy = self.experiment.model_copy(update={"exploration": ExplorationSettings(epsilon=0.0)})
         trainer = Trainer(greedy, self.engine, self.wait_for_compile, q, make_greedy)
         trainer.hold_walls(self.flipped)
@@ -164,6 +167,8 @@ class Evaluator:
         gamma: float | None = None,
     ) -> Performance:
         """Exact where the model is known, else from rollouts. A curve's `sample` episode gets less work."""
+        if self.spec.drifts:
+            return Performance(np.nan, np.nan, np.nan, np.nan)
         if self.spec.model is not None and self.experiment.predicts:
             return self._predicted(q, self.experiment.agent.gamma if gamma is None else gamma, progress)
         if self.spec.model is not None and (sample is None or has_exact_curve(self.spec)):
@@ -210,7 +215,7 @@ class Evaluator:
 
     def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
         """Give each of its kept tables a greedy score."""
-        if self.spec.lacking:
+        if self.spec.lacking or self.spec.drifts:
             return
         for sample in range(len(branch.scores), branch.samples):
             branch.scores.append(self.score(branch, sample, progress))

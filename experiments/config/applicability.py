@@ -194,6 +194,8 @@ def _unread_by_env(env: EnvSettings, name: str) -> str:
         return f"it acts only with {switch}"
     if name == "map_name" and env.map:
         return "env.map gives the map"
+    if name == "centre" and env.options.get("means"):
+        return "means gives the true values"
     if name == "arms" and (means := env.options.get("means")) and len(means) != env.options.get("arms"):
         return f"means gives {len(means)} arms"
     cell = {"hole_reward": "hole", "cliff_reward": "cliff"}.get(name)

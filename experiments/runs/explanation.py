@@ -232,7 +232,8 @@ def queue_remark(queue: Ints, spec: EnvSpec) -> str:
     if not len(queue):
         return "Now the queue is empty."
     state, action = queue[0].tolist()
-    return f"Still waiting: {len(queue):,}, led by {spec.action_name(state, action)} in {spec.state_name(state)}."
+    first = f"{spec.action_name(state, action)} in {spec.state_name(state)}"
+    return f"Still waiting: {len(queue):,}, led by {first}."
 
 
 def _sources(

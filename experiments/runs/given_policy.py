@@ -39,6 +39,16 @@ def written(policy: Floats) -> list[Any]:
     return [row.index(1) if 1 in row else row for row in policy.tolist()]
 
 
+def turned(policy: Floats, state: int, spec: EnvSpec) -> Floats:
+    """With this state's arrow turned clockwise. After a whole turn, it is left at random."""
+    ways = [a for a in map(spec.actions.index, ("up", "right", "down", "left")) if spec.legal[state, a]]
+    now = [place for place, action in enumerate(ways, 1) if policy[state, action] == 1]
+    marked = ways[now[0] : now[0] + 1] or ways if now else ways[:1]
+    policy = policy.copy()
+    policy[state] = np.isin(np.arange(len(spec.actions)), marked) / len(marked)
+    return policy
+
+
 def _from_arrows(lines: list[str], spec: EnvSpec) -> Floats:
     rows = ["".join(line.split()) for line in lines]
     if len(spec.shape) != 2 or not set(spec.actions) <= ARROWS.keys():

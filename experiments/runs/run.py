@@ -71,6 +71,7 @@ class Run:
             experiment, engine, wait_for_compile, table, agent_maker(experiment, self.source)
         )
         self.spec = self.trainer.spec
+        self.can_be_scored = not self.spec.drifts
         self.engine, self.parameters = engine, experiment.parameters
         self.drifts = 0  # how often a replay has parted from what was stored
         self.seconds = 0.0  # spent in the loop on new steps

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from agents.algorithm import Algorithm
+from agents.exploration import UCB, Policy
 from agents.registry import ALGORITHMS
 from agents.tabular.prioritized_sweeping import PrioritizedSweeping
 from engine.arrays import Array, Floats, Ints
@@ -43,6 +44,7 @@ class Snapshot:
     has_backups: bool = False  # whether they have room beside the scene, even before the first
     flipped: Flipped = frozenset()  # the walls that have changed
     queue: Ints | None = None  # of prioritized sweeping: rows of a state and an action, the most urgent first
+    confidence: float | None = None  # UCB's c, where that chooses
     predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value
     legal: Array | None = None  # where the legal actions are learned as states are met
     generalisation: Generalisation | None = None  # where the values are a linear function
@@ -125,11 +127,15 @@ class Recorder:
         when = self.trainer.steps, ahead and not self.trainer.episode_step, self.trainer.flipped
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
             snapshot, spec = self._with_generalisation(self._take(ahead)), self.trainer.spec
-            snapshot = self._with_queue(replace(snapshot, flipped=when[2]))
+            snapshot = self._with_queue(replace(snapshot, flipped=when[2], confidence=self._confidence()))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)
             self._taken = when, replace(snapshot, legal=spec.legal.copy()) if spec.learns_mask else snapshot
         return self._taken[1]
+
+    def _confidence(self) -> float | None:
+        policy = getattr(getattr(self.trainer, "rule", None), "policy", None)
+        return policy.confidence if isinstance(policy, Policy) and policy.strategy == UCB else None
 
     def _with_queue(self, snapshot: Snapshot) -> Snapshot:
         if not isinstance(rule := self.trainer.rule, PrioritizedSweeping):

@@ -297,6 +297,8 @@ class Trainer:
         if isinstance(self.env, Foreign):
             self.env.store()
         rng.words[:] = self.rngs.env.words
+        if self.spec.drifts:
+            twin.observation[:] = self.env.observation
         if isinstance(twin, Foreign):
             twin.resume()
         return twin.reset(), twin

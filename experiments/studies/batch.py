@@ -14,6 +14,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.jit.compiler import compiled
 from engine.log import make_log
+from engine.loop_runner import NEVER
 from engine.model import Model
 from engine.rng import seeded_rngs
 from engine.tasks.progress import Cancelled, ProgressCallback, ignore_progress
@@ -39,6 +40,7 @@ from experiments.studies.reduction import (
     value_errors,
 )
 from experiments.studies.step_marks import curves_at_marks, train_to_marks
+from experiments.studies.updates_needed import updates_needed
 from experiments.user_agents.agent import agent_maker
 
 _AGAINST_TRUTH = {
@@ -205,6 +207,11 @@ class BatchRunner:
             for name in names:
                 self.curves[name][row, point] = getattr(performance, GREEDY_MEASURES[name])
         self._hold_against_truth(seed, row)
+        if optimal := self.plan.optimal:
+            length = self.experiment.episodes, self.experiment.steps or NEVER
+            scores[COLUMN["updates"]] = updates_needed(
+                self._set_up(seed), *length, lambda q: greedy(q, None), optimal, self.progress
+            )
 
 
 def run_batch(plan: VariantPlan, seeds: range, progress: ProgressCallback = ignore_progress) -> Batch:

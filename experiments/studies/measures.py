@@ -90,6 +90,12 @@ SCORES = {
         "The episodes until the mean training reward is as high as the study asks, or else all of them.",
         True,
     ),
+    "updates": Score(
+        "Updates to a nearly shortest way",
+        "Updates",
+        "The updates until a greedy episode is at most a fifth longer than the optimal; all, if it never is.",
+        True,
+    ),
     "final_optimal": Score(
         "Final optimal share",
         "Optimal",

@@ -4,10 +4,12 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from agents.planning.policy_evaluation import Performance
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback
+from experiments.analysis.evaluation import Evaluator
 from experiments.config.reading import resolve, spec_of
 from experiments.runs.branch import sample_episodes
 from experiments.runs.given_policy import given_policy, with_policy_read
@@ -15,6 +17,7 @@ from experiments.studies.measures import GREEDY_MEASURES
 from experiments.studies.objective import with_objective
 from experiments.studies.reduction import FROM_LOG, Truth, find_truth
 from experiments.studies.study import Study, Variant, blame
+from experiments.studies.updates_needed import COUNTED
 
 FEWEST_POINTS, MOST_POINTS = 50, 500  # of a curve
 EPISODES_BEHIND_A_POINT = 1000  # over all seeds; with fewer, noise hides the curve
@@ -38,6 +41,7 @@ class VariantPlan:
     compiles: bool
     batch_size: int
     reach: tuple[float, int] | None = None
+    optimal: Performance | None = None  # if the updates that it takes to get near this are counted
 
 
 def is_compiled(variant: Variant) -> bool:
@@ -49,6 +53,18 @@ def _spread(episodes: int, points: int, table_size: int) -> Ints:
     """In whole tens, so that the last tenth of the points covers the last tenth of the episodes."""
     tens = max(1, min(points, KEPT_VALUES // table_size) // 10)
     return sample_episodes(episodes, table_size, 10 * tens)[1:]
+
+
+def _optimal(variant: Variant, progress: ProgressCallback) -> Performance:
+    experiment, evaluator = variant.experiment, Evaluator(variant.experiment)
+    if experiment.agent.file or experiment.agent.algorithm not in COUNTED:
+        raise InputError(f"updates are counted only for {', '.join(COUNTED)}.", "score")
+    optimal, spec = evaluator.objective(progress=progress).optimal, evaluator.spec
+    if optimal is None or spec.goal is None or spec.wall_changes:
+        raise InputError(
+            "updates are counted only in an unchanging world with a goal and a known model.", "score"
+        )
+    return optimal
 
 
 def _plan(
@@ -63,7 +79,7 @@ def _plan(
     after = {name: logged for name in FROM_LOG if name in (*study.measures, "steps")}
     if experiment.steps:
         after["episodes"] = logged
-    greedy = [name for name in GREEDY_MEASURES if name in study.measures]
+    greedy = [name for name in GREEDY_MEASURES if name in study.measures and not spec.drifts]
     after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
     exact = [name for name in ("optimal", "error", "start_error") if name in study.measures]
     if exact and spec.model is not None and not spec.wall_changes:
@@ -78,7 +94,17 @@ def _plan(
     work = episodes + EVALUATION_EPISODES * (len(after[greedy[0]]) if greedy else 0)
     # Other people's code gets a batch for each seed, so that a crash takes only that run with it.
     seeds = min(BATCH_SEEDS, BATCH_EPISODES // work, study.runs // LEAST_BATCHES) if compiles else 1
-    return VariantPlan(variant, after, study.gamma, truth, drawn, compiles, max(1, seeds), study.reach)
+    return VariantPlan(
+        variant,
+        after,
+        study.gamma,
+        truth,
+        drawn,
+        compiles,
+        max(1, seeds),
+        study.reach,
+        _optimal(variant, progress) if study.score == "updates" else None,
+    )
 
 
 def _resolved(variant: Variant) -> Variant:

@@ -112,7 +112,12 @@ class Results:
     def scores(self) -> list[str]:
         """Those worth showing: the rewards, the greedy steps, the study's own, and any that measures add."""
         study = self.study
-        optional = {"mean_length": "length" in study.measures, "later_length": False, "mean_error": False}
+        optional = {
+            "mean_length": "length" in study.measures,
+            "later_length": False,
+            "mean_error": False,
+            "updates": False,
+        }
         optional["episodes_done"] = all(variant.experiment.steps for variant in study.variants)
         optional["episodes_to_reach"] = study.reach is not None
         return [
@@ -128,7 +133,7 @@ class Results:
         """An environment may not give it, and a file from an earlier release may lack it."""
         if needs := SCORES[score].needs:
             return any(outcome.curve(needs) for outcome in self.outcomes)
-        if not SCORES[score].counts_steps or not self.finished:
+        if not (SCORES[score].counts_steps or score == "greedy_reward") or not self.finished:
             return True
         return any(not np.isnan(outcome.values(score)[:1]).all() for outcome in self.outcomes)
 

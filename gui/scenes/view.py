@@ -36,7 +36,11 @@ class View:
     @property
     def by_state(self) -> bool:
         """Whether values are shown as V(s), and not as Q(s,a)."""
-        return "v" in self.overlays or ("q" not in self.overlays and self.snapshot.about_states)
+        return (
+            self.snapshot.predicted
+            or "v" in self.overlays
+            or ("q" not in self.overlays and self.snapshot.about_states)
+        )
 
     @property
     def q(self) -> Floats:

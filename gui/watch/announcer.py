@@ -73,9 +73,8 @@ class Announcer(QObject):
             )
             self.notice.say(text, buttons=back, topic="aside")
         elif verdict is None:
-            self.notice.say(
-                "Testing: the agent plays greedily and learns nothing.\n", buttons=back, topic="aside"
-            )
+            plays = "follows its policy" if frame.snapshot.predicted else "plays greedily"
+            self.notice.say(f"Testing: the agent {plays} and learns nothing.\n", buttons=back, topic="aside")
         else:
             text = f"{verdict.word}. {verdict.reason}\n{' '.join(verdict.details)}"
             self.notice.say(text, TONES[verdict.passed], back, topic="aside")

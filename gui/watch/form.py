@@ -23,6 +23,7 @@ from experiments.config.settings import AgentSettings, EnvSettings, Experiment, 
 from experiments.files.access import read_toml
 from experiments.user_agents.constants import constants_of, declaration_of
 from gui.watch.fields import UNSET, Choice, ChoiceField, Field, SwitchField, TextField, field_for
+from gui.watch.policy_field import PolicyField
 from gui.watch.schedule_field import ScheduleField
 
 SECTIONS: dict[str, Any] = {
@@ -36,6 +37,7 @@ STRATEGIES = {
     "random": "Random actions",
     "softmax": "Softmax",
     "ucb": "Upper confidence bound",
+    "exploring-starts": "Exploring starts",
 }
 OTHER_ENV, OWN_AGENT = "Pendulum-v1", "own"
 OTHER_TITLE = "Another id, or a file…"
@@ -160,7 +162,10 @@ class Form(QScrollArea):
         self._add_plain(*(f"agent.{name}" for name in sizes))
         self._column.addWidget(constants := QWidget())
         self._constants_column = self._stack(constants)
+        self._policy = PolicyField("agent.policy", declaration("agent.policy"))
+        self._add(self._policy)
         own_settings = dict.fromkeys(name for each in ALGORITHMS.values() for name in each.setting_names)
+        del own_settings["policy"]
         self._add_plain(*(f"agent.{name}" for name in own_settings), "agent.alpha", "agent.gamma")
 
         self._heading("Exploration")
@@ -257,6 +262,7 @@ class Form(QScrollArea):
         built_in, agent = experiment.env.id in ENVIRONMENTS, experiment.agent
         self._show_options(experiment.env)
         self._show_length(experiment.unit)
+        self._policy.named = kind.policies
         self._show_approximator(experiment)
         for key, field in self.fields.items():
             field.mark(None)

@@ -16,6 +16,7 @@ from PyQt6.QtWidgets import (
 from envs.spec import EnvSpec
 from gui.scenes.view import DEFAULT_OVERLAYS, VALUE_KINDS
 from gui.watch.axis_picker import AxisPicker
+from gui.watch.brushes import Brushes
 from gui.watch.explanation_panel import ExplanationPanel
 from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
@@ -62,8 +63,10 @@ class ScenePanel(QWidget):
         self.by_state.clicked.connect(self.show_by_state)
         self.by_state.hide()
         row.addWidget(self.by_state)
+        self.brushes = Brushes(self.scene_view)
+        row.addWidget(self.brushes)
         self._kind: frozenset[str] = frozenset()  # V or Q, if one was asked for
-        self._about_states = False
+        self._about_states = self._predicted = False
         self.caption = QLabel()
         self.caption.setProperty("tone", "muted")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -133,7 +136,8 @@ class ScenePanel(QWidget):
 
     def _show_kind(self) -> None:
         self.by_state.setChecked("v" in self._kind if self._kind else self._about_states)
-        self.by_state.setVisible(self._about_states or bool(self._kind))
+        self.by_state.setVisible((self._about_states or bool(self._kind)) and not self._predicted)
+        self.switches["optimum"].setText("Exact" if self._predicted else "Optimum")
 
     def offers(self, overlay: str) -> bool:
         scene = self.scene_view.scene
@@ -155,8 +159,11 @@ class ScenePanel(QWidget):
 
     def show_frame(self, frame: Frame) -> None:
         self.scene_view.show_frame(frame)
-        if frame.snapshot.about_states != self._about_states:
-            self._about_states = frame.snapshot.about_states
+        if (kind := (frame.snapshot.about_states, frame.snapshot.predicted)) != (
+            self._about_states,
+            self._predicted,
+        ):
+            self._about_states, self._predicted = kind
             self._show_kind()
         self.explanation.show_frame(frame)
         self.plan_row.show_place(frame.plan)

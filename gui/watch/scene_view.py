@@ -22,12 +22,14 @@ ANIMATION_MS = 16
 
 class SceneView(Canvas):
     state_clicked = pyqtSignal(object)  # a state, or None
+    state_painted = pyqtSignal(int)
 
     def __init__(self) -> None:
         super().__init__()
         self.scene: Scene | None = None
         self.overlays = DEFAULT_OVERLAYS
         self.selected: int | None = None
+        self.painting = False  # then a click, or Enter, paints a cell
         self._frame: Frame | None = None
         self._began = 0.0
         self.axes: tuple[int, int] | None = None
@@ -85,7 +87,10 @@ class SceneView(Canvas):
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event and self.scene and self._frame:
             state = self.scene.state_at(*self.to_pixels(event.position()))
-            self.state_clicked.emit(None if state == self.selected else state)
+            if self.painting and state is not None:
+                self.state_painted.emit(state)
+            else:
+                self.state_clicked.emit(None if state == self.selected else state)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event is None or self.scene is None or self._frame is None:
@@ -95,7 +100,9 @@ class SceneView(Canvas):
         row = states // spec.shape[0]  # states between one value of the first variable and the next
         moves = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -row, Qt.Key.Key_Down: row}
         move = next((size for key, size in moves.items() if key == event.key()), None)
-        if move is None:
+        if self.painting and self.selected is not None and event.key() == Qt.Key.Key_Return:
+            self.state_painted.emit(self.selected)
+        elif move is None:
             super().keyPressEvent(event)
         else:
             self.state_clicked.emit(

@@ -51,7 +51,8 @@ class StatePlot(EpisodePlot):
                 (history.episodes, series[:, action].astype(float), pen(colour, 1.6, style), "finite")
             )
             facts = f"{number(values[action])} ({visits[action]:,}×)"
-            key.append((f"{spec.action_name(history.state, history.actions[action])} {facts}", colour, style))
+            what = "V" if history.predicted else spec.action_name(history.state, history.actions[action])
+            key.append((f"{what} {facts}", colour, style))
         self.set_lines(lines)
         self.set_key(key)
         self.set_range(episodes, float(series.min()), float(series.max()))

@@ -11,8 +11,9 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, check
+from experiments.config.reading import Draft, check, override
 from experiments.files.backups import stamp_of
+from experiments.runs.given_policy import given_policy, greedy_policy, turned, written
 from experiments.runs.run import Run
 from experiments.scripts.run import ScriptRun
 from experiments.scripts.session import Launch
@@ -21,7 +22,7 @@ from experiments.storage.run_file import open_run, saved_experiment
 from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
 from gui.watch.fields import LineEdit
-from gui.watch.form import Form
+from gui.watch.form import Form, without
 from gui.watch.open_runs import OpenRun, OpenRuns
 from gui.watch.scene_panel import ScenePanel
 from gui.watch.script_panel import ScriptPanel
@@ -90,6 +91,8 @@ class WatchTab(QWidget):
         self.runs.died.connect(self._revive)
         self.form.edited.connect(self._edited)
         self.stage.scene_view.state_clicked.connect(self.select)
+        self.stage.brushes.wall_painted.connect(partial(send, Player.paint_wall))
+        self.stage.brushes.arrow_painted.connect(self._turn_arrow)
         self.stage.overlays_changed.connect(self._overlays_changed)
         self.stage.plan_row.changed.connect(partial(send, Player.set_planning))
         self.stage.action_chosen.connect(partial(send, Player.drive))
@@ -163,7 +166,7 @@ class WatchTab(QWidget):
             self.runs.send(Player.go_to_step, 0)
             return
         old, new = run.opened.experiment, check(draft)
-        table = run.table if new.env == old.env else None
+        table = run.table if new.env == old.env and not new.predicts else None
         self.start(draft, table, run.opened.source if new.agent.file == old.agent.file else None)
 
     def _brief(self) -> None:
@@ -201,6 +204,26 @@ class WatchTab(QWidget):
                 self._typed = draft, recovery.new_copy(Origin.SETTINGS)
             recovery.keep_draft(*self._typed)
 
+    def _predict(self, policy: Floats) -> None:
+        assert self.opened is not None
+        draft = override(self.form.draft, "agent.policy", written(policy))
+        draft = {key: value for key, value in draft.items() if key != "title"}
+        if not self.opened.experiment.predicts:
+            draft = override(without(without(draft, "agent.file"), "agent.options"), "agent.algorithm", "td")
+        try:
+            self.start(draft)
+        except InputError as error:
+            self.notice.complain(error)
+
+    def predict_greedy(self) -> None:
+        """A new run, which learns the values of this one's greedy policy."""
+        if self.runs.frame and self.spec:
+            self._predict(greedy_policy(self.runs.frame.snapshot.q, self.spec.legal))
+
+    def _turn_arrow(self, state: int) -> None:
+        if self.spec and (experiment := check(self.form.draft)).predicts:
+            self._predict(turned(given_policy(experiment, self.spec), state, self.spec))
+
     def train_longer(self) -> None:
         if (run := self.runs.current) and run.opened:
             old = run.opened.experiment
@@ -237,6 +260,7 @@ class WatchTab(QWidget):
         if view.scene is None or view.scene.spec.shape != spec.shape:
             view.selected = None
         self.stage.set_spec(spec)
+        self.stage.brushes.offer(spec, run.opened.experiment.predicts)
         if spec.is_continuous != self._smooth:
             self._smooth = spec.is_continuous
             self.speed = WATCHABLE[self._smooth] if self.speed == WATCHABLE[not self._smooth] else self.speed

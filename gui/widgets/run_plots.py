@@ -102,7 +102,8 @@ class RunPlots(QWidget):
         super().__init__()
         self.reward, self.exploration = EpisodePlot("Reward per episode"), EpisodePlot("Exploration ε")
         self.steps, self.returns = EpisodePlot("Steps per episode"), EpisodePlot("Discounted return")
-        self._all = self.reward, self.steps, self.returns, self.exploration
+        self.error = EpisodePlot("Error of the values")
+        self._all = self.error, self.reward, self.steps, self.returns, self.exploration
         self._steps_wanted: bool | None = None  # until the user says, it follows the objective
         self.setAutoFillBackground(False)
         self.column = QVBoxLayout(self)
@@ -111,11 +112,12 @@ class RunPlots(QWidget):
         self._curves: Curves | None = None
         self._marks: list[tuple[EpisodePlot, Any]] = []
         self._marked: tuple[object, ...] = ()
-        for plot, share in zip(self._all, (5, 6, 5, 2), strict=True):
+        for plot, share in zip(self._all, (6, 5, 6, 5, 2), strict=True):
             self.column.addWidget(plot, share)
             plot.episode_clicked.connect(self.episode_clicked)
         self.steps.hide()
         self.returns.hide()
+        self.error.hide()
         theme.changed.connect(self._redraw)
 
     @property
@@ -142,13 +144,17 @@ class RunPlots(QWidget):
             return
         self.steps.setVisible(self.steps_shown)
         self.returns.setVisible(curves.objective.measure == "discounted")
-        self.column.setStretch(0, 5 if curves.objective.measure == "reward" else 4)
+        self.column.setStretch(1, 5 if curves.objective.measure == "reward" else 4)
         self._draw_reward(curves)
         if self.steps_shown:
             self._draw_steps(curves)
         if curves.objective.measure == "discounted":
             self._draw_returns(curves)
-        self._draw_exploration(curves)
+        self.exploration.setVisible(not curves.objective.predicts)
+        self.error.setVisible(
+            curves.objective.predicts and curves.best is not None
+        )  # where the model is known
+        self._draw_error(curves) if curves.objective.predicts else self._draw_exploration(curves)
         self._mark_changes(curves)
 
     @staticmethod
@@ -175,7 +181,9 @@ class RunPlots(QWidget):
             )
             key.append((f"mean of {own.span:,}", p.accent, SOLID))
         if curves.is_scored:
-            key.append(("greedy policy" if curves.exact else "greedy policy, sampled", p.greedy, SOLID))
+            key.append(
+                (curves.objective.subject.lower() + ("" if curves.exact else ", sampled"), p.greedy, SOLID)
+            )
         if best is not None:
             lines.append((np.array([0, width]), np.full(2, best), pen(p.muted, 1.2, DASHED), "finite"))
             key.append((f"{best_name} {number(best)}", p.muted, DASHED))
@@ -210,12 +218,20 @@ class RunPlots(QWidget):
             self.returns, curves, lambda b: (None, None, b.greedy_return), best, "optimal policy", True
         )
 
+    def _draw_error(self, curves: Curves) -> None:
+        own = curves.branches[curves.current], theme.palette.accent
+        shown = [*self._others(curves), own]
+        self.error.set_lines([(b.sampled, b.error, pen(colour, 2.0), "finite") for b, colour in shown])
+        self.error.set_key([("root mean square, over the states", own[1], SOLID)])
+        errors = np.concatenate([branch.error for branch, _ in shown])
+        self.error.set_range(episodes_shown(curves), 0.0, _round_range(errors, errors)[1])
+
     def _draw_exploration(self, curves: Curves) -> None:
         p, own = theme.palette, curves.branches[curves.current]
         lines = [(*curves.planned, pen(p.muted, 1.2, DOTTED), "finite")]
         lines += [(b.episodes, b.epsilon, pen(colour, 1.6), "finite") for b, colour in self._others(curves)]
         lines.append((own.episodes, own.epsilon, pen(p.accent), "finite"))
-        titles = {"ε": "Exploration ε", "τ": "Temperature τ", "": "Exploration ε (upper bounds use none)"}
+        titles = {"ε": "Exploration ε", "τ": "Temperature τ", "": "Exploration ε (none is used here)"}
         titles |= {"share": "Share of actions that were not greedy", "none": "Exploration (no ε was found)"}
         self.exploration.title.setText(titles[curves.parameter])
         self.exploration.set_lines(lines)

@@ -118,6 +118,12 @@ class Controls(QObject):
             act(f"Watch {name}", order(Player.plan, name.replace("&", "").replace(" ", "-").lower()), (), tip)
             for name, tip in PLANS.items()
         ]
+        self.predict = act(
+            "Predict the Greedy Policy's &Values",
+            self._on_tab(WatchTab.predict_greedy),
+            (),
+            "Start a run that follows this one's greedy policy, and learns its state values by TD(0).",
+        )
         self.overlays = {
             name: act(
                 f"Show {name.capitalize()}", partial(self._set_overlay, name), (f"Ctrl+{number}",), tip, True
@@ -238,6 +244,7 @@ class Controls(QObject):
             **dict.fromkeys((self.test, self.drive, self.longer, self.start, self.end), live),
             **dict.fromkeys((self.faster, self.slower, self.time_lapse, self.by_state), tab is not None),
             **dict.fromkeys((self.bookmark, self.fork), training),
+            self.predict: training and frame is not None and not (frame.snapshot.predicted or frame.script),
             **dict.fromkeys(self.plans, spec is not None and spec.model is not None),
             **dict.fromkeys((*self.arrows.values(), *self.digits), driving),
             **{action: tab is not None and tab.stage.offers(name) for name, action in self.overlays.items()},

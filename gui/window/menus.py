@@ -77,7 +77,7 @@ class Menus:
             c.slower,
             c.time_lapse,
         ]
-        run += [None, *c.plans, None, c.longer, c.reset, c.bring_back]
+        run += [None, *c.plans, c.predict, None, c.longer, c.reset, c.bring_back]
         self.top = [
             self._file(),
             self._menu("&Run", run),

@@ -22,7 +22,7 @@ def counters(frame: Frame) -> str:
         " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()),
     ]
     if found.greedy_text:
-        parts.append(f"Greedy policy {found.greedy_text}")
+        parts.append(f"{found.objective.subject} {found.greedy_text}")
     return "      ".join(parts)
 
 

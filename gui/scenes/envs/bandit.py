@@ -5,6 +5,8 @@ import math
 import numpy as np
 from pygame import Rect
 
+from agents.exploration import upper_bonus
+from engine.arrays import Floats
 from envs.textbook.bandit import Bandit
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.painter import inset
@@ -38,7 +40,12 @@ class BanditScene(Scene):
     overlays = frozenset(OVERLAYS) - {"trail"}
 
     def paint(self, stage: Stage) -> None:
-        unit, means, noise = stage.unit, self.spec.means, self.spec.options.noise
+        unit, means, noise = (
+            stage.unit,
+            self.spec.means_at(stage.snapshot.observation),
+            self.spec.options.noise,
+        )
+        shown = not self.spec.options.hidden or stage.shows("optimum")
         area, below = legend.make_room(stage)
         pitch = max(1, area.width - AXIS * unit) / len(means)
         xs = area.left + AXIS * unit + (np.arange(len(means)) + 0.5) * pitch
@@ -47,20 +54,52 @@ class BanditScene(Scene):
         plot = inset(area, bottom=area.bottom - floor + size + 22 * unit)
         cells = np.arange(len(means)), np.zeros(len(means), int)
         table = TableView(stage, self.legal, np.zeros(1, int))
-        bars = Bars(table, plot, cells, xs, pitch, [means.min() - noise, means.max() + noise])
-        if pitch > 6:
-            self._draw_ranges(stage, bars)
+        bounds = self._upper_bounds(table)
+        room = (
+            [means.min() - noise, means.max() + noise]
+            if shown
+            else self.spec.options.centre + np.array([-3, 3])
+        )
+        bars = Bars(table, plot, cells, xs, pitch, [*room, *bounds])
+        if pitch > 6 and shown:
+            self._draw_ranges(stage, bars, means)
         bars.draw_scale()
-        bars.draw(means)
+        self._draw_bonuses(stage, bars, bounds)
+        bars.draw(means if shown else None)
         bars.write_visits(floor + 9 * unit)
         self._draw_machines(stage, bars, floor - size / 2, size)
-        bars.draw_legend(below, truths=True)
+        bars.draw_legend(below, shown, bonuses=bool(bounds))
         stage.clickable(area, 0)
 
-    def _draw_ranges(self, stage: Stage, bars: Bars) -> None:
+    @staticmethod
+    def _upper_bounds(table: TableView) -> list[float]:
+        """By which UCB chooses, if it does."""
+        confidence, pulls = table.stage.snapshot.confidence, table.visits[:, 0].tolist()
+        if confidence is None or not table.stage.shows("values"):
+            return []
+        tries = sum(pulls)
+        return [
+            q + upper_bonus(confidence, tries, n) for q, n in zip(table.q[:, 0].tolist(), pulls, strict=True)
+        ]
+
+    @staticmethod
+    def _draw_bonuses(stage: Stage, bars: Bars, bounds: list[float]) -> None:
+        """A whisker from each estimate up to its bound. That of an untried arm has no end."""
+        colour, width = stage.palette.future, 2 * stage.unit
+        for x, value, bound in zip(bars.xs.tolist(), bars.values.tolist(), bounds, strict=False):
+            top, half = bars.y(bound), bars.width / 4
+            stage.line(colour, [(x, bars.y(value)), (x, top)], width)
+            if math.isinf(bound):
+                stage.text("∞", (x, top - 7 * stage.unit), stage.small, colour, True, width=bars.pitch)
+            else:
+                stage.line(
+                    colour, [(x - half, top), (x + half, top)], width * (2 if bound == max(bounds) else 1)
+                )
+
+    def _draw_ranges(self, stage: Stage, bars: Bars, means: Floats) -> None:
         """What a pull of each arm usually pays."""
         noise, width = self.spec.options.noise, bars.truth_width
-        for x, mean in zip(bars.xs.tolist(), self.spec.means.tolist(), strict=True):
+        for x, mean in zip(bars.xs.tolist(), means.tolist(), strict=True):
             top = bars.y(mean + noise)
             band = Rect(round(x - width / 2), top, width, bars.y(mean - noise) - top)
             stage.box(mix(stage.palette.panel, stage.palette.muted, 0.09), band, 6 * stage.unit)

@@ -1,6 +1,7 @@
 """The lake, the cliff, the windy grid, the maze and any painted map."""
 
 import math
+from typing import cast
 
 import numpy as np
 from pygame import Rect, Vector2
@@ -8,6 +9,7 @@ from pygame import Rect, Vector2
 from engine.step import Step
 from envs.grids.grid import GridSpec
 from envs.grids.maps import EXIT, FLOOR, HOLE, START
+from experiments.runs.changing_env import changed
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.ramp import unpack
 from gui.scenes.overlays import legend
@@ -15,6 +17,7 @@ from gui.scenes.overlays.board import Board
 from gui.scenes.overlays.board_table import colour_board, write_board
 from gui.scenes.overlays.marks import mark_reward, mark_selected, mark_step
 from gui.scenes.overlays.moves import draw_move, draw_trail, glide
+from gui.scenes.overlays.queue import mark_queue
 from gui.scenes.overlays.table_view import TableView
 from gui.scenes.overlays.terrain import Terrain
 from gui.scenes.scene import Scene
@@ -28,12 +31,19 @@ class GridScene(Scene):
 
     def __init__(self, spec: GridSpec) -> None:
         super().__init__(spec)
+        self._lay_out(spec)
+
+    def _lay_out(self, spec: GridSpec) -> None:
+        self._flipped = spec.flipped
+        self._memory.clear()
         self.terrain = Terrain(spec.rows, spec.icy, spec.wind, spec.prizes, spec.teleports)
         self.floors = np.flatnonzero(np.isin(spec.cells, [START, FLOOR, EXIT]))
         self.is_wide = spec.shape[1] > 1.6 * spec.shape[0]
         self.exits = np.flatnonzero(spec.cells == EXIT)
 
     def paint(self, stage: Stage) -> None:
+        if stage.snapshot.flipped != self._flipped:
+            self._lay_out(cast(GridSpec, changed(self.spec, stage.snapshot.flipped)))
         area, below = legend.make_room(stage)
         board, ways, least = self.terrain.fit(stage, area), self.spec.actions, 10 * stage.unit
         table = TableView(stage, self.legal, self.floors, self.terrain.icy)
@@ -57,6 +67,7 @@ class GridScene(Scene):
             texts = table.texts(table.measure, by_action=False)
             for place in places:
                 stage.text(texts[place], board.centre(self.floors[place]), board.cell * 0.22, bold=True)
+        mark_queue(stage, lambda *cell: board.patch(cell[0], name(*cell), whole, least), badge)
         if stage.view.selected is not None:
             mark_selected(stage, board.square(stage.view.selected, least * 1.5), width)
         if stage.view.show_agent:

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 from pygame import Rect, Vector2
 
+from gui.scenes.drawing.numerals import signed
 from gui.scenes.drawing.painter import inset
 from gui.scenes.drawing.palette import mix
 from gui.scenes.overlays import legend
@@ -33,7 +34,9 @@ class RandomWalkScene(Scene):
         plot = inset(area, bottom=area.bottom - nodes[0].y + radius + max(22 * unit, radius * 1.3))
         inner = np.arange(1, count - 1)
         table = TableView(stage, self.legal, inner)
-        bars = Bars(table, plot, (inner * 0, inner - 1), xs[1:-1], pitch, [1.0])
+        bars = Bars(
+            table, plot, (inner * 0, inner - 1), xs[1:-1], pitch, [1.0, self.spec.options.left_reward]
+        )
         solution = stage.view.solution if stage.shows("optimum") else None
         bars.draw_scale()
         bars.draw(solution.values[inner] if solution else None)
@@ -61,7 +64,7 @@ class RandomWalkScene(Scene):
                     stage.arrow(
                         stage.palette.muted, start.lerp(end, 0.45 * (0 < i < len(nodes) - 2)), end, width
                     )
-        draw_end(stage, nodes[0], radius, "0")
+        draw_end(stage, nodes[0], radius, signed(paid) if (paid := self.spec.options.left_reward) else "0")
         draw_end(stage, nodes[-1], radius, "+1", pays=True)
         for state, node in enumerate(nodes[1:-1], 1):
             draw_node(stage, node, radius, state, self.spec.state_name(state))

@@ -179,7 +179,7 @@ class Bars:
                     Rect(x - self.width / 2, y + 7 * stage.unit - height, self.width, height),
                 )
 
-    def draw_legend(self, rect: Rect, truths: bool) -> None:
+    def draw_legend(self, rect: Rect, truths: bool, bonuses: bool = False) -> None:
         stage, palette = self.stage, self.stage.palette
 
         def sign(text: str, meaning: str) -> legend.Entry:
@@ -189,6 +189,7 @@ class Bars:
             [legend.patch(stage, mix(palette.panel, palette.accent, 0.5)), legend.words(stage, "estimate")]
         ]
         entries += [sign("━━", "true value")] * truths
+        entries += [[legend.patch(stage, palette.future), legend.words(stage, "bonus")]] * bonuses
         if len(self.table.q) > 1 and wants_arrows(self.table):
             entries.append(
                 sign("✓ ✕", "greedy: right, wrong") if stage.shows("optimum") else sign("★", "greedy")

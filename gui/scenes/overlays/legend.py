@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 from pygame import Rect
 
-from engine.record import PLANNED, TRACE
+from engine.record import PLANNED, QUEUED, TRACE
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.mosaic import swatch
 from gui.scenes.drawing.numerals import counted, short
@@ -52,10 +52,13 @@ def scale_entry(table: TableView) -> list[Entry]:
 def badge_entries(stage: Stage) -> list[Entry]:
     kinds = stage.step.updates["kind"] if stage.step is not None and stage.phase == "learn" else ()
     badges = (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned")
-    return [
+    waiting = (
+        stage.snapshot.queue is not None and len(stage.snapshot.queue) > 0 and stage.phase in (None, "learn")
+    )
+    return [[fitted("●", stage.small, stage.palette.ink, True, np.inf), words(stage, "queued")]] * waiting + [
         [badge(14 * stage.unit, stage.palette), words(stage, name)]
         for kind, badge, name in badges
-        if kind in kinds
+        if kind in kinds or (kind == PLANNED and QUEUED in kinds)
     ]
 
 
@@ -68,6 +71,8 @@ def optimum_entries(table: TableView, arrows: bool) -> list[Entry]:
     stage, palette = table.stage, table.stage.palette
     if not stage.shows("optimum"):
         return []
+    if stage.snapshot.predicted:
+        return [[words(stage, "= exact value")]]
     wrong = words(stage, f"{np.count_nonzero(table.wrong.any(axis=0)):,} wrong")
     if not arrows:
         return [[fitted("●", stage.normal, palette.bad, True, np.inf), wrong]]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pygame import Vector2
 
-from engine.record import PLANNED, TRACE
+from engine.record import PLANNED, QUEUED, TRACE
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.numerals import signed
 from gui.scenes.drawing.painter import Position
@@ -70,7 +70,7 @@ def _badges(stage: Stage, outline_of: Outline, size: float) -> None:
     assert stage.step is not None
     updates = stage.step.updates[1 : 1 + MOST_BADGES]
     for state, action, kind, trace in updates[["state", "action", "kind", "trace"]].tolist():
-        if kind in (TRACE, PLANNED) and (points := outline_of(state, action)):
+        if kind in (TRACE, PLANNED, QUEUED) and (points := outline_of(state, action)):
             at = _middle(points).lerp(points[0], 0.6)  # clear of the number
             strength = 0.5 + round(4 * min(abs(trace), 1) ** 0.5) / 8 if kind == TRACE else 1.15
             stage.put((symbols.dot if kind == TRACE else symbols.diamond)(size * strength, stage.palette), at)

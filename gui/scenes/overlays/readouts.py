@@ -116,6 +116,7 @@ def _draw_state(table: TableView, box: Rect) -> None:
     text = table.texts(measure, by_action=False, write_value=short)[0] or "0" * (measure != "optimum")
     stage.box(mix(stage.palette.panel, stage.palette.muted, 0.12), box, GAP * stage.unit)
     before = {"values": "V = ", "visits": "×", "optimum": "V off by "}[measure]
+    before = "exact V " if measure == "optimum" and stage.snapshot.predicted else before
     stage.text(text and before + text, box.center, bold=bool(table.known[0]), width=box.width)
 
 

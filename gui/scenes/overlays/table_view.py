@@ -90,6 +90,10 @@ class TableView:
 
     def texts(self, measure: str, by_action: bool, write_value: Callable[[float], str] = rough) -> list[str]:
         """For each cell, by action and then place, or for each place. Empty where there is nothing to say."""
+        if measure == "optimum" and self.stage.snapshot.predicted and (exact := self.stage.view.solution):
+            return [f"={write_value(value)}" for value in exact.values.take(self.states).tolist()] * (
+                len(self.q) if by_action else 1
+            )
         numbers = self.of_actions(measure) if by_action else self.of_states(measure)
         said = self.tried if by_action else self.known
         if measure == "values":
