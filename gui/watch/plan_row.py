@@ -7,7 +7,7 @@ from gui.widgets.basic import named, row
 from playback.messages import PlanPlace
 
 SWITCHES = {
-    "One state at a time": "Step backs up one state, and draws its backup. Otherwise, click a state to see it.",
+    "One state at a time": "Step backs up one state, and draws its backup. Or click a state to see it.",
     "In place": "Use each new value at once, in the same sweep. This starts the planning again.",
 }
 

@@ -46,6 +46,7 @@ class ScenePanel(QWidget):
         self.printed, self.axis_picker = PrintedPanel(), AxisPicker()
         self.axis_picker.changed.connect(self._apply_axes)
         self.has_values = True  # a script may keep no table
+        self.plan_row = PlanRow()
         self.switch_row = QWidget()
         row = QHBoxLayout(self.switch_row)
         row.setContentsMargins(6, 2, 6, 0)

@@ -79,7 +79,7 @@ class GraphScene(Scene):
         self._draw_states(table, shown, diagram)
         mark_step(
             stage,
-            lambda *cell: boxes[0].get(cell),
+            lambda *cell: boxes[0].get(cell) if stage.step else None,
             2.6 * stage.unit,
             11 * stage.unit,
             lambda *cell: boxes[-1].get(cell),

@@ -1,4 +1,4 @@
-"""A Bellman backup as a tree: the state, its actions, and each outcome's probability, reward and next value."""
+"""A Bellman backup as a tree: a state's actions, and each outcome's probability, reward and next value."""
 
 from pygame import Rect, Vector2
 
@@ -26,7 +26,14 @@ def _draw_value(stage: Stage, box: Rect, value: float, edge: str, dashed: bool =
     stage.box(stage.colour_of_value(value) if stage.colour_of_value else stage.palette.panel, box)
     stage.outline(edge, corners(box), 1.6 * stage.unit, dashed)
     size = min(stage.normal, box.height * 0.8)
-    stage.text(number(value, 4), box.center, size, bold=True, width=box.width - 3 * stage.unit)
+    text = number(value, 4)
+    stage.text(
+        text if len(text) < 7 else number(value, 2 if abs(value) < 1 else 3),
+        box.center,
+        size,
+        bold=True,
+        width=box.width - 3 * stage.unit,
+    )
 
 
 def _draw_branch(stage: Stage, line: Rect, fork: Vector2, branch: BackupBranch, colour: str) -> None:
