@@ -12,6 +12,7 @@ from driver import Driver
 from PIL import Image
 from PyQt6.QtCore import QBuffer
 
+from experiments.scripts.session import Launch
 from gui.scenes.drawing.palette import DARK, LIGHT
 from gui.widgets.theme import theme
 from gui.window.tabs import COMPARE, WATCH
@@ -53,6 +54,17 @@ def film(driver: Driver) -> None:
     first.save(FOLDER / "tdlab.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
+def script(driver: Driver) -> None:
+    """One of the tests' scripts, seeded, at the first update that tdlab finds wrong."""
+    source = Path(__file__).parents[1] / "tests" / "inputs" / "scripts" / "binned_sarsa.py"
+    driver.watch.start_script(Launch(source, seed=0))
+    driver.settle()
+    driver.finish()
+    driver.until(lambda: driver.frame.script.remarks)
+    driver.do(Player.go_to_recorded, driver.frame.script.remarks[0].step)
+    picture(driver, "script")
+
+
 def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     driver = Driver()
@@ -73,6 +85,8 @@ def main() -> None:
     driver.do(Player.go_to, driver.frame.place.total, 120)
     driver.until(lambda: driver.frame.place.total in driver.frame.curves.branches[0].sampled)
     picture(driver, "cart-pole")
+
+    script(driver)
 
     window.tabs.show_tab(COMPARE)
     window.tabs.compare.open("sarsa-vs-q")
