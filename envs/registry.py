@@ -12,13 +12,15 @@ from envs.generic import GenericEnv
 from envs.grids.changing_mazes import BlockingMaze, ShortcutMaze
 from envs.grids.cliff import Cliff, SlipperyCliff
 from envs.grids.frozen_lake import FrozenLake
-from envs.grids.painted import DynaMaze, Painted, Windy
+from envs.grids.painted import DynaMaze, Gridworld, Painted, Windy
 from envs.gym.ids import names_code
 from envs.mdp.spec import MDP_ID, Mdp
 from envs.recorded import RECORDED, Recorded
 from envs.spec import EnvConfig, EnvSpec
 from envs.textbook.baird import Baird
 from envs.textbook.bandit import Bandit
+from envs.textbook.car_rental import CarRental
+from envs.textbook.gambler import Gambler
 from envs.textbook.long_walk import LongWalk
 from envs.textbook.maximisation_bias import MaximisationBias
 from envs.textbook.random_walk import RandomWalk
@@ -43,6 +45,9 @@ ENVIRONMENTS = {
     "Acrobot-v1": RegisteredEnv("Acrobot", Acrobot),
     "tdlab/Grid-v0": RegisteredEnv("Painted grid", Painted),
     MDP_ID: RegisteredEnv("MDP, as a graph", Mdp),
+    "tdlab/Gridworld-v0": RegisteredEnv("Gridworld with teleports", Gridworld),
+    "tdlab/Gambler-v0": RegisteredEnv("Gambler", Gambler),
+    "tdlab/CarRental-v0": RegisteredEnv("Car rental", CarRental),
     "tdlab/Windy-v0": RegisteredEnv("Windy grid", Windy),
     "tdlab/DynaMaze-v0": RegisteredEnv("Dyna maze", DynaMaze),
     "tdlab/BlockingMaze-v0": RegisteredEnv("Blocking maze", BlockingMaze),

@@ -154,7 +154,7 @@ class EnvSpec:
         return []
 
     def check_discount(self, gamma: float) -> None:
-        """Refuse one at which it has no finite values. Asked only of one that takes a model."""
+        """Refuse one at which it has no finite values."""
 
     def check_size(self) -> None:
         states, actions = self.table_shape

@@ -70,6 +70,19 @@ class MazeOptions(GridOptions):
     )
 
 
+class GridworldOptions(GridOptions):
+    bump_reward: float | None = Field(
+        -1.0, title="Bump reward", description="For a move that the edge stops."
+    )
+    teleports: list[Teleport] = Field(
+        [
+            Teleport(row=0, column=1, to_row=4, to_column=1, reward=10.0),
+            Teleport(row=0, column=3, to_row=2, to_column=3, reward=5.0),
+        ],
+        description="Cells from which any action leads to another cell, and what that pays.",
+    )
+
+
 class Painted(GridSpec):
     options_model: ClassVar[type[Options]] = GridOptions
     letters = GRID_LETTERS
@@ -154,6 +167,13 @@ class Windy(Painted):
 
     options_model = WindyOptions
     default_map = ("F" * 10,) * 3 + ("SFFFFFFGFF",) + ("F" * 10,) * 3
+
+
+class Gridworld(Painted):
+    """Sutton and Barto's Example 3.5, which never ends."""
+
+    options_model = GridworldOptions
+    default_map = ("FFFFF", "FFFFF", "FFSFF", "FFFFF", "FFFFF")
 
 
 class DynaMaze(Painted):

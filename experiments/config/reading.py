@@ -324,7 +324,7 @@ def check(draft: Draft) -> Experiment:
     check_approximator(experiment)
     if not is_spelled_out(draft):
         check_rates(experiment)
-    if entry_for(experiment.env.id).kind.takes_model:  # making that runs no code
+    if entry_for(experiment.env.id).kind.check_discount is not EnvSpec.check_discount:  # ours: no code runs
         spec_of(experiment.env).check_discount(experiment.agent.gamma)
     return experiment
 

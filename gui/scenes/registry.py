@@ -8,7 +8,9 @@ from gui.scenes.envs.acrobot import AcrobotScene
 from gui.scenes.envs.baird import BairdScene
 from gui.scenes.envs.bandit import BanditScene
 from gui.scenes.envs.blackjack import BlackjackScene
+from gui.scenes.envs.car_rental import CarRentalScene
 from gui.scenes.envs.cart_pole import CartPoleScene
+from gui.scenes.envs.gambler import GamblerScene
 from gui.scenes.envs.generic import GenericScene
 from gui.scenes.envs.graph import GraphScene
 from gui.scenes.envs.grid import GridScene
@@ -29,6 +31,8 @@ SCENES: dict[str, Callable[[Any], Scene]] = {
     "long_walk": LongWalkScene,
     "taxi": TaxiScene,
     "blackjack": BlackjackScene,
+    "gambler": GamblerScene,
+    "car_rental": CarRentalScene,
     "bandit": BanditScene,
     "random_walk": RandomWalkScene,
     "maximisation_bias": MaximisationBiasScene,
