@@ -34,6 +34,15 @@ def test_a_dropped_map_becomes_the_lake(user, name):
     assert user.frame.evaluation.best == pytest.approx(0.958533, abs=1e-6)
 
 
+def test_dropped_transitions_and_drawn_grids_open_as_they_are(user):
+    drop(user, INPUTS / "worlds/robot_from_a_spreadsheet.csv")
+    assert user.watch.spec.state_names == ("high", "low")
+    drop(user, INPUTS / "worlds/number_grid.py")
+    assert user.watch.spec.prizes == {2: 5, 5: -2}
+    drop(user, INPUTS / "worlds/drawn_maze.txt")
+    assert user.watch.spec.rows == ("SFFW", "FWFF", "FFFG") and user.watch.spec.prizes == {11: 1}
+
+
 def test_a_pasted_map_with_walls_becomes_a_painted_grid(user):
     QApplication.clipboard().setText("sfw\nffg")
     user.press("Ctrl+V")

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QInputDialog
 from experiments.storage.run_file import open_run
 from experiments.studies import results_file
 from gui.editors.bins_editor import BinsEditor
+from gui.editors.graph_editor import GraphEditor
 from gui.editors.grid_editor import GridEditor
 from gui.window import run_jobs
 from gui.window.import_dialog import ImportDialog
@@ -72,15 +73,31 @@ def test_a_painted_map_is_kept_without_a_step_however_its_editor_is_left(user, r
     assert again.experiment.env.map == ["SHFF", "FHFH", "FFFH", "HFFG"]
 
 
-def test_a_map_that_has_no_goal_yet_comes_back_in_its_editor(user, restart):
-    paint(user, (3, 3), "W")
+def test_a_map_that_has_no_start_yet_comes_back_in_its_editor(user, restart):
+    paint(user, (0, 0), "W")
     reopen(again := restart(), "Map")
     editor = again.window.findChild(GridEditor)
-    assert editor.plan.rows == ("SFFF", "FHFH", "FFFH", "HFFW")
-    editor.change(editor.plan.painted([(0, 3)], "G"))
+    assert editor.plan.rows == ("WFFF", "FHFH", "FFFH", "HFFG")
+    editor.change(editor.plan.painted([(0, 3)], "S"))
     editor.accept()
     again.settle()
-    assert again.experiment.env.map == ["SFFG", "FHFH", "FFFH", "HFFW"]
+    assert again.experiment.env.map == ["WFFS", "FHFH", "FFFH", "HFFG"]
+
+
+def test_a_graph_whose_sums_are_still_wrong_comes_back_in_its_editor(user, restart):
+    user.open("recycling-robot")
+    user.window.editing.edit()
+    editor = user.window.findChild(GraphEditor)
+    editor.table.rows.setData(editor.table.rows.index(0, 3), "0.5")
+    editor.reject()
+    reopen(again := restart(), "Graph")
+    editor = again.window.findChild(GraphEditor)
+    assert "high, search adds up to 0.8" in editor.news.text()
+    editor.table.rows.setData(editor.table.rows.index(1, 3), "0.5")
+    editor.gamma.setValue(0.5)
+    editor.accept()
+    again.settle()
+    assert "high,search,low,0.5,4" in again.experiment.env.model and again.experiment.agent.gamma == 0.5
 
 
 def test_edited_bins_are_kept(user, restart):
