@@ -18,6 +18,7 @@ from gui.scenes.view import DEFAULT_OVERLAYS, VALUE_KINDS
 from gui.watch.axis_picker import AxisPicker
 from gui.watch.brushes import Brushes
 from gui.watch.explanation_panel import ExplanationPanel
+from gui.watch.plan_row import PlanRow
 from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
 from gui.widgets.basic import column, panel

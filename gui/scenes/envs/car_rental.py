@@ -32,7 +32,7 @@ class CarRentalScene(Scene):
             area = inset(area, bottom=(readouts.HEIGHT + 6) * unit)
         plane = Plane(self.spec.variables, SECOND, FIRST, 0)
         table = TableView(stage, self.legal, plane.states)
-        surface = table.measures[:1] == ["values"]
+        surface = table.measures[:1] == ["values"] and wants_arrows(table)
         kinds = ["policy"] * wants_arrows(table) + [table.measure] * (
             bool(table.measures) or not wants_arrows(table)
         )
@@ -44,7 +44,7 @@ class CarRentalScene(Scene):
             part = part.inflate(0, min(0, part.width - part.height))
             stage.text(title, part.midtop, stage.small, bold=True, anchor="midtop", width=part.width)
             part = inset(part, top=18 * unit)
-            if kind == "values" and surface and len(kinds) > 1:
+            if kind == "values" and surface:
                 self._draw_surface(table, part)
                 continue
             rect = plane_margins(stage, inset(part, left=-14 * unit))
@@ -56,7 +56,10 @@ class CarRentalScene(Scene):
             chart.mark()
             draw_path(chart, plane, continuous=False)
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
-        legend.draw_legend(table, below, arrows=False)
+        if surface:  # which has a scale of its own
+            legend.draw_entries(stage, below, legend.badge_entries(stage) + legend.blank_entry(table))
+        else:
+            legend.draw_legend(table, below, arrows=False)
 
     def _draw_surface(self, table: TableView, area: Rect) -> None:
         heights, last = table.values.reshape(self.spec.shape)[::-1], str(self.spec.shape[0] - 1)

@@ -69,7 +69,7 @@ class GamblerScene(Scene):
         stage.targets.append(
             (plots, lambda x, y: min(target - 1, 1 + int((x - plots.left) / plots.width * (target - 1))))
         )
-        signs = (stage.palette.ink, "least best stake"), (stage.palette.accent, "tied with it")
+        signs = (stage.palette.ink, "smallest stake chosen"), (stage.palette.accent, "tied with it")
         entries = [[legend.patch(stage, colour), legend.words(stage, name)] for colour, name in signs]
         entries = entries * wants_arrows(table) + legend.optimum_entries(table, arrows=False)
         legend.draw_entries(stage, below, entries + legend.scale_entry(table) + legend.blank_entry(table))

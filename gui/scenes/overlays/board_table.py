@@ -69,7 +69,8 @@ def _draw_some_arrows(table: TableView, board: Board, ways: tuple[str, ...], cel
 def _write_states(table: TableView, board: Board, ways: tuple[str, ...], centres: Array) -> None:
     unit, shift = table.stage.unit, np.array([0, board.cell]) * wants_arrows(table)
     draw_arrows(table, ways, centres - ARROW_LIFT * shift, min(board.cell * 0.4, 24 * unit))
-    _write(table, table.measure, centres + 0.23 * shift, min(board.cell * 0.28, 17 * unit), by_action=False)
+    drop = np.minimum(0.23 * shift, 11 * unit)  # clear of the badges in a large cell's corners
+    _write(table, table.measure, centres + drop, min(board.cell * 0.28, 17 * unit), by_action=False)
 
 
 def _write_actions(
