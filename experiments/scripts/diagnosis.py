@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.registry import ALGORITHMS
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.scripts import stalls
 from experiments.scripts.findings import Finding, Place, differing, shown
@@ -103,8 +103,8 @@ def _stretch(recording: Recording, table: int) -> int:
     return max(1, min(ends))
 
 
-def _twin(recording: Recording, table: int, t: Transitions) -> tuple[Floats, Floats] | None:
-    """Double Q's other table: its values ahead, and its rows that changed."""
+def _twin(recording: Recording, table: int, t: Transitions) -> tuple[Floats, Ints] | None:
+    """Double Q's other table: its values ahead, and the next rows, which its changes name too."""
     own = recording.tables[table]
     for number, other in enumerate(recording.tables):
         alike = (other.shape, other.keys, other.actions) == (own.shape, own.keys, own.actions)
