@@ -9,14 +9,17 @@ OPEN = "F" * 9
 
 class BlockingOptions(GridOptions):
     changes: list[WallChange] = Field(
-        [WallChange(step=1000, row=3, column=0, wall=False), WallChange(step=1000, row=3, column=8)],
+        [{"step": 1000, "row": 3, "column": 0, "wall": False}, {"step": 1000, "row": 3, "column": 8}],  # type: ignore[list-item]
+        validate_default=True,
         description=CHANGES_HELP,
     )
 
 
 class ShortcutOptions(GridOptions):
     changes: list[WallChange] = Field(
-        [WallChange(step=3000, row=3, column=8, wall=False)], description=CHANGES_HELP
+        [{"step": 3000, "row": 3, "column": 8, "wall": False}],  # type: ignore[list-item]
+        validate_default=True,
+        description=CHANGES_HELP,
     )
 
 

@@ -35,7 +35,7 @@ class BanditOptions(Options):
         ge=0,
         le=10,
         title="Drift",
-        description="The standard deviation by which each true value wanders after a pull. They then start equal.",
+        description="The standard deviation of each true value's change a pull. They then start equal.",
     )
     hidden: bool = Field(
         False,
