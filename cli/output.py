@@ -12,6 +12,10 @@ INTERRUPTED = 130
 
 
 def _finite(value: Any) -> Any:
+    if getattr(value, "ndim", 0):  # an array, which may be large
+        cells = value.astype(object)
+        cells[~(abs(value) < math.inf)] = None
+        return cells.tolist()
     if isinstance(value, dict):
         return {key: _finite(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

@@ -36,9 +36,9 @@ def solve(
     if not solution.settled:
         notes.append(f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ.")
     if as_json:
-        q = np.where(spec.legal, solution.q, np.nan).tolist()
+        q = np.where(spec.legal, solution.q, np.nan)
         states = spec.state_names or [spec.state_name(state) for state in range(len(q))]
-        exact = {"optimal_reward": best, "values": solution.values.tolist(), "q": q}
+        exact = {"optimal_reward": best, "values": solution.values, "q": q}
         print_json(exact | {"states": states, "actions": spec.actions, "notes": notes})
         return
     objective = evaluator.objective()
