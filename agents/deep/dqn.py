@@ -10,7 +10,7 @@ from agents.algorithm import AgentContext, Algorithm
 from agents.deep.minibatch import Minibatch, make_minibatch
 from agents.deep.settings import DqnSettings
 from agents.exploration import Policy
-from agents.memory.replay_buffer import NEXT_STATE, ReplayBuffer, make_replay_buffer
+from agents.memory.replay_buffer import NEXT_STATE, make_replay_buffer
 from agents.memory.trend import Forecasts, make_forecasts
 from agents.values.action_values import ActionValues
 from agents.values.network import Network
@@ -19,13 +19,13 @@ from engine.compilable import compilable
 from engine.dense import aligned_zeros, copy_matrix
 from engine.protocols import Transition
 from engine.saved_state import Saved
+from engine.schedules import ALPHA
 
 
 @compilable
 class Dqn(NamedTuple):
     q: ActionValues
     policy: Policy
-    buffer: ReplayBuffer
     batch: Minibatch
     target_weights: Array
     forecasts: Forecasts
@@ -36,33 +36,34 @@ class Dqn(NamedTuple):
     target_every: int
 
     def learn(self, step: Transition) -> None:
-        self.forecasts.note_step(step, self.q.value(step.state, step.action))
-        steps, network = self.buffer.add_transition(step), self.batch.network
+        network: Network = self.q.function  # type: ignore[assignment]
+        batch, alpha = self.batch, self.q.schedules.now[ALPHA]
+        self.forecasts.note_step(step, network.estimate(step.state, step.action))
+        steps = batch.buffer.add_transition(step, network.observations)
         if steps >= self.learning_starts and steps % self.train_every == 0:
             if self.replay:
-                self.buffer.draw_at_random(self.policy.rng)
+                batch.buffer.draw_at_random(self.policy.rng)
             else:
-                self.buffer.draw_latest()
-            self.set_targets(step.gamma)
-            self.batch.fit_targets(self.q)
+                batch.buffer.draw_latest()
+
+            batch.feed(network, network.parameters if self.double else self.target_weights, NEXT_STATE)
+            batch.pick_next_actions(network, self.q.legal)
+            if self.double:
+                batch.feed(network, self.target_weights, NEXT_STATE)
+            for i in range(batch.batch_length()):
+                reward, terminated = batch.outcome_of(i)
+                future = 0.0 if terminated else batch.next_value(network, i)
+                batch.aim_at(i, reward + step.gamma * future, future)
+            batch.fit_targets(network, alpha)
+
+            if self.q.record.is_on():
+                batch.record_first(network, self.q.record, alpha, step.gamma)
             network.encode(step.next_state)  # so that it acts on what it has just learned
         if steps % self.target_every == 0:
             copy_matrix(self.target_weights, network.parameters)
 
-    def set_targets(self, gamma: float) -> None:
-        batch = self.batch
-        batch.feed(batch.network.parameters if self.double else self.target_weights, NEXT_STATE)
-        batch.pick_next_actions(self.q.legal)
-        if self.double:
-            batch.feed(self.target_weights, NEXT_STATE)
-        for i in range(batch.batch_length()):
-            reward, terminated = batch.outcome_of(i)
-            future = 0.0 if terminated else batch.next_value(i)
-            batch.aim_at(i, reward + gamma * future, future)
-
     def saved(self) -> Saved:
-        parts = {"buffer": self.buffer, "batch": self.batch, "forecasts": self.forecasts}
-        return parts | {"target": self.target_weights}
+        return {"batch": self.batch, "target": self.target_weights, "forecasts": self.forecasts}
 
 
 def build(context: AgentContext) -> Dqn:
@@ -76,8 +77,7 @@ def build(context: AgentContext) -> Dqn:
     return Dqn(
         context.q,
         context.policy,
-        buffer,
-        make_minibatch(buffer, network),
+        make_minibatch(buffer),
         target,
         make_forecasts(),
         replay,

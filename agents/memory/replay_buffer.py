@@ -23,20 +23,20 @@ class ReplayBuffer(NamedTuple):
     rewards: Array
     added: Ints  # transitions ever stored
     drawn: Ints  # the slots of the latest batch
-    observations: Observations
+    state_count: int
 
     def saved(self) -> Saved:
         ring = {"observed": self.observed, "cells": self.cells, "rewards": self.rewards}
         return ring | {"added": self.added, "drawn": self.drawn}
 
     def is_valid(self, bounds: Bounds) -> bool:
-        last = len(self.observations.centres) - 1
+        last = self.state_count - 1
         fits = within(self.cells, 0, np.array([last, last, bounds.legal.shape[1] - 1, 1]))
         return fits and within(self.added, 0, 2**61) and within(self.drawn, 0, len(self.cells) - 1)
 
-    def add_transition(self, step: Transition) -> int:
+    def add_transition(self, step: Transition, seen: Observations) -> int:
         """Over the oldest, once it is full. Returns how many were ever added."""
-        slot, seen = self.added[0] % len(self.cells), self.observations
+        slot = self.added[0] % len(self.cells)
         for i in range(self.observed.shape[2]):
             self.observed[slot, STATE, i] = seen.inputs[step.state, i]
             self.observed[slot, NEXT_STATE, i] = seen.inputs[step.next_state, i]
@@ -72,5 +72,5 @@ def make_replay_buffer(observations: Observations, capacity: int, batch: int) ->
         np.zeros(capacity, np.float32),
         np.zeros(1, np.int64),
         np.zeros(batch, np.int64),
-        observations,
+        len(observations.centres),
     )

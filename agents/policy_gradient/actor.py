@@ -17,51 +17,52 @@ from agents.values.action_values import ActionValues
 from agents.values.table import Table
 from engine.arrays import Floats, constant
 from engine.compilable import compilable
-from engine.record import LATEST, PROBABILITIES, REINFORCED, UPDATES
+from engine.record import REINFORCED, UPDATES
 from engine.saved_state import Saved
 from engine.schedules import ALPHA, EXPLORATION, Schedules
 
 
 @compilable
 class Actor(NamedTuple):
-    q: ActionValues  # the preferences
-    policy: Policy
+    """`q` holds the preferences."""
+
     learner: Learner
-    schedules: Schedules
+    probabilities: Floats  # in the state that was last weighed
     certainty: Trend  # the probability of the likeliest action, at each step learned from
 
     def saved(self) -> Saved:
-        return {"certainty": self.certainty}
+        return {"probabilities": self.probabilities, "certainty": self.certainty}
 
-    def probabilities_in(self, state: int) -> Floats:
-        self.policy.weigh(self.q, state)
-        return self.q.record.choice[LATEST, PROBABILITIES:]
+    def softmax(self, q: ActionValues, state: int) -> float:
+        """Returns the highest probability."""
+        best, total = q.best_value(state), 0.0
+        for action in range(q.actions()):
+            self.probabilities[action] = math.exp(q.value(state, action) - best)
+            total += self.probabilities[action]
+        for action in range(q.actions()):
+            self.probabilities[action] /= total
+        return 1.0 / total
 
-    def reinforce(self, state: int, action: int, advantage: float) -> None:
+    def reinforce(self, q: ActionValues, state: int, action: int, advantage: float) -> None:
         """θ ← θ + α · advantage · ∇ ln π(action|state)"""
-        probabilities, alpha, likeliest = self.probabilities_in(state), self.schedules.now[ALPHA], 0.0
-        for other in range(self.q.actions()):
-            slope = (other == action) - probabilities[other]
-            self.learner.push(state, other, advantage * slope, alpha)
-            likeliest = max(likeliest, probabilities[other])
-        self.certainty.add_entry(likeliest)
-        if self.q.record.is_on():
-            self.q.record.add_update(self.q.state_of(state), action, 0, probabilities[action], 0.0)
-            update = self.q.record.last_update()
+        self.certainty.add_entry(self.softmax(q, state))
+        for other in range(len(self.probabilities)):
+            slope = (other == action) - self.probabilities[other]
+            self.learner.ascend(q.function, state, other, advantage * slope)
+        if q.record.is_on():
+            q.record.add_update(q.state_of(state), action, 0, self.probabilities[action], 0.0)
+            update = q.record.last_update()
             update["kind"], update["source"] = REINFORCED, state
-            update["alpha"], update["target"] = alpha, advantage
+            update["alpha"], update["target"] = self.learner.now[ALPHA], advantage
 
-    def finish_update(self) -> None:
-        record = self.q.record
-        self.learner.take_step(self.schedules.now[ALPHA])
-        for i in range(record.flags[UPDATES] if record.is_on() else 0):
-            update = record.updates[i]
+    def finish_update(self, q: ActionValues) -> None:
+        self.learner.complete(q.function)
+        for i in range(q.record.flags[UPDATES] if q.record.is_on() else 0):
+            update = q.record.updates[i]
             if update["kind"] == REINFORCED:
-                self.learner.encode(update["source"])
-                update["new"], update["source"] = (
-                    self.probabilities_in(update["source"])[update["action"]],
-                    -1,
-                )
+                q.function.encode(update["source"])
+                self.softmax(q, update["source"])
+                update["new"], update["source"] = self.probabilities[update["action"]], -1
 
 
 @compilable
@@ -77,11 +78,12 @@ class PolicyAgent(ValueAgent):
             return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def make_actor(context: AgentContext) -> Actor:
+def make_actor(context: AgentContext) -> tuple[ActionValues, Policy, Actor]:
     q, first = context.q, context.settings["initial_probability"]
     if first is not None and isinstance(q.function, Table):
         others = np.maximum(q.legal[:, 1:].sum(axis=1), 1)
         q.function.parameters[:, 0] += np.log(others) + math.log(first / (1 - first))
     at_temperature_one = Schedules(constant(np.ones(EXPLORATION + 1)), constant(q.schedules.rows.copy()))
     softmax = q._replace(schedules=at_temperature_one), context.policy._replace(strategy=SOFTMAX)
-    return Actor(*softmax, learner_of(q.function), q.schedules, make_trend())
+    learner = learner_of(q.function, q.schedules, ALPHA)
+    return *softmax, Actor(learner, np.zeros(q.legal.shape[1]), make_trend())

@@ -1,4 +1,4 @@
-"""One-step actor-critic: a critic judges each step at once, and the actor does more of what surprised it well.
+"""One-step actor-critic: a critic judges each step at once, and the actor does more of what went well.
 
 δ = r + γ · V(s′) − V(s)
 V(s) ← V(s) + β · δ
@@ -28,21 +28,20 @@ class ActorCritic(NamedTuple):
 
     def learn(self, step: Transition) -> None:
         self.critic.look_at(step)
-        self.critic.learner.encode(step.next_state)
+        self.critic.function.encode(step.next_state)
         future = 0.0 if step.terminated else self.critic.state_value(step.next_state)
-        td_error = self.critic.correct(step.state, step.reward + step.gamma * future, future)
-        self.actor.reinforce(step.state, step.action, td_error)
-        self.critic.finish_update()
-        self.actor.finish_update()
-        self.actor.learner.encode(step.next_state)  # so that it acts on what it has just learned
+        td_error = self.critic.correct(step.state, step.reward + step.gamma * future, future, self.q.record)
+        self.actor.reinforce(self.q, step.state, step.action, td_error)
+        self.critic.finish_correcting()
+        self.actor.finish_update(self.q)
+        self.q.function.encode(step.next_state)  # so that it acts on what it has just learned
 
     def saved(self) -> Saved:
         return {"actor": self.actor, "critic": self.critic}
 
 
 def build(context: AgentContext) -> ActorCritic:
-    actor = make_actor(context)
-    return ActorCritic(actor.q, actor.policy, actor, make_critic(context))
+    return ActorCritic(*make_actor(context), make_critic(context))
 
 
 ALGORITHM = Algorithm(

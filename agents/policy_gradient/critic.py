@@ -1,4 +1,4 @@
-"""V(s): what a policy expects of a state. It is held in the same way as the policy, with weights of its own."""
+"""V(s): what a policy expects of a state. It is held like the policy, with weights of its own."""
 
 from typing import Annotated, NamedTuple
 
@@ -12,7 +12,6 @@ from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.record import Record
 from engine.saved_state import Saved
-from engine.schedules import Schedules
 from engine.settings import Scheduled, Section, up_to
 
 CRITIC_LAYER = 1  # in the record
@@ -38,35 +37,32 @@ class Critic(NamedTuple):
     function: ValueFunction  # of one action
     learner: Learner
     forecasts: Forecasts
-    schedules: Schedules
-    beta: int  # where its step size is among the schedules
-    record: Record
 
     def saved(self) -> Saved:
         return {"values": self.function.parameters, "function": self.function, "forecasts": self.forecasts}
 
     def look_at(self, step: Transition) -> None:
-        self.learner.encode(step.state)
+        self.function.encode(step.state)
         self.forecasts.note_step(step, self.state_value(step.state))
 
     def state_value(self, state: int) -> float:
         return self.function.estimate(state, 0)
 
-    def correct(self, state: int, target: float, future: float) -> float:
-        """V(s) ← V(s) + β · (target − V(s)). Returns that difference: how much better it went than expected."""
-        old, beta = self.state_value(state), self.schedules.now[self.beta]
-        self.learner.push(state, 0, target - old, beta)
-        if self.record.is_on():
-            self.record.add_update(self.function.state_of(state), 0, CRITIC_LAYER, old, old)
-            update = self.record.last_update()
+    def correct(self, state: int, target: float, future: float, record: Record) -> float:
+        """V(s) ← V(s) + β · (target − V(s)). Returns how much better it went than expected."""
+        old, beta = self.state_value(state), self.learner.now[self.learner.row]
+        self.learner.ascend(self.function, state, 0, target - old)
+        if record.is_on():
+            record.add_update(self.function.state_of(state), 0, CRITIC_LAYER, old, old)
+            update = record.last_update()
             update["alpha"], update["target"], update["future"] = beta, target, future
         return target - old
 
-    def finish_update(self) -> None:
-        self.learner.take_step(self.schedules.now[self.beta])
+    def finish_correcting(self) -> None:
+        self.learner.complete(self.function)
 
 
 def make_critic(context: AgentContext) -> Critic:
-    q, function = context.q, context.make_function(1)
-    beta = context.scheduled["critic_alpha"]
-    return Critic(function, learner_of(function), make_forecasts(), q.schedules, beta, q.record)
+    function = context.make_function(1)
+    learner = learner_of(function, context.q.schedules, context.scheduled["critic_alpha"])
+    return Critic(function, learner, make_forecasts())

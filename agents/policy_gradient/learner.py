@@ -1,37 +1,41 @@
-"""One way to follow a gradient, for a table, features and a network alike."""
+"""Two ways to follow a gradient: at once, for a table or features, and in batches, for a network."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from agents.values.network import Network
+from engine.arrays import Floats
 from engine.compilable import compilable
-
-
-class Learner(Protocol):
-    def encode(self, row: int) -> None:
-        """Look at a state afresh. Due before its estimates are read, and again after a step."""
-
-    def push(self, state: int, action: int, amount: float, alpha: float) -> None:
-        """Move an estimate, along its gradient."""
-
-    def take_step(self, alpha: float) -> None:
-        """Carry out the pushes that are still waiting."""
+from engine.schedules import Schedules
 
 
 @compilable
 class PlainAscent(NamedTuple):
-    """Each push is a step of its own, at once."""
+    now: Floats  # the schedules' values
+    row: int  # where the step size is among them
 
-    function: Any
+    def ascend(self, function: Any, state: int, action: int, amount: float) -> None:
+        """Move an estimate along its gradient."""
+        function.adjust(state, action, self.now[self.row] * amount)
 
-    def encode(self, row: int) -> None:
-        self.function.encode(row)
-
-    def push(self, state: int, action: int, amount: float, alpha: float) -> None:
-        self.function.adjust(state, action, alpha * amount)
-
-    def take_step(self, alpha: float) -> None:
-        pass
+    def complete(self, function: Any) -> None:
+        """Carry out the moves that are still waiting."""
 
 
-def learner_of(function: Any) -> Learner:
-    return function if isinstance(function, Network) else PlainAscent(function)
+@compilable
+class AdamAscent(NamedTuple):
+    now: Floats
+    row: int
+
+    def ascend(self, function: Any, state: int, action: int, amount: float) -> None:
+        function.push(state, action, amount)
+
+    def complete(self, function: Any) -> None:
+        function.empty_queue()
+        function.take_step(self.now[self.row])
+
+
+Learner = PlainAscent | AdamAscent
+
+
+def learner_of(function: Any, schedules: Schedules, row: int) -> Learner:
+    return (AdamAscent if isinstance(function, Network) else PlainAscent)(schedules.now, row)

@@ -46,10 +46,10 @@ class Reinforce(NamedTuple):
             returns[t] += step.gamma * returns[t + 1]
         for t in range(self.episode.length()):
             state, action, outcome = self.episode.recall(t)
-            advantage = self.critic.correct(state, outcome, 0.0) if self.baseline else outcome
-            self.actor.reinforce(state, action, advantage)
-        self.actor.finish_update()
-        self.critic.finish_update()
+            advantage = self.critic.correct(state, outcome, 0.0, self.q.record) if self.baseline else outcome
+            self.actor.reinforce(self.q, state, action, advantage)
+        self.actor.finish_update(self.q)
+        self.critic.finish_correcting()
         self.episode.forget(self.episode.length())
 
     def saved(self) -> Saved:
@@ -57,10 +57,8 @@ class Reinforce(NamedTuple):
 
 
 def build(context: AgentContext) -> Reinforce:
-    actor, episode = make_actor(context), make_trajectory(context.max_steps)
-    return Reinforce(
-        actor.q, actor.policy, actor, make_critic(context), episode, context.settings["baseline"]
-    )
+    episode = make_trajectory(context.max_steps)
+    return Reinforce(*make_actor(context), make_critic(context), episode, context.settings["baseline"])
 
 
 ALGORITHM = Algorithm(

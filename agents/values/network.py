@@ -1,7 +1,7 @@
-"""A network: an observation goes in, and a number for each action comes out. `engine.dense` has the arithmetic.
+"""A network: an observation goes in, and a number for each action comes out. See `engine.dense` for how.
 
-Each variable is scaled so that its range becomes −1 to 1. Where there are only states, each has an input of its
-own, which is 1 in that state and 0 in the others. The network learns from batches, by Adam.
+Each variable is scaled so that its range becomes −1 to 1. Where there are only states, each has an input of
+its own, which is 1 in that state and 0 in the others. The network learns from batches, by Adam.
 """
 
 import math
@@ -117,7 +117,7 @@ class Network(NamedTuple):
             for action in range(self.outputs.shape[1]):
                 work.errors[-1, i, action] = 0.0
 
-    def push(self, state: int, action: int, amount: float, alpha: float) -> None:
+    def push(self, state: int, action: int, amount: float) -> None:
         """Add so much of an output's gradient to the next step's. It waits until a batch is full."""
         queue = self.work.queue
         if queue[COUNT] == 0 or queue[LAST_STATE] != state:
@@ -128,14 +128,14 @@ class Network(NamedTuple):
         self.add_error(int(queue[COUNT]) - 1, action, amount)
 
     def empty_queue(self) -> None:
-        if count := int(self.work.queue[COUNT]):
+        count = int(self.work.queue[COUNT])
+        if count > 0:
             self.run_batch(self.parameters, count)
             self.backpropagate(count)
             self.work.queue[COUNT] = 0
 
     def take_step(self, alpha: float) -> None:
         """One step of Adam. Rows that were encoded before it keep their old outputs."""
-        self.empty_queue()
         self.faded[0] *= DECAY
         self.faded[1] *= SQUARE_DECAY
         correction = math.sqrt(1.0 - self.faded[1])
