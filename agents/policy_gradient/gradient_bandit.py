@@ -36,8 +36,8 @@ class GradientBandit(NamedTuple):
         if self.baseline:
             self.pulls[state] += 1
             self.mean_reward[state] += (step.reward - self.mean_reward[state]) / self.pulls[state]
-        self.actor.reinforce(state, step.action, step.reward - self.mean_reward[state])
-        self.actor.finish_update()
+        self.actor.reinforce(self.q, state, step.action, step.reward - self.mean_reward[state])
+        self.actor.finish_update(self.q)
         if self.q.record.is_on():
             self.q.record.last_update()["future"] = self.mean_reward[state]
 
@@ -46,11 +46,11 @@ class GradientBandit(NamedTuple):
 
 
 def build(context: AgentContext) -> GradientBandit:
-    actor = make_actor(context._replace(settings={**context.settings, "initial_probability": None}))
-    states = len(context.q.legal)
-    return GradientBandit(
-        actor.q, actor.policy, actor, np.zeros(states), np.zeros(states), context.settings["baseline"]
+    q, policy, actor = make_actor(
+        context._replace(settings={**context.settings, "initial_probability": None})
     )
+    states = len(context.q.legal)
+    return GradientBandit(q, policy, actor, np.zeros(states), np.zeros(states), context.settings["baseline"])
 
 
 ALGORITHM = Algorithm(
