@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import tomli_w
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 import assets
 from engine.settings import fields_of
@@ -69,7 +70,9 @@ def table(model: type[BaseModel]) -> Iterator[str]:
                 default = "tuned" if tuned else "required"
             else:
                 written = (
-                    "" if field.default in (None, "", {}, []) else tomli_w.dumps({"v": field.default})[4:]
+                    ""
+                    if field.default in (None, "", {}, [])
+                    else tomli_w.dumps({"v": to_jsonable_python(field.default)})[4:]
                 )
                 default = (
                     f"`{' '.join(written.split()).replace('[ ', '[').replace(', ]', ']')}`"

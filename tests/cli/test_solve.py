@@ -35,3 +35,32 @@ def test_an_unreachable_goal_is_noted(tdlab):
 def test_without_a_model_there_is_nothing_to_solve(tdlab, arguments):
     status, out, err = tdlab("solve", *arguments)
     assert (status, out) == (2, "") and "no known model" in err
+
+
+def test_the_random_policy_has_the_published_values(tdlab):
+    result = json.loads(tdlab("solve", "gridworld", "--policy", "random", "--json")[1])
+    assert result["values"][:5] == pytest.approx([3.3, 8.8, 4.4, 5.3, 1.5], abs=0.05)
+    assert result["q"][0][2] == pytest.approx(0.9 * result["values"][1])
+    out = tdlab("solve", "recycling-robot", "--policy", "random")[1]
+    assert "20.7832" in out and "17.6597" in out
+
+
+def test_a_policy_comes_from_a_file_and_one_that_never_ends_is_noted(tdlab, tmp_path):
+    (arrows := tmp_path / "arrows.txt").write_text("<<<<\n^<<<\n^<<<\n^<<<\n")
+    result = json.loads(tdlab("solve", "small-gridworld", "--policy", arrows, "--json")[1])
+    assert (result["values"][8:12], result["policy_reward"], result["notes"]) == ([-2, -3, -4, -5], -3, [])
+    arrows.write_text("^^^^\n" * 4)
+    assert "never settle" in tdlab("solve", "small-gridworld", "--policy", arrows)[1]
+
+
+@pytest.mark.parametrize(
+    ("policy", "cause"), [("randm", "Did you mean random"), ("absent.csv", "absent.csv")]
+)
+def test_a_policy_that_cannot_be_found_is_named(tdlab, policy, cause):
+    status, _, error = tdlab("solve", "gridworld", "--policy", policy)
+    assert status == 2 and "--policy" in error and cause in error
+
+
+def test_an_experiment_that_predicts_is_solved_for_its_own_policy(tdlab):
+    result = json.loads(tdlab("solve", "small-gridworld", "--set", "agent.algorithm=td", "--json")[1])
+    assert result["values"][:4] == pytest.approx([0, -14, -20, -22])

@@ -159,7 +159,7 @@ def test_driving_takes_the_arrow_keys_and_buttons_and_learns(user):
 
 @pytest.mark.parametrize("method", ["Value", "Policy"])
 def test_planning_is_watched_sweep_by_sweep_and_ends_at_the_optimum(user, method):
-    user.menu("Run", f"Watch {method}")
+    user.menu("Run", f"Watch {method} Iteration")
     user.press(".", ".", ",")
     assert user.frame.sweep.number == 1 and user.window.controls.step.text() == "&Step: sweep"
     user.window.controls.speed.setValue(15)
@@ -170,8 +170,27 @@ def test_planning_is_watched_sweep_by_sweep_and_ends_at_the_optimum(user, method
     assert user.frame.subject is Subject.TRAINING and not user.frame.snapshot.q.any()
 
 
+def test_planning_shows_v_and_steps_by_state_with_switches_that_only_it_has(user):
+    stage = user.watch.stage
+    assert not stage.by_state.isVisible() and not stage.plan_row.isVisible()
+    user.menu("Run", "Watch Policy Evaluation")
+    assert stage.by_state.isVisible() and stage.scene_view.view().by_state
+    user.tick(stage.plan_row.by_state)
+    user.press(".", ".", ".", ",")
+    assert user.window.controls.step.text() == "&Step: state"
+    assert "The backup of state 1, 2 of 11." in stage.explanation.text()
+    user.press("V")
+    assert not stage.scene_view.view().by_state
+    user.tick(stage.plan_row.in_place)
+    assert user.frame.sweep is None and user.frame.plan.in_place
+    user.press("V", "Esc")
+    assert not stage.by_state.isVisible() and not stage.plan_row.isVisible()
+    user.press("V")
+    assert stage.by_state.isVisible() and stage.scene_view.view().by_state
+
+
 def test_finish_ends_the_planning_and_leaves_the_run_untouched(user):
-    user.menu("Run", "Watch Policy")
+    user.menu("Run", "Watch Policy Iteration")
     user.finish()
     user.until(lambda: user.frame.evaluation.plan_text)
     assert (user.frame.subject, user.frame.place.steps) == (Subject.PLAN, 0)
