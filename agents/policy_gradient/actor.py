@@ -15,7 +15,7 @@ from agents.policy_gradient.learner import Learner, learner_of
 from agents.value_agent import ValueAgent
 from agents.values.action_values import ActionValues
 from agents.values.table import Table
-from engine.arrays import Floats, constant
+from engine.arrays import Array, Floats, constant
 from engine.compilable import compilable
 from engine.record import REINFORCED, UPDATES
 from engine.saved_state import Saved
@@ -72,10 +72,14 @@ class PolicyAgent(ValueAgent):
     __slots__ = ()
 
     def tabulate(self, parameters: Floats) -> Floats:
-        preferences = np.where(self.rule.q.legal, super().tabulate(parameters), -np.inf)
-        with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
-            weights = np.exp(preferences - preferences.max(axis=1, keepdims=True))
-            return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+        return probabilities_of(super().tabulate(parameters), self.rule.q.legal)
+
+
+@np.errstate(all="ignore")  # diverging values are reported by the diagnosis
+def probabilities_of(preferences: Floats, legal: Array) -> Floats:
+    allowed = np.where(legal, preferences, -np.inf)
+    weights = np.exp(allowed - allowed.max(axis=-1, keepdims=True))
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def make_actor(context: AgentContext) -> tuple[ActionValues, Policy, Actor]:

@@ -270,7 +270,7 @@ def _approximator_of(draft: Draft, tuned: Draft) -> str:
 
 
 def with_defaults(draft: Draft) -> Draft:
-    """Defaults go by environment and approximator, so that changing the rule changes nothing else."""
+    """By environment and approximator. Only rules whose α means something else have their own."""
     env, defaults = _env_settings(draft), _defaults()
     name = next((case["use"] for case in defaults["case"] if _applies(case, env)), env.id)
     tuned = defaults["tuned"].get(name, {})
@@ -278,6 +278,10 @@ def with_defaults(draft: Draft) -> Draft:
     own = defaults.get("approximator", {}).get(approximator, {})
     for layer in {"agent": {"approximator": approximator}}, own.get("any", {}), own.get(env.id, {}):
         tuned = merge(tuned, layer)
+    named = draft["agent"] if isinstance(draft.get("agent"), dict) and "file" not in draft["agent"] else {}
+    own = defaults["algorithm"].get(str(named.get("algorithm", tuned["agent"].get("algorithm"))), {})
+    for place in "any", env.id:
+        tuned = merge(tuned, own.get(approximator, {}).get(place, {}))
     return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})
 
 

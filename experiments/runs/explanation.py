@@ -44,14 +44,14 @@ def plain_text(line: Line) -> str:
     return "".join(term.text for term in line)
 
 
-def _line(*parts: Term | str) -> Line:
+def line_of(*parts: Term | str) -> Line:
     return tuple(Term(part) if isinstance(part, str) else part for part in parts if part)
 
 
 def _choose(step: Step, spec: EnvSpec, off_policy: bool) -> Line:
     action = Term(spec.action_name(step.state, step.action), "strong")
     if len(spec.actions_in(step.state)) == 1:
-        return _line("The only action is ", action, ".")
+        return line_of("The only action is ", action, ".")
     parameter, when = number(step.epsilon, 2), " Chosen during the last update." if step.committed else ""
     before, after = {
         record.EXPLORED: ("Explored: ", f", at random (ε = {parameter}).{when}"),
@@ -65,7 +65,7 @@ def _choose(step: Step, spec: EnvSpec, off_policy: bool) -> Line:
         record.FOLLOWED: ("Random play chose " if off_policy else "The given policy chose ", "."),
         record.STARTED: ("Exploring start: the episode opens with ", ", at random."),
     }[step.why]
-    return _line(before, action, after)
+    return line_of(before, action, after)
 
 
 def _probabilities(step: Step, spec: EnvSpec) -> Line:
@@ -86,7 +86,7 @@ def _probabilities(step: Step, spec: EnvSpec) -> Line:
         parts.append(
             f" · the other {count - len(listed)} together {percent(step.probabilities[likeliest[3:]].sum())}"
         )
-    return _line(*parts)
+    return line_of(*parts)
 
 
 def _move(step: Step, spec: EnvSpec) -> Line:
@@ -95,7 +95,7 @@ def _move(step: Step, spec: EnvSpec) -> Line:
     if step.truncated:
         ending = " Time ran out."
     reward = Term(number(step.reward), "reward", step.reward)
-    return _line(
+    return line_of(
         name[:1].upper() + name[1:],
         ", " if surprise else "",
         Term(surprise, "strong"),
@@ -146,11 +146,11 @@ def _equation(
     from_model = update is not None and update["kind"] == record.QUEUED
     bootstraps = bool(algorithm.future) and (from_model or not step.terminated)
     middle = (f" + {algorithm.discount} · ", future) if bootstraps else ()
-    rule = _line(f"{cell} ← ", old, f" + {rate} · (", Term(reward, "reward"), *middle, " − ", old, ")")
+    rule = line_of(f"{cell} ← ", old, f" + {rate} · (", Term(reward, "reward"), *middle, " − ", old, ")")
     traced = _has_traces(algorithm, settings)
     if traced:
         td_error = Term(reward, "reward"), *middle, " − ", old
-        rule = _line(f"{cell} ← ", old, " + α · δ · z, with δ = ", *td_error)
+        rule = line_of(f"{cell} ← ", old, " + α · δ · z, with δ = ", *td_error)
     if update is None:
         return rule, ()
     trace = 1.0
@@ -167,7 +167,7 @@ def _equation(
         " · ",
         _value(update["future"], "future", digits),
     )
-    return rule, _line(
+    return rule, line_of(
         _value(update["old"], "old", digits, False),
         " + ",
         _value(update["alpha"], "plain", DIGITS),
@@ -268,10 +268,14 @@ def explain(
     if algorithm is None:
         assert update is not None and cell is not None
         where = f"Q({spec.state_name(cell[0])}, {spec.action_name(*cell)})"
-        change = _line(_value(update["old"], "old", 4, False), " → ", _value(update["new"], "new", 4, False))
+        change = line_of(
+            _value(update["old"], "old", 4, False), " → ", _value(update["new"], "new", 4, False)
+        )
         others = len(step.updates) - 1
         more = f"It changed {plural(others, 'other cell')} too." if others else ""
-        return Explanation(*told, _line("The agent's learn changed ", Term(where, "old")), change, more, cell)
+        return Explanation(
+            *told, line_of("The agent's learn changed ", Term(where, "old")), change, more, cell
+        )
     sources = () if update is None else _sources(algorithm, step, spec, update, before)
     if cell and algorithm.predicts:
         cell, sources = (cell[0], spec.actions_in(cell[0])[0]), sources[:1]

@@ -22,7 +22,7 @@ FEW_WEIGHTS = 64  # up to here they are worth showing one by one
 class Generalisation:
     """Pairs are of a step's s and s′, as they were really observed. Without a step, both are the present."""
 
-    basis: Basis
+    basis: Basis | None  # None for a network, or a table of preferences
     inputs: Floats  # [2, variable]
     weights: Floats | None
     values: Floats | None = None  # [2, action], after the step

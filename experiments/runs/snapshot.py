@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 
 from agents.algorithm import Algorithm
 from agents.exploration import UCB, Policy
+from agents.policy_gradient.actor import probabilities_of
 from agents.registry import ALGORITHMS
 from agents.tabular.prioritized_sweeping import PrioritizedSweeping
 from engine.arrays import Array, Floats, Ints
@@ -19,6 +20,8 @@ from envs.spec import Flipped
 from experiments.runs.backup import Backup
 from experiments.runs.explanation import Explanation, explain, queue_remark
 from experiments.runs.generalisation import Generalisation, generalisation_at, generalisation_of, with_weights
+from experiments.runs.gradient_explanation import explain_gradient
+from experiments.runs.internals import Internals, as_shown, has_internals, internals_of
 from experiments.runs.run import Run
 from experiments.runs.trainer import Trainer
 
@@ -47,7 +50,9 @@ class Snapshot:
     confidence: float | None = None  # UCB's c, where that chooses
     predicted: bool = False  # whether V is all there is: each action in `q` then has its state's value
     legal: Array | None = None  # where the legal actions are learned as states are met
-    generalisation: Generalisation | None = None  # where the values are a linear function
+    generalisation: Generalisation | None = None  # where the values are not a table
+    internals: Internals | None = None  # of a network or a learned policy
+    of_policy: bool = False  # whether `q` holds each action's probability, and not its value
 
     @cached_property
     def q_before(self) -> Floats:
@@ -68,6 +73,8 @@ class Recorder:
         tell: Callable[[Step, Floats], Explanation] | None = None,
     ) -> None:
         self.trainer, self.algorithm, self._tell = trainer, algorithm, tell
+        if tell is None and has_internals(trainer):
+            self._tell = partial(explain_gradient, trainer, algorithm)
         self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
         self._seen = -1
         self._taken: tuple[tuple[int, bool, Flipped], Snapshot] | None = None
@@ -94,7 +101,7 @@ class Recorder:
     def note_weights(self) -> None:
         """One update of a weight moves many values, so the record cannot say what they were before it."""
         trainer = self.trainer
-        if trainer.basis is not None:
+        if trainer.basis is not None or has_internals(trainer):
             self._weights = {at: kept for at, kept in self._weights.items() if at == trainer.steps - 1}
             self._weights[trainer.steps] = trainer.agent.parameters.copy()
 
@@ -126,7 +133,10 @@ class Recorder:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
         when = self.trainer.steps, ahead and not self.trainer.episode_step, self.trainer.flipped
         if self._taken is None or self._taken[0] != when:  # a step's phases share one copy of the table
-            snapshot, spec = self._with_generalisation(self._take(ahead)), self.trainer.spec
+            snapshot, spec = (
+                self._with_internals(self._with_generalisation(self._take(ahead))),
+                self.trainer.spec,
+            )
             snapshot = self._with_queue(replace(snapshot, flipped=when[2], confidence=self._confidence()))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)
@@ -136,6 +146,21 @@ class Recorder:
     def _confidence(self) -> float | None:
         policy = getattr(getattr(self.trainer, "rule", None), "policy", None)
         return policy.confidence if isinstance(policy, Policy) and policy.strategy == UCB else None
+
+    def _with_internals(self, snapshot: Snapshot) -> Snapshot:
+        trainer, step = self.trainer, snapshot.step
+        if not has_internals(trainer):
+            return snapshot
+        self.note_weights()
+        earlier = self._weights.get(trainer.steps - 1)
+        if step is not None:
+            snapshot = replace(
+                snapshot, generalisation=as_shown(trainer, step, earlier, snapshot.generalisation)
+            )
+        if trainer.learns_policy and self.algorithm is None:  # a test's agent holds preferences
+            snapshot = replace(snapshot, q=probabilities_of(snapshot.q, trainer.spec.legal))
+        inside = internals_of(trainer, step, snapshot.state, snapshot.observation, earlier)
+        return replace(snapshot, internals=inside, of_policy=trainer.learns_policy)
 
     def _with_queue(self, snapshot: Snapshot) -> Snapshot:
         if not isinstance(rule := self.trainer.rule, PrioritizedSweeping):

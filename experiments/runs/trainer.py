@@ -87,7 +87,7 @@ class Trainer:
     given: Floats | None = None  # in prediction, the policy: each action's probability in each state
     settings: Mapping[str, Any] = {}  # the agent's
     changing: ChangingEnv | None = None  # where walls can come and go
-    starts_anywhere = False
+    starts_anywhere = learns_policy = False
     _held: Flipped = frozenset()
     observations: Observations | None = None  # where the values are not a table
     basis: Basis | None = None  # where they are linear
@@ -103,7 +103,7 @@ class Trainer:
         """`table` holds the parameters to start from, and `make_rule` replaces the experiment's algorithm."""
         experiment, self.rngs = experiment.with_rates(), seeded_rngs(experiment.seed)
         self.spec = spec = spec_of(experiment.env).drawn(self.rngs.builder)
-        self.starts_anywhere = experiment.explores_starts
+        self.starts_anywhere, self.learns_policy = experiment.explores_starts, experiment.learns_policy
         self.env = make_env(spec, self.rngs.env, engine, self.starts_anywhere)
         self.schedules = make_schedules(*(schedule_row(each.value) for each in experiment.parameters))
         self.cursor = make_cursor(max(spec.endings) + 1, spec.max_steps)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from agents.values.network import Network
 from engine.arrays import Array
 from engine.errors import InputError
 from experiments.files.access import check_export, replacing
@@ -11,6 +12,13 @@ from experiments.runs.run import Run
 
 
 def weight_arrays(run: Run) -> dict[str, Array]:
+    if isinstance(network := run.trainer.rule.q.function, Network):
+        layers = enumerate(network.plain_layers(network.parameters))
+        return {
+            f"{name}_{n}": a
+            for n, layer in layers
+            for name, a in zip(("weights", "biases"), layer, strict=True)
+        }
     if (basis := run.trainer.basis) is None:
         raise InputError("this run keeps a table, and has no weights. Export its table instead.")
     return {"weights": run.trainer.rule.q.function.parameters, **basis.arrays}

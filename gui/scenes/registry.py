@@ -18,6 +18,7 @@ from gui.scenes.envs.long_walk import LongWalkScene
 from gui.scenes.envs.maximisation_bias import MaximisationBiasScene
 from gui.scenes.envs.mountain_car import MountainCarScene
 from gui.scenes.envs.random_walk import RandomWalkScene
+from gui.scenes.envs.short_corridor import ShortCorridorScene
 from gui.scenes.envs.taxi import TaxiScene
 from gui.scenes.scene import Scene
 
@@ -33,6 +34,7 @@ SCENES: dict[str, Callable[[Any], Scene]] = {
     "blackjack": BlackjackScene,
     "gambler": GamblerScene,
     "car_rental": CarRentalScene,
+    "short_corridor": ShortCorridorScene,
     "bandit": BanditScene,
     "random_walk": RandomWalkScene,
     "maximisation_bias": MaximisationBiasScene,

@@ -10,6 +10,7 @@ from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QFrame, QLabel, QPushButton, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from agents.registry import ALGORITHMS
+from agents.values.network import NETWORK
 from agents.values.registry import APPROXIMATORS, TABLE
 from engine.errors import InputError
 from engine.settings import fields_of, takes_schedule
@@ -43,7 +44,7 @@ OTHER_ENV, OWN_AGENT = "Pendulum-v1", "own"
 OTHER_TITLE = "Another id, or a file…"
 KEPT_ACROSS_ENVS = ("seed", "agent.algorithm", "agent.file", "agent.options", "exploration.strategy")
 # What suits one approximator seldom suits another, so a switch brings its defaults for these.
-TUNED_BY_APPROXIMATOR = "agent.alpha", "exploration.epsilon", "episodes", "steps"
+TUNED_BY_APPROXIMATOR = "agent.alpha", "agent.critic_alpha", "exploration.epsilon", "episodes", "steps"
 
 
 def declaration(key: str) -> Any:
@@ -71,6 +72,11 @@ def _without_rival(draft: Draft, key: str) -> Draft:
         if key in pair and not switch.value:
             draft = without(draft, *pair - {key})
     return draft
+
+
+def _family(algorithm: str) -> str:
+    """Those of one family learn with the same step sizes."""
+    return algorithm if ALGORITHMS[algorithm].learns_policy or algorithm == "dqn" else ""
 
 
 def _without_approximator(draft: Draft) -> Draft:
@@ -113,11 +119,12 @@ class Form(QScrollArea):
         layout.setSpacing(3)
         return layout
 
-    def _heading(self, text: str) -> None:
+    def _heading(self, text: str) -> QLabel:
         label = QLabel(text)
         label.setProperty("tone", "heading")
         label.setContentsMargins(0, 6, 0, 0)
         self._column.addWidget(label)
+        return label
 
     def _add(self, field: Field | None, layout: QVBoxLayout | None = None, name: str = "") -> None:
         if field is not None:
@@ -168,7 +175,7 @@ class Form(QScrollArea):
         del own_settings["policy"]
         self._add_plain(*(f"agent.{name}" for name in own_settings), "agent.alpha", "agent.gamma")
 
-        self._heading("Exploration")
+        self._exploration_heading = self._heading("Exploration")
         self._add(ChoiceField("exploration.strategy", declaration("exploration.strategy"), STRATEGIES))
         self._add_plain("exploration.epsilon", "exploration.temperature", "exploration.confidence")
 
@@ -264,6 +271,7 @@ class Form(QScrollArea):
         self._show_length(experiment.unit)
         self._policy.named = kind.policies
         self._show_approximator(experiment)
+        self._exploration_heading.setVisible(not experiment.learns_policy)
         for key, field in self.fields.items():
             field.mark(None)
             if key != "env" and not key.startswith("env.options."):
@@ -333,8 +341,16 @@ class Form(QScrollArea):
                 draft = without(without(draft, "agent.file"), "agent.options")
                 if lookup(draft, "agent.approximator") not in (None, *ALGORITHMS[value].approximators):
                     draft = _without_approximator(draft)
-            if field is self._approximators and value != check(draft).approximator:
+                elif _family(value) != _family(check(self.draft).agent.algorithm):
+                    draft = reduce(without, TUNED_BY_APPROXIMATOR, draft)
+            if field is self._approximators and value != (old := check(draft)).approximator:
                 draft = _without_approximator(draft)
+                fits = value in ALGORITHMS[old.agent.algorithm].approximators
+                if not fits and NETWORK.name in (
+                    value,
+                    old.approximator,
+                ):  # Q-learning and DQN stand in for each other
+                    draft = without(draft, "agent.algorithm")
             draft = without(draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
             draft = _without_rival(draft, field.key) if value is True else draft

@@ -23,6 +23,7 @@ from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
 from gui.watch.fields import LineEdit
 from gui.watch.form import Form, without
+from gui.watch.internals_view import InternalsView
 from gui.watch.open_runs import OpenRun, OpenRuns
 from gui.watch.scene_panel import ScenePanel
 from gui.watch.script_panel import ScriptPanel
@@ -49,7 +50,7 @@ class WatchTab(QWidget):
         self.speed, self.time_lapse, self.driving = WATCHABLE[False], True, False
         self.form, self.stage, self.timeline = Form(), ScenePanel(), Timeline()
         self.script_panel = ScriptPanel()
-        self.plots, self.state_plot = RunPlots(), StatePlot()
+        self.plots, self.state_plot, self.internals = RunPlots(), StatePlot(), InternalsView()
         self.notice, self.diagnosis = Notice(), Notice(closable=False)
         self.announcer = Announcer(self.runs, self.notice, self.diagnosis)
         self._wanted_place: tuple[int, int] | None = None
@@ -67,7 +68,7 @@ class WatchTab(QWidget):
         self.state_plot.hide()
         self.side = side or holding(column(self.form, self.script_panel))
         self.script_panel.hide()
-        self.plot_panel = panel(column(self.plots, self.diagnosis, margin=4, spacing=2))
+        self.plot_panel = panel(column(self.plots, self.internals, self.diagnosis, margin=4, spacing=2))
         self.splitter = QSplitter(Qt.Orientation.Horizontal)
         for index, (widget, share) in enumerate(((self.side, 0), (self.stage, 3), (self.plot_panel, 2))):
             self.splitter.addWidget(widget)
@@ -323,6 +324,7 @@ class WatchTab(QWidget):
             self.go_to(*self._wanted_place)
         assert self.opened is not None
         self.stage.show_frame(frame)
+        self.internals.show_frame(frame, self.opened.spec)
         if frame.script:
             self.script_panel.show_status(frame.script, frame.told == "learn")
         self.timeline.show_frame(frame, self.runs.is_idle)

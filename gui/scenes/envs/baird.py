@@ -22,7 +22,7 @@ class BairdScene(Scene):
 
     def paint(self, stage: Stage) -> None:
         seen, unit = stage.snapshot.generalisation, stage.unit
-        weights = seen.weights if seen is not None and "features" in seen.basis.arrays else None
+        weights = seen.weights if seen and seen.basis and "features" in seen.basis.arrays else None
         strip = inset(stage.area, top=stage.area.height - readouts.HEIGHT * unit)
         area = inset(stage.area, bottom=(readouts.HEIGHT + 6) * unit)
         if weights is not None:

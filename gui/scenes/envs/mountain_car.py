@@ -83,7 +83,8 @@ class MountainCarScene(Scene):
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")
         room = plane_margins(stage, inset(maps, top=17 * stage.unit))
         for kind, rect in zip(kinds, columns(room, [1] * len(kinds), 12 * stage.unit), strict=True):
-            if kind == "values" and stage.shows(kind) and stage.snapshot.generalisation is not None:
+            has_surface = stage.snapshot.generalisation is not None and not stage.snapshot.of_policy
+            if kind == "values" and stage.shows(kind) and has_surface:
                 self._draw_cost(table, plane, Rect(maps.topleft, (rect.right - maps.left, maps.height)))
                 continue
             if stage.shows(kind):

@@ -46,7 +46,8 @@ def scale_entry(table: TableView) -> list[Entry]:
     bar = pygame.image.frombytes(table.ramp[STEPS:].tobytes(), (STEPS + 1, 1), "BGRA")
     bar = pygame.transform.scale(bar, (max(1, 64 * stage.unit), max(1, 11 * stage.unit)))
     low, high = map(counted if table.measure == "visits" else short, table.span)
-    return [[words(stage, f"{TITLES[table.measure]}  {low}"), bar, words(stage, high)]]
+    title = "probability" if table.measure == "values" and stage.snapshot.of_policy else TITLES[table.measure]
+    return [[words(stage, f"{title}  {low}"), bar, words(stage, high)]]
 
 
 def badge_entries(stage: Stage) -> list[Entry]:

@@ -49,6 +49,8 @@ class TableView:
         elif stage.snapshot.policy is not None:
             self.values = (self.q * self.chosen).sum(axis=0) / np.maximum(self.chosen.sum(axis=0), 1)
         self.measures = [measure for measure in MEASURES if stage.shows(measure)]
+        if stage.snapshot.of_policy and "optimum" in self.measures:  # a probability has no exact value
+            self.measures.remove("optimum")
         self.measure = self.measures[0] if self.measures else "values"
         self.ramp = ramp("ice" if icy and self.measure == "values" else self.measure, stage.palette)
         if self.measures[:1] == ["values"] and len(states) > 1 and stage.colour_of_value is None:

@@ -1,0 +1,39 @@
+"""Shows the inside of an agent under the plots. It is there only for agents that have one."""
+
+from gui.widgets.canvas import Canvas
+
+# isort: split
+import pygame
+
+from envs.spec import EnvSpec
+from gui.scenes.internals.panel import draw_internals, height_of
+from gui.scenes.view import View
+from gui.widgets.theme import theme
+from playback.messages import Frame
+
+
+class InternalsView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Frame, EnvSpec] | None = None
+        self.setAccessibleName("Inside the agent")
+        self.setToolTip(
+            "The curves run from the start until now. Predicted is what the agent expected at each episode's "
+            "start, and the real return is the discounted reward that followed."
+        )
+        self.hide()
+
+    def show_frame(self, frame: Frame, spec: EnvSpec) -> None:
+        inside = frame.snapshot.internals
+        self._shown = frame, spec
+        self.setVisible(inside is not None)
+        if inside is not None:
+            self.setFixedHeight(min(theme.pixels(height_of(inside)), self.window().height() // 2))  # type: ignore[union-attr]
+            self.update()
+
+    def draw(self, surface: pygame.Surface) -> None:
+        if self._shown is not None:
+            frame, spec = self._shown
+            draw_internals(
+                surface, View(frame.snapshot, frame.phase, palette=theme.palette, scale=self.scale), spec
+            )
