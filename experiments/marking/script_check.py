@@ -33,11 +33,12 @@ def _where(recording: Recording, finding: Finding) -> str:
 
 
 def _is_settled(recording: Recording, diagnosis: Diagnosis) -> bool:
-    if diagnosis.passed is False or diagnosis.table is None:
+    if diagnosis.passed is False or diagnosis.table is None or diagnosis.steps < len(recording):
         return True
     endings = (recording.steps[:]["flags"] & TERMINATED != 0).sum()
     updates = recording.tables[diagnosis.table].changes
-    return updates >= ENOUGH_UPDATES and endings >= ENOUGH_ENDINGS and len(diagnosis.fitting) < 2
+    is_open = len(diagnosis.fitting) > 1 and len(recording) == LOOKS[0]
+    return updates >= ENOUGH_UPDATES and endings >= ENOUGH_ENDINGS and not is_open
 
 
 def check_script(

@@ -160,7 +160,7 @@ def _summary(verdict: Verdict, name: str, has_evidence: bool, wrong: Finding | N
             return f"Its update at step {wrong.step:,} is wrong."
         if has_evidence:
             return f"tdlab cannot tell which rule changes {name}. It may be right in a way of its own."
-        return f"tdlab cannot tell the rule yet: too few of the values in {name} have changed."
+        return f"tdlab cannot tell the rule yet: its table, {name}, has changed too little."
     numbers = [
         f"{symbol} = {shown(value)}"
         for symbol, value in (("α", verdict.alpha), ("γ", verdict.gamma))

@@ -81,7 +81,8 @@ def futures_of(t: Transitions, guesses: Guesses, twin: Floats | None = None) -> 
         choices = np.where(t.ahead == best, twin, np.nan)
         yield Future("double-q", "", np.column_stack([of_action(twin, t.ahead.argmax(axis=1)), choices]))
     if np.isfinite(t.epsilon).any():
-        now_or_next = t.epsilon, np.roll(t.epsilon, -1), 1 - t.epsilon
+        # Its variable may be read before or after it falls, and may be the probability of being greedy.
+        now_or_next = t.epsilon, np.roll(t.epsilon, -1), np.where(t.epsilon < 1, 1 - t.epsilon, np.nan)
         yield Future(
             "expected-sarsa", "", np.column_stack([f for e in now_or_next for f in expectations(t.ahead, e)])
         )

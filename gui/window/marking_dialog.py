@@ -30,7 +30,7 @@ class MarkingDialog(QDialog):
     watch_wanted = pyqtSignal(object)  # a Path
 
     def __init__(self, paths: Sequence[Path], python: str | None, ask: Questions) -> None:
-        super().__init__(ask.window)
+        super().__init__()  # with a parent, it would stay on top of the file that is being watched
         self._ask, self._python = ask, python
         self.marking: Marking | None = None
         self._gathering = Job(lambda _: Submissions(paths), "gathering")
@@ -127,6 +127,8 @@ class MarkingDialog(QDialog):
         self.details.setPlainText(result.report() if result else "")
 
     def _watch(self, item: QTreeWidgetItem) -> None:
+        self._ask.window.raise_()
+        self._ask.window.activateWindow()
         self.watch_wanted.emit(self._gathering.result().files[item.data(NAME, PLACE)].path)
 
     def _export(self) -> None:

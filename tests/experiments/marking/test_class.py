@@ -45,6 +45,7 @@ def test_the_example_scripts_in_a_zip(tdlab, inputs, tmp_path):
         marks["epsilon_stuck.py"]["passed"]
         and "at random throughout" in marks["epsilon_stuck.py"]["notes"][0]
     )
+    assert marks["epsilon_stuck.py"]["rule"] == "q-learning"
     binned, old = marks["binned_sarsa.py"], json.dumps(marks["old_gym.py"])
     assert (binned["passed"], binned["rule"]) == (False, "sarsa") and "past the end" in binned["hint"]
     assert "still slippery" in old and "every update is to the first state" in old
