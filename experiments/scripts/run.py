@@ -22,9 +22,9 @@ from experiments.scripts.recording import Recording
 from experiments.scripts.retelling import retell
 from experiments.scripts.session import SLICE, Launch, ScriptSession
 from experiments.scripts.stretches import Stretch, Stretches
-from experiments.scripts.trainer import ReplayTrainer, TapeReader
+from experiments.scripts.trainer import TAPE_STEPS, ReplayTrainer, TapeReader
 
-HISTORY_BYTES = 48_000_000
+HISTORY_BYTES, CHECKPOINT_BYTES = 48_000_000, 160_000_000
 MEASURED = "share"  # in place of ε's symbol: of the actions that were not greedy
 
 
@@ -118,6 +118,7 @@ class ScriptRun(Run):
         symbol = "ε" if recording.subjects("epsilon") else MEASURED if layout.table is not None else "none"
         self.parameters = [Parameter("agent", "", each, 0.0) for each in ("α", "γ", symbol)]
         self.tell = lambda step, before: retell(trainer, self.diagnosis, step, before)
+        self._spacing = TAPE_STEPS
         self.script = recording.source
         self.has_values = layout.table is not None
         self.can_be_scored = (
@@ -127,6 +128,14 @@ class ScriptRun(Run):
     def _spread(self) -> Ints:
         size = max(self.trainer.agent.parameters.size, self.trainer.agent.visits.size)
         return sample_episodes(self.experiment.episodes, size, min(SAMPLES, HISTORY_BYTES // (16 * size)))
+
+    def _consider_checkpoint(self, start: int, spent: float) -> None:
+        """Evenly by steps, since the time that they took to record says nothing of a replay's."""
+        kept = self.branch.checkpoints
+        if self.steps >= kept[-1].steps + self._spacing:
+            kept.append(self.trainer.checkpoint(with_updates=False))
+            if len(kept) * kept[-1].size > CHECKPOINT_BYTES:
+                self.branch.checkpoints, self._spacing = kept[::2], 2 * self._spacing
 
     def _remake(self, layout: Layout, steps: int, progress: ProgressCallback) -> None:
         """With all that was recorded played through, standing after so many steps."""

@@ -157,6 +157,9 @@ class ReplayTrainer(Trainer):
         rows, visits = np.full(spec.table_shape[0], UNKNOWN, np.int64), np.zeros(spec.table_shape, np.int64)
         parts = reader.first_values(), visits, rows, np.zeros(2), self.schedules.now, self.record
         self.agent = ReplayAgent(tape, played, *parts, bool(reader.layout.rows))
+        # Little of a large table is ever used, so a checkpoint holds only the cells that have changed.
+        self._tables = {"values": self.agent.parameters.reshape(-1), "visits": visits.reshape(-1)}
+        self._starts = {name: cells.copy() for name, cells in self._tables.items()}
         self.arrays = {
             **{f"cursor.{name}": array for name, array in self.cursor.saved().items()},
             **{f"record.{name}": array for name, array in self.record.saved().items()},
@@ -164,8 +167,6 @@ class ReplayTrainer(Trainer):
             "schedules.rows": self.schedules.rows,
             "env.played": played,
             "env.observation": self.env.observation,
-            "agent.values": self.agent.parameters,
-            "agent.visits": visits,
             "agent.share": self.agent.share,
             **({"agent.rows": rows} if reader.layout.rows else {}),
         }
@@ -176,7 +177,17 @@ class ReplayTrainer(Trainer):
 
     def checkpoint(self, with_updates: bool = True) -> Checkpoint:
         checkpoint = super().checkpoint(with_updates)
+        for name, cells in self._tables.items():
+            differing = np.flatnonzero(cells != self._starts[name]).astype(np.int32)
+            checkpoint.arrays[f"{name}.at"], checkpoint.arrays[name] = differing, cells[differing]
         return ReplayCheckpoint(checkpoint.arrays, checkpoint.updates)
+
+    def restore(self, checkpoint: Checkpoint) -> bool:
+        arrays = dict(checkpoint.arrays)
+        for name, cells in self._tables.items():
+            cells[:] = self._starts[name]
+            cells[arrays.pop(f"{name}.at")] = arrays.pop(name)
+        return super().restore(Checkpoint(arrays, checkpoint.updates))
 
     def upcoming(self) -> tuple[int, Floats]:
         reader, waiting = self.reader, self.reader.recording.upcoming
