@@ -58,7 +58,7 @@ def _branches(spec: EnvSpec, state: int, action: int, read: Floats) -> tuple[lis
         if chance > 0:
             key = 0 if ends else after, pay, ends
             chances[key] = chances.get(key, 0.0) + chance
-    outcomes = sorted(chances, key=lambda outcome: -chances[outcome])
+    outcomes = sorted(chances, key=lambda outcome: -round(chances[outcome], 12))
     numbers = np.array([(chances[o], o[1], 0.0 if o[2] else read[o[0]]) for o in outcomes])
     told = outcomes if len(outcomes) <= MOST_BRANCHES else outcomes[: MOST_BRANCHES - 1]
     branches = [

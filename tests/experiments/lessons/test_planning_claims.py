@@ -30,8 +30,8 @@ def test_a_is_worth_less_than_it_pays_at_random_and_a_geometric_series_at_best()
     assert at("gridworld", at="last sweep").values[A] == pytest.approx(10 / (1 - 0.9**5), abs=1e-4)
 
 
-def test_only_an_impatient_agent_heads_for_b():
-    assert not heading_for_b(0.9) and {4, 8} <= heading_for_b(0.5)
+def test_more_cells_go_by_way_of_b_when_the_agent_is_impatient():
+    assert heading_for_b(0.9) == {4} and {4, 8} <= heading_for_b(0.5)
 
 
 def test_one_improvement_solves_the_small_gridworld():
