@@ -41,6 +41,7 @@ class Snapshot:
     path: Floats | None = None  # their observations
     policy: Array | None = None  # which actions to show as chosen, where that is not greedy on `q`
     picture: Array | None = None  # Gymnasium's own, as height × width × RGB
+    has_values: bool = True  # a script may keep no table
     about_states: bool = False  # whether V is what is worked out, and so what is shown at first
     values: Floats | None = None  # V, where it is not that of the chosen actions in `q`
     backup: Backup | None = None  # that planning has just made
@@ -137,6 +138,7 @@ class Recorder:
                 self._with_internals(self._with_generalisation(self._take(ahead))),
                 self.trainer.spec,
             )
+            snapshot = replace(snapshot, has_values=self.trainer.has_values)
             snapshot = self._with_queue(replace(snapshot, flipped=when[2], confidence=self._confidence()))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)

@@ -88,6 +88,7 @@ class Trainer:
     settings: Mapping[str, Any] = {}  # the agent's
     changing: ChangingEnv | None = None  # where walls can come and go
     starts_anywhere = learns_policy = False
+    has_values = True  # a script may keep no table
     _held: Flipped = frozenset()
     observations: Observations | None = None  # where the values are not a table
     basis: Basis | None = None  # where they are linear

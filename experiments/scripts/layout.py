@@ -25,7 +25,7 @@ _EPISODES = re.compile(r"(\w*_)?(episodes|eps?isodes?_?(num|count)\w*|(num|n|max
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScriptLayout:
     env: Draft  # the [env] section of an experiment
     table: int | None
     rows: int  # that the table has room for; 0 if they are the environment's states
@@ -171,7 +171,7 @@ def states_of_rows(table: ScriptTable, spec: EnvSpec, width: int, first: int = 0
     return np.append(found, np.full(len(rows) - len(found), -1))
 
 
-def lay_out(recording: Recording, first: int, stop: int, number: int | None) -> Layout:
+def lay_out(recording: Recording, first: int, stop: int, number: int | None) -> ScriptLayout:
     """For the steps from `first` to `stop`, which may be none yet, with the table of this `number`."""
     steps, upcoming = recording.steps[first : min(stop, first + SAMPLE)], recording.upcoming or {}
     env = recording.envs[steps["env"][0] if len(steps) else upcoming["env"]]
@@ -201,7 +201,7 @@ def lay_out(recording: Recording, first: int, stop: int, number: int | None) -> 
                 if table.shape
                 else FIRST_ROWS * 4 ** max(0, math.ceil(math.log(max(1, table.rows) / FIRST_ROWS, 4)))
             )
-    return Layout(section, number, rows, builtin is not None)
+    return ScriptLayout(section, number, rows, builtin is not None)
 
 
 def planned_episodes(recording: Recording) -> int:

@@ -17,7 +17,14 @@ from experiments.runs.branch import SAMPLES, sample_episodes
 from experiments.runs.run import Run
 from experiments.scripts.diagnosis import Diagnosis, diagnose
 from experiments.scripts.findings import Finding
-from experiments.scripts.layout import FIRST_ROWS, SAMPLE, Layout, is_outgrown, lay_out, planned_episodes
+from experiments.scripts.layout import (
+    FIRST_ROWS,
+    SAMPLE,
+    ScriptLayout,
+    is_outgrown,
+    lay_out,
+    planned_episodes,
+)
 from experiments.scripts.recording import Recording
 from experiments.scripts.retelling import retell
 from experiments.scripts.session import SLICE, Launch, ScriptSession
@@ -96,7 +103,7 @@ class ScriptRun(Run):
         room = ((max(rows - 1, 0) // FIRST_ROWS).bit_length() + 1) // 2
         return self.stretch, self.stretch.is_over, table, size.bit_length() // 2, size == SAMPLE, room
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> ScriptLayout:
         self._laid_out = self._grounds()
         return lay_out(self.recording, self.stretch.first, self.stretch.stop, self._table())
 
@@ -106,7 +113,7 @@ class ScriptRun(Run):
             return max(1, stretch.episodes)
         return planned if stretch.episodes < planned else min(2 * stretch.episodes, limits.EPISODES)
 
-    def _make(self, layout: Layout) -> None:
+    def _make(self, layout: ScriptLayout) -> None:
         recording, self.layout, self._was_over = self.recording, layout, self.stretch.is_over
         episodes = self._episodes_needed(planned_episodes(recording))
         experiment = check({"env": layout.env, "title": recording.path.name[:200]})
@@ -137,7 +144,7 @@ class ScriptRun(Run):
             if len(kept) * kept[-1].size > CHECKPOINT_BYTES:
                 self.branch.checkpoints, self._spacing = kept[::2], 2 * self._spacing
 
-    def _remake(self, layout: Layout, steps: int, progress: ProgressCallback) -> None:
+    def _remake(self, layout: ScriptLayout, steps: int, progress: ProgressCallback) -> None:
         """With all that was recorded played through, standing after so many steps."""
         self._make(layout)
         self.catch_up(progress, steps)

@@ -14,7 +14,7 @@ from engine.replay import ACTION, ENDING, FIRST_CHANGE, FROM, ROW, TO, UNKNOWN, 
 from engine.schedules import CONSTANT, ScheduleRow, make_schedules
 from envs.spec import EnvSpec
 from experiments.runs.trainer import Checkpoint, Trainer
-from experiments.scripts.layout import Layout, rows_used, states_of, states_of_rows
+from experiments.scripts.layout import ScriptLayout, rows_used, states_of, states_of_rows
 from experiments.scripts.recording import LAST, TERMINATED, Recording
 from experiments.scripts.stretches import Stretch
 
@@ -24,7 +24,7 @@ TAPE_STEPS, TAPE_CHANGES = 2**14, 2**18  # that are read at a time
 class TapeReader:
     """Turns the recording's rows into the states, endings and cells of the environment as it is shown."""
 
-    def __init__(self, recording: Recording, stretch: Stretch, layout: Layout, spec: EnvSpec) -> None:
+    def __init__(self, recording: Recording, stretch: Stretch, layout: ScriptLayout, spec: EnvSpec) -> None:
         self.stretch, self.layout, self.spec, self.recording = stretch, layout, spec, recording
         self.table = None if layout.table is None else self.recording.tables[layout.table]
         self._states = np.zeros(0, np.int64)
@@ -147,6 +147,7 @@ class ReplayTrainer(Trainer):
 
     def __init__(self, reader: TapeReader, gamma: float, engine: Engine, wait_for_compile: bool) -> None:
         self.reader, self.spec, self._foreign = reader, reader.spec, []
+        self.has_values = reader.table is not None
         self.rule = None  # type: ignore[assignment]
         spec, tape, played = reader.spec, reader.read(0, 0), np.zeros(1, np.int64)
         unforeseen = ScheduleRow(CONSTANT, np.nan, per_step=1.0)

@@ -12,6 +12,8 @@ from experiments.runs.run import Run
 
 
 def weight_arrays(run: Run) -> dict[str, Array]:
+    if run.script is not None:
+        raise InputError("a script's recording holds no weights.")
     if isinstance(network := run.trainer.rule.q.function, Network):
         layers = enumerate(network.plain_layers(network.parameters))
         return {

@@ -8,7 +8,7 @@ from engine.arrays import Floats
 from engine.step import Step
 from gui.scenes.drawing.painter import Memory, Painter
 from gui.scenes.drawing.palette import mix
-from gui.scenes.view import View
+from gui.scenes.view import OF_VALUES, View
 
 Finder = Callable[[float, float], int | None]
 
@@ -24,6 +24,8 @@ class Stage(Painter):
         self.colour_of_value: Callable[[float], str] | None = None  # in the first table that is drawn
 
     def shows(self, overlay: str) -> bool:
+        if overlay in OF_VALUES and not self.snapshot.has_values:
+            return False
         return overlay in self.view.overlays and (overlay != "optimum" or self.view.solution is not None)
 
     def clickable(self, rect: pygame.Rect, state: int) -> None:

@@ -9,6 +9,7 @@ from gui.scenes.drawing.palette import LIGHT, Palette
 
 OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
 VALUE_KINDS = ("v", "q")  # among the overlays, one of these overrules what suits the snapshot
+OF_VALUES = "values", "policy", "optimum"  # which a script with no table cannot show
 DEFAULT_OVERLAYS = frozenset({"values", "policy"})
 
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PyQt6.QtCore import QSignalBlocker, Qt, pyqtSignal
+from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import (
     QCheckBox,
     QHBoxLayout,
@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
 )
 
 from envs.spec import EnvSpec
-from gui.scenes.view import DEFAULT_OVERLAYS, VALUE_KINDS
+from gui.scenes.view import DEFAULT_OVERLAYS, OF_VALUES, VALUE_KINDS
 from gui.watch.axis_picker import AxisPicker
 from gui.watch.brushes import Brushes
 from gui.watch.explanation_panel import ExplanationPanel
@@ -32,7 +32,6 @@ OVERLAY_HELP = {
     "trail": "Show the way that the agent has come in this episode.",
 }
 BY_STATE_HELP = "Show one value for each state, V(s), in place of one for each action, Q(s,a)."
-OF_VALUES = "values", "policy", "optimum"
 MOST_BUTTONS = 10
 ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 
@@ -118,9 +117,7 @@ class ScenePanel(QWidget):
     def _apply_overlays(self) -> None:
         self._show_kind()
         self.scene_view.overlays = self._kind | frozenset(
-            name
-            for name, switch in self.switches.items()
-            if switch.isChecked() and (self.has_values or name not in OF_VALUES)
+            name for name, switch in self.switches.items() if switch.isChecked()
         )
         self.scene_view.update()
         self.overlays_changed.emit()
@@ -152,8 +149,6 @@ class ScenePanel(QWidget):
 
     def set_spec(self, spec: EnvSpec) -> None:
         self.scene_view.set_spec(spec)
-        with QSignalBlocker(self):
-            self._apply_overlays()
         assert self.scene_view.scene is not None
         self.axis_picker.offer(self.scene_view.scene)
         for name, switch in self.switches.items():

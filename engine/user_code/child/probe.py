@@ -20,7 +20,7 @@ from .old_gym import new_step
 from .script_buffer import CHANGE, CHANGES, FIRST, LAST, NO_RESET, SEEN, STEP, STEPS, TERMINATED, TRUNCATED
 from .script_envs import Hooks, WatchedEnv
 from .script_tables import NUMBERS, rows_of
-from .script_variables import Variable, epsilon_among, variables
+from .script_variables import ScriptVariable, epsilon_among, variables
 from .table_watch import TableWatch
 
 MOST_WATCHED, MOST_NUMBERED = 6, 255  # tables at a time; tables, environments and files in all
@@ -49,7 +49,7 @@ class Probe:
         self._table_count = 0
         self._refused: set[str] = set()
         self._empty: list[Any] = []  # dicts that may become tables
-        self._epsilon: Variable | None = None
+        self._epsilon: ScriptVariable | None = None
         self._numbers: dict[str, float] = {}
         self._sites: dict[tuple[int, int], tuple[int, int]] = {}  # the line and file of each call of `step`
         self._callers: list[Any] = []

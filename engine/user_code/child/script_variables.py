@@ -15,7 +15,7 @@ _COMPARED = re.compile(rf"{_DRAW}\s*[<>]=?\s*([A-Za-z_][\w.]*)|([A-Za-z_][\w.]*)
 _EPSILON = re.compile(r"_?(cur\w*_)?(eps(ilon)?|ε|e_?greedy|explor(e|ation)(_?(rate|prob\w*))?)", re.I)
 
 
-class Variable:
+class ScriptVariable:
     """A global or an attribute, which lives in `holder`, or else a local of the function with this `code`."""
 
     __slots__ = "code", "holder", "key", "name"
@@ -44,10 +44,10 @@ def variables(frame: FrameType | None, is_theirs: Callable[[str], bool], skipped
         for key, value in list(names.items()):
             if not isinstance(key, str) or key.startswith("__"):
                 continue
-            yield Variable(prefix + key, key, None if code else names, code), value
+            yield ScriptVariable(prefix + key, key, None if code else names, code), value
             if _is_pair_of_tables(value):  # as in Double Q, where they may change places
                 for index, each in enumerate(value):
-                    yield Variable(f"{prefix}{key}[{index}]", key, {key: each}), each
+                    yield ScriptVariable(f"{prefix}{key}[{index}]", key, {key: each}), each
             if depth < DEEPEST and id(value) not in entered and id(value) not in skipped:
                 inner = _attributes(value, is_theirs)
                 if inner is not None:
@@ -80,7 +80,7 @@ def _attributes(value: Any, is_theirs: Callable[[str], bool]) -> Any:
     return None
 
 
-def epsilon_among(numbers: list[Variable], source: str) -> Variable | None:
+def epsilon_among(numbers: list[ScriptVariable], source: str) -> ScriptVariable | None:
     """The one that a random draw is compared with, or else one that is named so. The innermost wins."""
     compared = {(a or b).rpartition(".")[2] for a, b in _COMPARED.findall(source)}
     ranked = [

@@ -14,7 +14,7 @@ import numpy as np
 
 from .script_buffer import BORN, LATE, REPLACED
 from .script_tables import ArrayRows, rows_of
-from .script_variables import Variable
+from .script_variables import ScriptVariable
 
 SMALL = 4096  # values of an array that is always compared whole
 TRIAL = 100  # steps for which any table is compared whole, before a variable is relied on
@@ -24,7 +24,7 @@ MOST_REMEMBERED = 200_000  # values of the state variable, with their rows
 
 
 class TableWatch:
-    def __init__(self, number: int, variable: Variable, rows: Any, write: Callable[..., None]) -> None:
+    def __init__(self, number: int, variable: ScriptVariable, rows: Any, write: Callable[..., None]) -> None:
         """`write` takes a change: the old and new value, the row, the action, the table and the flags."""
         self.number, self.variable, self.rows, self._write = number, variable, rows, write
         self._actions = rows.actions
@@ -33,7 +33,7 @@ class TableWatch:
         self._always_whole = type(rows) is ArrayRows and self._size <= SMALL
         self._row, self._numbers = -1, {}  # type: ignore[var-annotated]
         self._view()
-        self.guides: list[Variable] = []  # that have named the changed row each time
+        self.guides: list[ScriptVariable] = []  # that have named the changed row each time
         self._keys: list[Any] = []  # their values at the last step
         self._trial = self._next_trial = TRIAL
         self._audit_at, self._unchecked = 0.0, False
@@ -61,8 +61,7 @@ class TableWatch:
             row < 0
             or self.confirmed <= TRIAL
             or len(self._keys) != 1
-            or (self._trial > 0
-            and not self._always_whole)
+            or (self._trial > 0 and not self._always_whole)
         ):
             self.look(frame)
             return self.aim(frame)

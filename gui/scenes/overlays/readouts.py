@@ -103,6 +103,8 @@ def _boxes(area: Rect, count: int, unit: float) -> list[Rect]:
 def action_text(table: TableView, action: int, roomy: bool) -> str:
     """The plainest measure that is on, and where there is room another in brackets."""
     measures, texts = table.measures or ["values"], []
+    if not table.stage.snapshot.has_values and "visits" not in measures:
+        return ""
     for measure in dict.fromkeys((measures[-1], measures[0]) if roomy else measures[-1:]):
         text = table.texts(measure, by_action=True, write_value=short)[action]
         if measure != "optimum":  # a blank value or count is 0, but a blank error is not
