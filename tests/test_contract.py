@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from engine.protocols import FIRST_ENDING
 from envs.registry import ENVIRONMENTS
 from experiments.storage.run_file import open_run, save_run
@@ -64,7 +64,7 @@ def on_every_engine(make_run, fingerprint):
     return compare
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)
 def test_every_engine_gives_the_same_bits(on_every_engine, env_id, algorithm):
     turn = list(ENVIRONMENTS).index(env_id)
@@ -114,7 +114,7 @@ def test_a_trained_agents_endings_are_gymnasiums(make_run, on_every_engine, env_
     assert run.trainer.cursor.endings[FIRST_ENDING] > 5
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 @pytest.mark.parametrize("env_id", ["FrozenLake-v1", "CartPole-v1", "Blackjack-v1"])
 def test_any_cutting_into_calls_gives_the_same_run(make_run, fingerprint, env_id, algorithm):
     rng = np.random.default_rng(0)
@@ -133,7 +133,7 @@ def test_any_cutting_into_calls_gives_the_same_run(make_run, fingerprint, env_id
 def test_saving_halfway_and_going_on_changes_nothing(make_run, fingerprint, tmp_path, env_id, engine):
     turn = list(ENVIRONMENTS).index(env_id)
     for n, halfway in enumerate([{"steps": 11}, {"episodes": 7}]):
-        algorithm = list(ALGORITHMS)[(turn + 4 * n) % len(ALGORITHMS)]
+        algorithm = TABULAR[(turn + 4 * n) % len(TABULAR)]
         settings = "episodes=20", "env.max_steps=25", f"agent.algorithm={algorithm}", *EXPLORATIONS[turn % 6]
         whole, first = make_run(env_id, *settings, engine=engine), make_run(env_id, *settings, engine=engine)
         whole.advance()

@@ -95,7 +95,7 @@ class CurveKeeper:
         self._buckets: WeakKeyDictionary[Branch, _Buckets] = WeakKeyDictionary()
         self._drawn: WeakKeyDictionary[Branch, tuple[object, BranchCurves]] = WeakKeyDictionary()
         self._latest: Curves | None = None
-        self._parameter = run.parameters[EXPLORATION].symbol
+        self._parameter = "policy" if run.experiment.learns_policy else run.parameters[EXPLORATION].symbol
         self._schedule = run.trainer.schedules._replace(
             rows=run.branch.checkpoints[0].arrays["schedules.rows"].copy()
         )

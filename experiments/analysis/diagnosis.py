@@ -8,6 +8,7 @@ from agents.planning.optimum import can_end
 from agents.planning.policy_evaluation import CIRCLES, Performance
 from engine.schedules import ALPHA, CONSTANT, END, EXPLORATION, PER_STEP, SHAPE, START
 from engine.tasks.progress import ProgressCallback, ignore_progress
+from experiments.analysis import instability
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.objective import Objective
 from experiments.runs.run import Run
@@ -177,7 +178,9 @@ def _of_learning(
         return _of_prediction(run, evaluator, progress)
     if hopeless := out_of_reach(evaluator, progress):
         return [hopeless]
-    if run.episodes and (diverging := _diverging(run)):
+    if run.episodes and (text := instability.inflated(run)):
+        return [Finding("diverging", text)]
+    if run.episodes and not run.experiment.learns_policy and (diverging := _diverging(run)):
         return [diverging]
     if not run.episodes or (run.episodes < PATIENCE and not run.finished):
         return []
@@ -187,5 +190,12 @@ def _of_learning(
         return [no_reward, *early]
     if unchanged := _unchanged(run):
         return [unchanged]
+    for kind, text in (
+        ("collapse", instability.collapse(run, performance)),
+        ("frozen", instability.frozen(run, performance, objective)),
+        ("needs-chance", instability.needs_chance(run, performance)),
+    ):
+        if text:
+            return [Finding(kind, text)]
     found = _circles(run, performance, objective), _high_epsilon(run, performance), _unvisited(run)
     return [*filter(None, found), *early]

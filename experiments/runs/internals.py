@@ -91,7 +91,7 @@ def internals_of(
     elif hasattr(rule, "actor"):
         advantages = step.updates["target"][step.updates["kind"] == REINFORCED] if step else np.zeros(0)
         found = replace(found, certainty=_means(rule.actor.certainty), advantages=advantages)
-        forecasts = rule.critic.forecasts if getattr(rule, "baseline", True) else None
+        forecasts = rule.critic.forecasts if hasattr(rule, "critic") and getattr(rule, "baseline", True) else None
     if forecasts is None:
         return found
     return replace(found, predicted=_means(forecasts.predicted), returned=_means(forecasts.returned))
@@ -101,7 +101,7 @@ def internals_of(
 def as_shown(
     trainer: Trainer, step: Step, earlier: Floats | None, linear: Generalisation | None
 ) -> Generalisation:
-    """The values at the very observations, or the probabilities. `linear` is what features make of the step."""
+    """The values or probabilities at the very observations. `linear` is what features make of the step."""
     found = linear or Generalisation(None, np.zeros((2, 0)), None)
     q_before = trainer.agent.tabulate(earlier) if earlier is not None and len(step.updates) else None
 

@@ -65,7 +65,7 @@ def _settings(run: Run) -> list[tuple[str, str]]:
     sections: list[tuple[Section, list[str | None]]] = [
         (run.resolved.env, ["id", "max_steps"]),
         (agent, [*rule, "alpha", "gamma", "initial_value"]),
-        (exploration, ["strategy", parameter]),
+        (exploration, [] if experiment.learns_policy else ["strategy", parameter]),
         (experiment, [experiment.unit, "seed"]),
     ]
     return [

@@ -150,7 +150,7 @@ class RunPlots(QWidget):
             self._draw_steps(curves)
         if curves.objective.measure == "discounted":
             self._draw_returns(curves)
-        self.exploration.setVisible(not curves.objective.predicts)
+        self.exploration.setVisible(not curves.objective.predicts and curves.parameter != "policy")
         self.error.setVisible(
             curves.objective.predicts and curves.best is not None
         )  # where the model is known
@@ -232,6 +232,7 @@ class RunPlots(QWidget):
         lines += [(b.episodes, b.epsilon, pen(colour, 1.6), "finite") for b, colour in self._others(curves)]
         lines.append((own.episodes, own.epsilon, pen(p.accent), "finite"))
         titles = {"ε": "Exploration ε", "τ": "Temperature τ", "": "Exploration ε (none is used here)"}
+        titles["policy"] = ""
         titles |= {"share": "Share of actions that were not greedy", "none": "Exploration (no ε was found)"}
         self.exploration.title.setText(titles[curves.parameter])
         self.exploration.set_lines(lines)

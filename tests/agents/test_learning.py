@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from experiments.analysis.evaluation import Evaluator
 
-TD_ALGORITHMS = [name for name in ALGORITHMS if name != "monte-carlo"]
+TD_TABULAR = [name for name in TABULAR if name != "monte-carlo"]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_each_algorithm_finds_the_shortest_path_and_its_value(make_run, algorithm):
     world = 'env.map=["SFF", "FHF", "FFG"]', "agent.gamma=0.9", "episodes=20000"
     epsilon = 'exploration.epsilon={shape="linear", start=1, end=0, over=0.8}'
@@ -17,7 +17,7 @@ def test_each_algorithm_finds_the_shortest_path_and_its_value(make_run, algorith
     assert run.branch.log.end_step[-1] - run.branch.log.end_step[-2] == 4
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_each_algorithm_learns_the_random_walks_true_values(make_run, algorithm):
     alpha = 'agent.alpha={shape="geometric", start=0.05, end=0.0002, over=1}'
     run = make_run("tdlab/RandomWalk-v0", "episodes=30000", alpha, f"agent.algorithm={algorithm}")
@@ -74,7 +74,7 @@ def test_dyna_q_learns_the_maze_in_far_fewer_steps_with_planning(make_run):
     assert sum(steps(50, seed) for seed in range(5)) < 5 * 7 * 25 < sum(steps(0, seed) for seed in range(5))
 
 
-@pytest.mark.parametrize("algorithm", TD_ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TD_TABULAR)
 @pytest.mark.parametrize(
     ("env_id", "mark"), [("FrozenLake-v1", 0.9 * 0.74419), ("Taxi-v4", 0.9 * 7.93), ("CliffWalking-v1", -17)]
 )

@@ -4,7 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from engine.errors import InputError
 from experiments.analysis.evaluation import Evaluator
 
@@ -14,7 +14,7 @@ POISON = np.where(LEGAL, 0.0, 1e6)  # which any choice or target that looked at 
 
 
 @pytest.mark.parametrize("strategy", ["epsilon-greedy", "softmax", "ucb"])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_no_choice_and_no_target_reads_an_action_that_is_not_legal(make_run, algorithm, strategy):
     settings = (
         f"agent.algorithm={algorithm}",

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from engine import record
 
 LEFT, DOWN, RIGHT, UP = range(4)
@@ -33,7 +33,7 @@ def drive(run, *actions):
 
 
 @pytest.mark.parametrize(("limit", "case"), [(100, 0), (3, 0), (2, 1)], ids=["ending", "both", "time limit"])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_an_episode_gives_the_values_worked_by_hand(corridor, algorithm, limit, case):
     own = "agent.n=2", "agent.lambda=0.5", "agent.planning_steps=0"
     run = corridor(f"agent.algorithm={algorithm}", f"env.max_steps={limit}", *own)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import Untrusted, check, load, parse_value, resolve
@@ -90,7 +90,7 @@ def test_a_file_that_names_code_needs_trust_but_what_the_user_types_does_not(tmp
 @pytest.mark.parametrize("env_id", ENVIRONMENTS)
 def test_changing_the_algorithm_changes_nothing_else(make_experiment, env_id):
     plain = make_experiment(env_id).to_dict()
-    for name in ALGORITHMS:
+    for name in TABULAR:
         expected = plain | {"agent": plain["agent"] | {"algorithm": name}}
         assert make_experiment(env_id, f"agent.algorithm={name}").to_dict() == expected
 

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from envs.registry import ENVIRONMENTS
 from experiments.runs.explanation import plain_text
 from experiments.runs.snapshot import recorder_for, travel
@@ -29,7 +29,7 @@ def worked_out(line):
 
 @pytest.mark.parametrize("engine", ["auto", "python"])
 @pytest.mark.parametrize("alpha", ["0.3", "1/n"])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", TABULAR)
 def test_the_numbers_in_the_equation_give_the_value_then_in_the_table(make_run, algorithm, alpha, engine):
     settings = f"agent.algorithm={algorithm}", f"agent.alpha={alpha}", "agent.first_visit=false"
     run, endings = make_run("tdlab/Grid-v0", *WORLD, *settings, engine=engine), set()

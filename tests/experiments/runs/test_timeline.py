@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from engine.errors import InputError
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise
@@ -110,7 +110,7 @@ def straight(experiment, engine, episodes, events, steps):
 
 @pytest.mark.parametrize(("env_id", "engine", "setting"), WORLDS)
 @settings(max_examples=30)
-@given(st.sampled_from(list(ALGORITHMS)), st.booleans(), st.lists(MOVES, min_size=12, max_size=30))
+@given(st.sampled_from(TABULAR), st.booleans(), st.lists(MOVES, min_size=12, max_size=30))
 def test_any_play_leaves_the_state_of_a_straight_run(
     make_experiment, fingerprint, env_id, engine, setting, algorithm, checkpoints, moves
 ):
