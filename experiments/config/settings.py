@@ -303,7 +303,7 @@ class Experiment(Section):
 
     @property
     def explores_starts(self) -> bool:
-        return self.exploration.strategy == "exploring-starts" and not self.predicts
+        return self.exploration.strategy == "exploring-starts" and not (self.predicts or self.learns_policy)
 
     @property
     def averages_returns(self) -> bool:

@@ -6,10 +6,11 @@ from typing import Any
 from agents.algorithm import Algorithm
 from agents.deep.dqn import Dqn
 from agents.memory.replay_buffer import NEXT_STATE
+from agents.policy_gradient.gradient_bandit import GradientBandit
 from engine import record
 from engine.arrays import Floats
 from engine.step import Step
-from experiments.runs.explanation import DIGITS, Explanation, Line, Role, Term, explain, line_of
+from experiments.runs.explanation import DIGITS, Explanation, Line, Role, Term, explain, line_of, plain_text
 from experiments.runs.trainer import Trainer
 from experiments.wording import number, percent, plural
 
@@ -113,6 +114,28 @@ def _of_policy(told: Explanation, step: Step, trainer: Trainer, algorithm: Algor
     return replace(told, rule=rule, numbers=numbers, remark=remark, updated=cell)
 
 
+def _of_bandit(told: Explanation, step: Step, trainer: Trainer) -> Explanation:
+    update, based = step.updates[0], trainer.settings["baseline"]
+    gain: Line = (Term("r", "reward"),)
+    gained: Line = (_term(update["reward"], "reward", bracket=not based),)
+    if based:
+        gain = line_of("(", *gain, " − ", Term("mean r", "future"), ")")
+        gained = line_of("(", *gained, " − ", _term(update["future"], "future", bracket=True), ")")
+    rule = line_of("H(a) grows by α · ", *gain, " · (1 − ", Term("π(a)", "old"), ")")
+    growth = _term(update["alpha"] * update["target"] * (1 - update["old"]), "new")
+    numbers = line_of(
+        _term(update["alpha"], "plain"),
+        " · ",
+        *gained,
+        " · (1 − ",
+        _term(update["old"], "old"),
+        ") = ",
+        growth,
+    )
+    remark = f"The other preferences lose as much between them. This action's chance: {plain_text(_change(update, 100, '%'))}."
+    return replace(told, rule=rule, numbers=numbers, remark=remark, updated=(step.state, step.action))
+
+
 def explain_gradient(
     trainer: Trainer, algorithm: Algorithm | None, step: Step, before: Floats
 ) -> Explanation:
@@ -121,4 +144,6 @@ def explain_gradient(
     if isinstance(trainer.rule, Dqn):
         return _of_dqn(told, step, trainer, trainer.rule)
     told = _choice(told, step, trainer) if trainer.learns_policy else told
+    if isinstance(trainer.rule, GradientBandit):
+        return _of_bandit(told, step, trainer)
     return _of_policy(told, step, trainer, algorithm) if algorithm else told

@@ -91,7 +91,9 @@ def internals_of(
     elif hasattr(rule, "actor"):
         advantages = step.updates["target"][step.updates["kind"] == REINFORCED] if step else np.zeros(0)
         found = replace(found, certainty=_means(rule.actor.certainty), advantages=advantages)
-        forecasts = rule.critic.forecasts if hasattr(rule, "critic") and getattr(rule, "baseline", True) else None
+        forecasts = (
+            rule.critic.forecasts if hasattr(rule, "critic") and getattr(rule, "baseline", True) else None
+        )
     if forecasts is None:
         return found
     return replace(found, predicted=_means(forecasts.predicted), returned=_means(forecasts.returned))

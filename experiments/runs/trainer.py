@@ -180,7 +180,7 @@ class Trainer:
 
     def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
         agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
-        legal, strategy = spec.legal, exploration.strategy
+        legal, strategy = spec.legal, "softmax" if experiment.learns_policy else exploration.strategy
         if experiment.predicts:
             legal, strategy = constant(np.ones((len(legal), 1), np.bool_)), "random"
             if table is not None and self.observations is None and table.shape != legal.shape:

@@ -271,7 +271,7 @@ class Form(QScrollArea):
         self._show_length(experiment.unit)
         self._policy.named = kind.policies
         self._show_approximator(experiment)
-        self._exploration_heading.setVisible(not experiment.learns_policy)
+        self._exploration_heading.setVisible(not (experiment.learns_policy or experiment.predicts))
         for key, field in self.fields.items():
             field.mark(None)
             if key != "env" and not key.startswith("env.options."):
