@@ -158,7 +158,7 @@ def _summary(verdict: Verdict, name: str, has_evidence: bool, wrong: Finding | N
     if not verdict.rules:
         if wrong:
             return f"Its update at step {wrong.step:,} is wrong."
-        if has_evidence:
+        if has_evidence and not verdict.too_soon:
             return f"tdlab cannot tell which rule changes {name}. It may be right in a way of its own."
         return f"tdlab cannot tell the rule yet: its table, {name}, has changed too little."
     numbers = [

@@ -60,6 +60,11 @@ class Fit:
         target = self.reward[:, None] + self.gamma * self.future.values
         return nearest(t.old[:, None] + self.alpha[:, None] * (target - t.old[:, None]), t.new)
 
+    def shows_future(self, t: Transitions, among: Array, guesses: Guesses) -> bool:
+        """Whether its future is a visible part of enough updates. Until then, any γ would do."""
+        part = np.abs(self.alpha * self.gamma * self.future.values[:, 0])
+        return bool((among & (part > 100 * guesses.tolerance * np.abs(t.new))).sum() >= LEAST)
+
 
 def nearest(choices: Floats, got: Floats) -> Floats:
     return of_action(choices, np.nan_to_num(np.abs(choices - got[:, None]), nan=np.inf).argmin(axis=1))

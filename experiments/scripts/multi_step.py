@@ -122,14 +122,17 @@ class MultiStep:
             float(guesses.gives(t, fit.expected(t))[inner & t.ahead.any(axis=1)].mean()) for fit in fits
         ]
         fit = fits[int(np.argmax(shares))]
+        if not fit.shows_future(t, inner, guesses):
+            return Verdict(too_soon=True)
         found = Verdict([], None, float(fit.alpha[0]), fit.gamma, checked=int(max(shares) * inner.sum()))
         earlier = self._step_of(self.in_episode, t.episode[h.at] * h.first.size + h.cell)
         if max(shares) >= NEARLY_ALL and ((earlier >= 0) & (earlier <= h.at))[self.exact].all():
             decay = self._decays(inner, fresh) / fit.gamma
             if len(decay) >= LEAST and np.isclose(decay, np.median(decay), 1e-3).mean() >= NEARLY_ALL:
-                rule = "sarsa-lambda" if fit.future.rule == "sarsa" else "q-lambda"
+                named = zip(("q-lambda", "sarsa-lambda"), shares, strict=True)
+                rules = [rule for rule, share in named if share == max(shares)]
                 return replace(
-                    found, rules=[rule], form=f"λ = {np.median(decay):.4g}", complete=max(shares) == 1
+                    found, rules=rules, form=f"λ = {np.median(decay):.4g}", complete=max(shares) == 1
                 )
         seen = self._step_of(self.cell, h.cell)
         if shares[0] > 0.3 and ((seen >= 0) & (seen <= h.at))[self.exact].all() and (earlier < 0).any():

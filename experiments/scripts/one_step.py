@@ -37,6 +37,7 @@ class Verdict:
     checked: int = 0  # updates that the rule gave
     complete: bool = False  # whether those are all that could be judged
     findings: list[Finding] = field(default_factory=list)
+    too_soon: bool = False
 
 
 class OneStep:
@@ -63,7 +64,7 @@ class OneStep:
         return float(self.guesses.gives(self.t, expected)[known].mean()) if enough else 0.0
 
     def _rated(self, fit: Fit) -> tuple[float, Fit]:
-        bootstraps = (self.inner & (np.nan_to_num(fit.future.values[:, 0]) != 0)).sum() >= LEAST
+        bootstraps = fit.shows_future(self.t, self.inner, self.guesses)
         return self._share(fit.expected(self.t), self.inner) * bootstraps, fit
 
     def judge(self, wanted: str | None, may_minimise: bool, progress: ProgressCallback) -> Verdict:
@@ -72,7 +73,10 @@ class OneStep:
             progress()
             if future.form and any(share == 1 for share, _ in plain):
                 break
-            plain.append(self._rated(constant_fit(self.t, self.inner, future, self.guesses)))
+            fit = constant_fit(self.t, self.inner, future, self.guesses)
+            plain.append(self._rated(fit))
+            if len(plain) == 1 and not plain[0][0] and self._share(fit.expected(self.t), self.inner) == 1:
+                return Verdict(too_soon=True)  # Q-learning, with every best value ahead still 0
         share, best = max(plain, key=lambda pair: pair[0])
         if share == 1:
             fits = [fit for share, fit in plain if share == 1]

@@ -121,6 +121,15 @@ def test_a_right_script_is_named_with_its_numbers(run, update, rule, alpha, form
     assert (found.alpha, found.gamma) == pytest.approx((alpha, 0.9)) and form in found.form
 
 
+@pytest.mark.parametrize("name", ["q-learning", "sarsa", "traces"])
+def test_after_few_steps_it_names_the_right_rule_or_none(run, name):
+    update, rule, *_ = RIGHT[name]
+    for steps in 1, 12, 30, 60:
+        found = diagnose(run(update, "pass", "5.0 if", "-5.0 if", steps=steps))
+        assert found.passed is not False and found.rule in (None, rule) and found.gamma in (None, 0.9)
+        assert "legal" not in found.form
+
+
 def test_a_maximum_over_the_legal_actions_is_q_learning(run):
     masked = "q[s] == q[s].max()", "q[s, :3] == q[s, :3].max()", "integers(4)", "integers(3)"
     found = diagnose(run(Q_LEARNING, "pass", *masked, "q[n].max()", "q[n, :3].max()", "5.0 if", "-5.0 if"))
