@@ -132,7 +132,8 @@ def _of_bandit(told: Explanation, step: Step, trainer: Trainer) -> Explanation:
         ") = ",
         growth,
     )
-    remark = f"The other preferences lose as much between them. This action's chance: {plain_text(_change(update, 100, '%'))}."
+    chance = plain_text(_change(update, 100, "%"))
+    remark = f"The other preferences together move as far the other way. This action's chance: {chance}."
     return replace(told, rule=rule, numbers=numbers, remark=remark, updated=(step.state, step.action))
 
 

@@ -209,9 +209,7 @@ class BatchRunner:
         self._hold_against_truth(seed, row)
         if optimal := self.plan.optimal:
             length = self.experiment.episodes, self.experiment.steps or NEVER
-            scores[COLUMN["updates"]] = updates_needed(
-                self._set_up(seed), *length, lambda q: greedy(q, None), optimal, self.progress
-            )
+            scores[COLUMN["updates"]] = updates_needed(self._set_up(seed), *length, optimal, self.progress)
 
 
 def run_batch(plan: VariantPlan, seeds: range, progress: ProgressCallback = ignore_progress) -> Batch:

@@ -29,7 +29,8 @@ def test_the_queue_gives_each_cell_once_by_its_highest_priority():
     rng, queue, waiting = np.random.default_rng(0), make_queue(30), {}
     for _ in range(2000):
         if waiting and rng.random() < 0.4:
-            assert queue.dequeue() == (first := max(waiting, key=waiting.get))
+            first = max(waiting, key=waiting.get)
+            assert queue.dequeue() == first
             del waiting[first]
         else:
             cell, priority = int(rng.integers(30)), rng.random()
