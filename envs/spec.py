@@ -94,6 +94,9 @@ class EnvSpec:
     planning_tolerance: float | None = None  # where sweeps must settle further than usual, to show ties
     threshold: float | None = None  # Gymnasium's registered pass mark
     balances: ClassVar[bool] = False  # whether the aim is to last until the step limit
+    by_reward: ClassVar[bool] = (
+        False  # whether reward alone counts, even where many policies come near the best
+    )
     reward_is_flat: bool = False  # without a model: whether only an episode's length tells how well it went
     goal_share: float | None = None  # without a model: the share of episodes that must reach the goal
 

@@ -26,6 +26,7 @@ class Gambler(EnvSpec):
     in_gymnasium = False
     true_endings = ("Won", "Ruined")
     goal = WON
+    by_reward = True
     planning_tolerance = 1e-14
 
     def __init__(self, config: EnvConfig) -> None:

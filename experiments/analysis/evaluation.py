@@ -1,7 +1,7 @@
 """How good an agent's parameters are when played greedily, and how good any policy can be."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -197,13 +197,14 @@ class Evaluator:
             best = solution.best
             if discount == 1 and solution.settled:
                 best = optimum.quickest(model, best, self.spec.max_steps, progress)
-            self._objectives[discount] = find_objective(
+            found = find_objective(
                 model,
                 best,
                 discount,
                 lambda policy: self._exact(policy, discount, progress, False),
                 self.spec.by_discounted_value,
             )
+            self._objectives[discount] = replace(found, measure="reward") if self.spec.by_reward else found
         return self._objectives[discount]
 
     def score(self, branch: Branch, sample: int, progress: ProgressCallback = ignore_progress) -> Performance:

@@ -56,7 +56,7 @@ def _of_plan(frame: Frame) -> list[Row]:
         return [Row("Planning", _text(f"Every value starts at 0. Step {step}."), now=True)]
     whole, remark = place.backups == place.states, sweep.remark
     if backup and not (whole and sweep.last):
-        count = f", {place.backups:,} of {place.states:,}" if place.by_state or not whole else ""
+        count = f" ({place.backups:,} of {place.states:,})" if place.by_state or not whole else ""
         remark = f"The backup of {backup.name}{count}."
     if sweep.kind == "improve":
         note = "The values stay as they are, and only the policy can change."

@@ -8,6 +8,7 @@ import pytest
 
 from agents.planning.optimum import solve
 from engine.errors import InputError
+from experiments.analysis.evaluation import Evaluator
 from experiments.config.reading import load
 from experiments.runs.planning import sweeps_on
 from experiments.runs.run import Run
@@ -61,6 +62,10 @@ def test_the_car_rental_improves_four_times_from_never_moving():
 def test_a_car_rental_needs_a_discount():
     with pytest.raises(InputError, match="Lower γ"):
         load("car-rental", ["agent.gamma=1"])
+
+
+def test_a_gambler_is_judged_by_winnings_and_not_by_haste():
+    assert Evaluator(load("gambler")).objective().measure == "reward"
 
 
 def bold_play(target, heads):

@@ -26,9 +26,9 @@ def read(tmp_path):
     return call
 
 
-def test_there_are_twelve_lessons_and_each_asks_and_ends_with_something_to_try():
+def test_each_lesson_asks_and_ends_with_something_to_try():
     lessons = list(map(read_lesson, shipped("lessons")))
-    assert len(lessons) == 12
+    assert len(lessons) >= 14
     assert not shipped("lessons").keys() & (shipped("presets").keys() | shipped("studies").keys())
     for lesson in lessons:
         assert lesson.summary and any(page.answer for page in lesson.pages)

@@ -178,7 +178,7 @@ def test_planning_shows_v_and_steps_by_state_with_switches_that_only_it_has(user
     user.tick(stage.plan_row.by_state)
     user.press(".", ".", ".", ",")
     assert user.window.controls.step.text() == "&Step: state"
-    assert "The backup of state 1, 2 of 11." in stage.explanation.text()
+    assert "The backup of state 1 (2 of 11)." in stage.explanation.text()
     user.press("V")
     assert not stage.scene_view.view().by_state
     user.tick(stage.plan_row.in_place)
