@@ -8,6 +8,17 @@ from engine.protocols import FIRST_ENDING
 from envs.registry import ENVIRONMENTS
 from experiments.storage.run_file import open_run, save_run
 
+# Each pair of an environment and an algorithm is compiled, so these are tried on one environment alone.
+ON_THE_LAKE = [
+    name
+    for name, each in ALGORITHMS.items()
+    if each.predicts or each.off_policy_returns or name in ("prioritized-sweeping", "gradient-bandit")
+]
+EVERYWHERE = [
+    name
+    for name, each in ALGORITHMS.items()
+    if name not in ON_THE_LAKE and "table" in each.approximators and not each.learns_policy
+]
 EXPLORATIONS = [
     (),
     ("exploration.strategy=random", "agent.alpha=1/n"),
@@ -73,6 +84,19 @@ def test_every_engine_gives_the_same_bits(on_every_engine, env_id, algorithm):
         settings = f"seed={seed}", "episodes=200", "env.max_steps=30", f"agent.algorithm={algorithm}"
         run, *_ = on_every_engine(env_id, *settings, *exploration, steps=130)
         assert run.episodes >= 4
+
+
+@pytest.mark.parametrize(
+    "setting", [*(f"agent.algorithm={name}" for name in ON_THE_LAKE), "exploration.strategy=exploring-starts"]
+)
+def test_prediction_and_the_rarer_rules_run_alike_compiled_and_interpreted(make_run, fingerprint, setting):
+    settings = "episodes=200", "agent.initial_value=0.5", "agent.accumulate=true", setting
+    compiled, interpreted = (make_run("FrozenLake-v1", *settings, engine=each) for each in ("auto", "python"))
+    compiled.advance(steps=600)
+    for _ in range(200):
+        interpreted.advance(steps=3)
+    assert fingerprint(compiled) == fingerprint(interpreted)
+    assert not np.array_equal(compiled.learned, compiled.branch.history.parameters[0])
 
 
 @pytest.mark.parametrize(("env_id", "option"), OPTIONS)

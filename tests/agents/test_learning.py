@@ -11,7 +11,14 @@ TD_TABULAR = [name for name in TABULAR if name != "monte-carlo"]
 def test_each_algorithm_finds_the_shortest_path_and_its_value(make_run, algorithm):
     world = 'env.map=["SFF", "FHF", "FFG"]', "agent.gamma=0.9", "episodes=20000"
     epsilon = 'exploration.epsilon={shape="linear", start=1, end=0, over=0.8}'
-    run = make_run("tdlab/Grid-v0", *world, epsilon, "agent.alpha=0.1", f"agent.algorithm={algorithm}")
+    run = make_run(
+        "tdlab/Grid-v0",
+        *world,
+        epsilon,
+        "agent.alpha=0.1",
+        "agent.threshold=0",
+        f"agent.algorithm={algorithm}",
+    )
     run.advance()
     assert run.q[0].max() == pytest.approx(0.9**3, abs=1e-6)
     assert run.branch.log.end_step[-1] - run.branch.log.end_step[-2] == 4

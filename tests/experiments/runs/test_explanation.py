@@ -37,7 +37,7 @@ def test_the_numbers_in_the_equation_give_the_value_then_in_the_table(make_run, 
         told = snapshot.explanation
         assert np.array_equal(snapshot.q_before, before)
         if not told.numbers:
-            assert np.array_equal(snapshot.q, before) and "No update yet" in told.remark
+            assert np.array_equal(snapshot.q, before) and "No update" in told.remark
             continue
         left, right = worked_out(told.numbers)
         assert left == right

@@ -1,6 +1,7 @@
 """However a run is played, its state at a step is that of a straight run with the same events."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,20 @@ WORLDS = [
     ("Blackjack-v1", "auto", "exploration.strategy=softmax"),
     ("tdlab/MaximisationBias-v0", "python", "agent.bonus=0.1"),
 ]
+CONTROL = [
+    name
+    for name, each in ALGORITHMS.items()
+    if "table" in each.approximators and not (each.predicts or each.learns_policy or each.off_policy_returns)
+]
+OF_THE_CHANGING_GRID = [
+    "exploration.strategy=exploring-starts",
+    *(
+        f"agent.algorithm={name}"
+        for name, each in ALGORITHMS.items()
+        if each.predicts or each.off_policy_returns
+    ),
+    *(f"agent.algorithm={name}" for name in ("prioritized-sweeping", "gradient-bandit", "q-lambda")),
+]
 share = st.floats(0, 1)
 MOVES = st.one_of(
     st.tuples(st.just("play"), st.integers(1, 6)),
@@ -33,6 +48,7 @@ MOVES = st.one_of(
     st.tuples(st.sampled_from(["seek", "travel", "switch", "delete"]), share),
     st.tuples(st.just("back"), st.integers(1, 3)),
     st.tuples(st.sampled_from(["alpha", "gamma", "epsilon"]), st.sampled_from([0.1, 0.5, 1.0])),
+    st.tuples(st.just("wall"), st.sampled_from([1, 3, 4])),
     st.tuples(st.just("drive"), st.integers(0, 1)),
     st.tuples(st.just("extend"), st.integers(1, 300)),
     st.tuples(st.sampled_from(["branch", "reopen", "watch"]), st.none()),
@@ -82,13 +98,16 @@ class Player:
                 del self.events[doomed]
             case "alpha" | "gamma" | "epsilon" if has_room:
                 move = "temperature" if move == "epsilon" and self.has("temperature") else move
-                self.interfere(lambda: run.change(move, amount), move, amount)
+                if self.has(move):
+                    self.interfere(lambda: run.change(move, amount), move, amount)
+            case "wall" if has_room and run.spec.takes_walls:
+                self.interfere(lambda: run.paint_wall(amount), move, amount)
             case "drive" if has_room and not run.finished:
                 self.interfere(lambda: run.drive(amount), "action", amount)
             case "branch" if has_room:
                 self.interfere(run.fork)
             case "extend":
-                run.extend(run.experiment.episodes + amount)
+                run.extend(run.experiment.length + amount)
             case "reopen":
                 save_run(run, self.file)
                 self.run = open_run(self.file, engine=run.engine)
@@ -103,7 +122,7 @@ def straight(experiment, engine, episodes, events, steps):
     for at, kind, value in events:
         if at < steps or (at == steps and kind != "action"):
             run.advance(steps=at - run.steps)
-            run.drive(value) if kind == "action" else run.change(kind, value)
+            {"action": run.drive, "wall": run.paint_wall}.get(kind, partial(run.change, kind))(value)
     run.advance(steps=steps - run.steps)
     return run
 
@@ -117,6 +136,22 @@ def test_any_play_leaves_the_state_of_a_straight_run(
     experiment = make_experiment(
         env_id, setting, "episodes=25", "env.max_steps=12", f"agent.algorithm={algorithm}"
     )
+    play_and_compare(experiment, engine, checkpoints, moves, fingerprint)
+
+
+@pytest.mark.parametrize("setting", OF_THE_CHANGING_GRID)
+@settings(max_examples=4)
+@given(st.booleans(), st.lists(MOVES, min_size=20, max_size=30))
+def test_so_it_does_where_walls_change_and_the_length_is_in_steps(
+    make_experiment, fingerprint, setting, checkpoints, moves
+):
+    world = 'env.map=["SFF", "FFG"]', "env.options={slip=0.2, changes=[{step=9, row=0, column=1}]}"
+    own = "agent.accumulate=true", "agent.planning_steps=2"
+    experiment = make_experiment("tdlab/Grid-v0", *world, *own, "steps=150", "env.max_steps=12", setting)
+    play_and_compare(experiment, "python", checkpoints, moves, fingerprint)
+
+
+def play_and_compare(experiment, engine, checkpoints, moves, fingerprint):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setattr("engine.loop_runner.SLICE", 1e-4)  # cuts even these short runs into many calls
         patch.setattr(run_module, "OUTGROWN", 10**9)  # the straight run gets all its episodes at once
@@ -127,13 +162,13 @@ def test_any_play_leaves_the_state_of_a_straight_run(
             player.make(*move)
             run = player.run
             expected = straight(
-                experiment, engine, run.experiment.episodes, player.events[player.index], run.steps
+                experiment, engine, run.experiment.length, player.events[player.index], run.steps
             )
             assert fingerprint(run) == fingerprint(expected)
         last = np.searchsorted(run.branch.history.after, run.episodes, "right") - 1
         kept = run.branch.history.parameters[last].copy()
         run.seek(run.branch.start_of(run.branch.history.after[last]))
-        assert np.array_equal(run.q, kept)
+        assert np.array_equal(run.learned, kept)
 
 
 @pytest.mark.parametrize("engine", ["auto", "gymnasium"])

@@ -26,6 +26,9 @@ PREDICTIONS = {
     "10-dyna": [1, None, "~17"],
     "11-cart-pole": ["~499", "162 boxes"],
     "12-mountain-car": [0, 0.2 * -1, None, "Start at 0, ε = 0"],
+    "15-blackjack": [None, "~0.43", "stick", "Weighted"],
+    "16-n-step-and-traces": [3, 0.5 * 0.25, "n = 4"],
+    "17-changing-world": [0.95**15, "Dyna-Q+"],
 }
 DOCS = Path(__file__).parents[3] / "docs" / "lessons.md"
 
