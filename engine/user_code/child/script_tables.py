@@ -39,7 +39,7 @@ class ArrayRows:
         """The row that this value of a script's variable names, or -1."""
         if isinstance(key, (int, np.integer)):
             return int(key) if len(self.shape) == 1 and 0 <= key < self.shape[0] else -1
-        if isinstance(key, np.ndarray):
+        if isinstance(key, np.ndarray) and key.size == len(self.shape):
             key = key.tolist()
         if not isinstance(key, (tuple, list)) or len(key) != len(self.shape):
             return -1
