@@ -27,9 +27,9 @@ ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
     for algorithm in (*(import_module(f"agents.{name}").ALGORITHM for name in _MODULES), *PREDICTORS)
 }
-# The rules that learn a table of action values.
+# The rules that learn a table of action values, by a step size.
 TABULAR = [
     name
     for name, each in ALGORITHMS.items()
-    if "table" in each.approximators and not (each.learns_policy or each.predicts)
+    if "table" in each.approximators and not (each.learns_policy or each.predicts or each.off_policy_returns)
 ]

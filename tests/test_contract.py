@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from agents.registry import TABULAR
+from agents.registry import ALGORITHMS, TABULAR
 from engine.protocols import FIRST_ENDING
 from envs.registry import ENVIRONMENTS
 from experiments.storage.run_file import open_run, save_run
@@ -12,12 +12,7 @@ from experiments.storage.run_file import open_run, save_run
 ON_THE_LAKE = [
     name
     for name, each in ALGORITHMS.items()
-    if each.predicts or each.off_policy_returns or name in ("prioritized-sweeping", "gradient-bandit")
-]
-EVERYWHERE = [
-    name
-    for name, each in ALGORITHMS.items()
-    if name not in ON_THE_LAKE and "table" in each.approximators and not each.learns_policy
+    if each.predicts or each.off_policy_returns or name == "gradient-bandit"
 ]
 EXPLORATIONS = [
     (),

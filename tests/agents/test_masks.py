@@ -10,11 +10,6 @@ from experiments.analysis.evaluation import Evaluator
 
 TAXI = "Taxi-v4", "env.mask=true"
 LEGAL = np.array([*map(gymnasium.make("Taxi-v4").unwrapped.action_mask, range(500))]) > 0
-OF_Q_TABLES = [
-    name
-    for name, each in ALGORITHMS.items()
-    if "table" in each.approximators and not (each.predicts or each.learns_policy)
-]
 POISON = np.where(LEGAL, 0.0, 1e6)  # which any choice or target that looked at it would take
 
 

@@ -18,6 +18,7 @@ WORKED = {  # after reaching the goal, and after a time limit of two steps
     "sarsa": ONE_STEP,
     "expected-sarsa": ONE_STEP,
     "dyna-q": ONE_STEP,
+    "prioritized-sweeping": ONE_STEP,  # the newest step is the most urgent each time
     "double-q": ([3.75, 6.5, 7], [3.75, 6.5, 6]),  # one of the two tables moves
     "n-step-sarsa": ([2, 6, 8], [2, 5, 6]),  # targets −1 − ½ + ¼·6, then −1 + ½·10 or −1 + ½·6
     "sarsa-lambda": TRACED,

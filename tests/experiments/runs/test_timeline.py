@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.registry import TABULAR
+from agents.registry import ALGORITHMS, TABULAR
 from engine.errors import InputError
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise
@@ -26,11 +26,6 @@ WORLDS = [
     ("CartPole-v1", "auto", 'exploration.epsilon={shape="linear", start=1, rate=0.003, per="step"}'),
     ("Blackjack-v1", "auto", "exploration.strategy=softmax"),
     ("tdlab/MaximisationBias-v0", "python", "agent.bonus=0.1"),
-]
-CONTROL = [
-    name
-    for name, each in ALGORITHMS.items()
-    if "table" in each.approximators and not (each.predicts or each.learns_policy or each.off_policy_returns)
 ]
 OF_THE_CHANGING_GRID = [
     "exploration.strategy=exploring-starts",
