@@ -59,6 +59,7 @@ class PlanPlace:
     in_place: bool
     backups: int
     states: int  # in a sweep
+    method: str
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class Plan(Playable):
 
     @property
     def place(self) -> PlanPlace:
-        return PlanPlace(self.by_state, self.in_place, self._backups, len(self._order))
+        return PlanPlace(self.by_state, self.in_place, self._backups, len(self._order), self.method)
 
     def _backup(self, sweep: Sweep, old: Array) -> Backup | None:
         state = int(self._order[self._backups - 1]) if self.by_state or not self._is_whole else self.selected

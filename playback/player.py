@@ -219,6 +219,22 @@ class Player:
     def remove_bookmark(self, steps: int) -> None:
         self.run.branch.bookmarks.pop(steps, None)
 
+    def go_on(self) -> None:
+        """Tell the rest of this step, and then go to the next bookmark. Past the last one, step."""
+        ahead = [at for at in self.run.branch.bookmarks if at > self.run.steps]
+        if ahead and self.pacer.show is self.training and not self.pacer.in_mid_step:
+            self.go_to_step(min(ahead), told=False)
+        else:
+            self.step()
+
+    def go_back(self) -> None:
+        """To the bookmark before, or else the start. Where there are no bookmarks, by a step."""
+        marks = self.run.branch.bookmarks
+        if marks and self.pacer.show is self.training:
+            self.go_to_step(max((at for at in marks if at < self.run.steps), default=0))
+        else:
+            self.back()
+
     def _before_this_step(self, act: Callable[[], None]) -> None:
         """What the user does while a step is being told must count for that step, which they see ahead."""
         told, run = self.pacer.told if self.pacer.in_mid_step else None, self.run

@@ -14,7 +14,7 @@ from experiments.wording import number
 from gui.scenes.registry import scene_for
 from gui.scenes.scene import Scene
 from gui.scenes.view import DEFAULT_OVERLAYS, View
-from gui.widgets.basic import chooser, column, label
+from gui.widgets.basic import chooser, column, label, row
 from gui.widgets.canvas import Canvas
 from gui.widgets.theme import theme
 
@@ -48,7 +48,9 @@ class Pane(QFrame):
         self.variant = chooser(f"{side} variant", "Which variant this side shows.")
         self.stage, self.caption = _Stage(), label(wrap=True)
         self.stage.setAccessibleName(f"{side} scene")
-        self.setLayout(column(self.variant, (self.stage, 1), self.caption, margin=8))
+        self.setLayout(
+            column(row((self.variant, 2), (self.caption, 3), spacing=12), (self.stage, 1), margin=8)
+        )
         self._workers: LocalWorkers | None = None
         self._wanted: Request | None = None
         self._asked: Request | None = None

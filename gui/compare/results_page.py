@@ -7,7 +7,7 @@ from engine.errors import InputError
 from experiments.studies.results import Results
 from gui.compare.results_view import ResultsView
 from gui.compare.seed_box import SeedBox
-from gui.widgets.basic import button, chooser, column, label, offer, row
+from gui.widgets.basic import button, chooser, column, holding, label, offer, row
 from gui.widgets.theme import theme
 
 
@@ -31,9 +31,10 @@ class ResultsPage(QWidget):
         self.pair = button(
             "Side by side", "Watch this variant beside another, on this seed.", self.pair_asked.emit
         )
-        top = row((self.title, 1), self.previous, self.save_button, self.export_button)
+        top = row((self.title, 1), files := holding(row(self.previous, self.save_button, self.export_button)))
         foot = row(label("Look at"), self.variant, label("on seed"), self.seed, self.watch, self.pair, None)
-        self.setLayout(column(top, (self.view, 1), foot, spacing=4))
+        self._controls = files, holding(foot)
+        self.setLayout(column(top, (self.view, 1), self._controls[1], spacing=4))
         self.previous.hide()
         self.variant.currentIndexChanged.connect(self.view.choose)
         self.view.variant_chosen.connect(self.variant.setCurrentIndex)
@@ -42,6 +43,8 @@ class ResultsPage(QWidget):
 
     def _dress(self) -> None:
         self.title.setFont(theme.font(16, bold=True))
+        for controls in self._controls:
+            controls.setHidden(theme.presenting)
 
     @property
     def results(self) -> Results:

@@ -48,7 +48,7 @@ class ResultsView(QWidget):
         self._charts = charts = row(
             (panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3)
         )
-        foot = panel(column(self.table, self.note, margin=5, spacing=2))
+        self._foot = foot = panel(column(self.table, self.note, margin=5, spacing=2))
         self.setLayout(column(self.verdict, self.failures, (charts, 1), foot))
         for box in self.measure, self.against, self.score:
             box.currentIndexChanged.connect(self._draw)
@@ -67,6 +67,7 @@ class ResultsView(QWidget):
 
     def _dress(self) -> None:
         self.verdict.setFont(theme.font(14))
+        self._foot.setHidden(theme.presenting)
         self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
         self._draw()
 
@@ -118,6 +119,8 @@ class ResultsView(QWidget):
 
     def _draw_verdict(self, results: Results, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
         self.verdict.setText(ranking.verdict)
+        if theme.presenting and not results.is_complete:  # the progress bar is put away with the form
+            self.verdict.setText(f"{results.progress}. {ranking.verdict}")
         say(self.failures, "\n".join(report[:400] for report in results.failure_reports()[:2]))
         self.chart.show_scores(ranking, results.study, marks, self.whole.isChecked())
         for place, share in enumerate((4, 5) if self.chart.leads else (5, 3)):

@@ -3,12 +3,14 @@
 import math
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QSlider, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QSlider, QWidget
 
+from envs.spec import EnvSpec
 from experiments.studies.study import Study
 from gui.compare.pane import Pane
 from gui.compare.seed_box import SeedBox
 from gui.widgets.basic import button, column, counter, label, named, offer, row
+from gui.widgets.theme import theme
 
 FRAME = 30  # milliseconds
 PACE = 6.0  # steps a second, unless the episode would then last longer than
@@ -21,6 +23,13 @@ def next_showing(episode: int, last: int) -> int:
     return min(last, next(n for power in range(9) for n in (10**power, 3 * 10**power) if n > episode))
 
 
+def fits_better_stacked(spec: EnvSpec, width: float, height: float) -> bool:
+    """Whether two of its scenes come out larger one above the other, as a cliff's do."""
+    rows, columns = spec.shape if spec.scene == "grid" and len(spec.shape) == 2 else (2, 3)
+    rows += 1  # for the key
+    return min(width / columns, height / 2 / rows) > min(width / 2 / columns, height / rows)
+
+
 class SideBySide(QWidget):
     closed = pyqtSignal()
 
@@ -29,7 +38,7 @@ class SideBySide(QWidget):
         self.playing, self._position = False, 0.0
         self._study: Study | None = None
         self.back = button("← Results", "Go back to the curves and scores.", self.closed.emit)
-        self.panes = Pane("Left"), Pane("Right")
+        self.panes = Pane("First"), Pane("Second")
         self.play = button("Pause", "Play this episode, then later and later ones.", self._toggle)
         self.step = button("Step", "Take one step on both sides.", self._step)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Episode slider", "Go to any episode.")
@@ -38,7 +47,8 @@ class SideBySide(QWidget):
             self.back, label("Same seed, same episode", "heading"), None, label("Seed"), self.seed, spacing=10
         )
         foot = row(self.play, self.step, label("Episode"), (self.slider, 1), self.episode)
-        self.setLayout(column(top, (row(*((pane, 1) for pane in self.panes)), 1), foot))
+        self._both = row(*((pane, 1) for pane in self.panes))
+        self.setLayout(column(top, (self._both, 1), foot))
         self.slider.valueChanged.connect(self.episode.setValue)
         self.episode.valueChanged.connect(self.slider.setValue)
         for box in self.episode, self.seed:
@@ -94,9 +104,32 @@ class SideBySide(QWidget):
         else:
             self.episode.stepUp()
 
+    def skip(self, onwards: bool) -> None:
+        """To the next episode of the time-lapse, or the one before. Before the first are the results."""
+        now, showings = self.episode.value(), [1]
+        while showings[-1] < self.episode.maximum():
+            showings.append(next_showing(showings[-1], self.episode.maximum()))
+        if not onwards and now == 1:
+            self.closed.emit()
+            return
+        later = min((each for each in showings if each > now), default=now)
+        self.episode.setValue(later if onwards else max(each for each in showings if each < now))
+        self._position = 0.0
+        self._set_playing(True)
+
+    def _arrange(self) -> None:
+        if replay := self.panes[0].replay:
+            stacked = fits_better_stacked(replay.spec, self.width(), self.height() - theme.pixels(140))
+            ways = QBoxLayout.Direction
+            self._both.setDirection(ways.TopToBottom if stacked else ways.LeftToRight)
+
+    def resizeEvent(self, event: object) -> None:
+        self._arrange()
+
     def _frame(self) -> None:
         if not all([pane.is_ready() for pane in self.panes]):  # noqa: C419 - both must get on with their work
             return
+        self._arrange()
         pace = max(PACE, self._steps / LONGEST)
         self._position += self.playing * pace * FRAME / 1000
         for pane in self.panes:
@@ -104,6 +137,8 @@ class SideBySide(QWidget):
         if not self.playing or not self.isVisible():
             self._set_playing(False)
             self._timer.stop()
+        elif theme.presenting:  # the teacher says when to go on
+            self._set_playing(self._position < self._steps)
         elif self._position >= self._steps + HOLD * pace:
             self._set_playing(self.episode.value() < self.episode.maximum())
             self.episode.setValue(next_showing(self.episode.value(), self.episode.maximum()))

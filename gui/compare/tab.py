@@ -19,6 +19,7 @@ from gui.compare.results_page import ResultsPage
 from gui.compare.setup import SetupPanel
 from gui.compare.welcome import Welcome
 from gui.widgets.basic import holding, row, scrolling
+from gui.widgets.theme import theme
 
 if TYPE_CHECKING:
     from gui.compare.side_by_side import SideBySide
@@ -49,6 +50,26 @@ class CompareTab(QWidget):
         self.page.pair_asked.connect(self._open_pair)
         self._live.progressed.connect(self._progressed)
         self._live.ended.connect(self._ended)
+        self._awaits_run = True  # whether the form holds another study than the one on show
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        self.setup.setHidden(theme.presenting and not self._awaits_run)
+
+    def _await_run(self, awaits: bool) -> None:
+        self._awaits_run = awaits
+        self._dress()
+
+    def go_on(self) -> None:
+        """For a clicker: run the study, set two variants side by side, and go through their episodes."""
+        if self.side_by_side is not None and self._pages.currentIndex():
+            self.side_by_side.skip(onwards=True)
+        elif not self.is_running:
+            self._open_pair() if self.has_results and not self._awaits_run else self.start()
+
+    def go_back(self) -> None:
+        if self.side_by_side is not None and self._pages.currentIndex():
+            self.side_by_side.skip(onwards=False)
 
     @property
     def results(self) -> Results | None:
@@ -84,6 +105,7 @@ class CompareTab(QWidget):
         make_study(draft)
         self._close_pair()
         self.setup.load(draft, name)
+        self._await_run(True)
 
     def start(self) -> None:
         """Run what the form says, in place of any study that is running. A mistake is shown at the form."""
@@ -119,6 +141,7 @@ class CompareTab(QWidget):
 
     def _show(self, results: Results) -> None:
         self._right.setCurrentIndex(1)
+        self._await_run(False)
         self.page.show_results(results)
 
     def _progressed(self, results: Results) -> None:
@@ -136,6 +159,7 @@ class CompareTab(QWidget):
         self.page.previous.setEnabled(True)
         if problem:
             self.setup.complain(InputError(problem))
+            self._await_run(True)
         self.finished.emit()
 
     def _open_pair(self) -> None:

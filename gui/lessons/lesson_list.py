@@ -88,6 +88,13 @@ class LessonList(QWidget):
             self._preferences.set(f"lessons/{name}", True)
             self.cards[name].done.show()
 
+    @property
+    def current(self) -> str:
+        """The lesson that has the focus, or else the first."""
+        return next(
+            (name for name, card in self.cards.items() if card is self.focusWidget()), next(iter(self.cards))
+        )
+
     def focus_next(self) -> None:
         """On the first lesson that is still to do."""
         cards = list(self.cards.values())

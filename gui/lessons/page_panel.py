@@ -40,7 +40,8 @@ class PagePanel(QFrame):
             row((self.lesson_title, 1), self.all, margin=4),
             row(self.back, self.again, None, self.next),
         )
-        self.setLayout(column(head, (self.area, 1), foot, margin=7, spacing=4))
+        self._foot = holding(foot)
+        self.setLayout(column(head, (self.area, 1), self._foot, margin=7, spacing=4))
         self._settled = QTimer(self)  # the layout knows its new height only a moment later
         self._settled.setSingleShot(True)
         self._settled.timeout.connect(self._scroll_to_verdict)
@@ -49,6 +50,8 @@ class PagePanel(QFrame):
 
     def _dress(self) -> None:
         self.next.setMinimumWidth(theme.pixels(76))  # it turns bold, which its size hint ignores
+        self._foot.setHidden(theme.presenting)
+        self.all.setHidden(theme.presenting)
         set_size(self.title, 19, bold=True)
         set_size(self.lesson_title, 12)
         for line in self.text, self.explanation:
@@ -89,6 +92,17 @@ class PagePanel(QFrame):
     def complain(self, text: str) -> None:
         self.box.hide()
         say(self.problem, text)
+
+    def scroll_page(self, pages: int) -> bool:
+        """Whether there was more to read in that direction."""
+        if self._settled.isActive():
+            self._scroll_to_verdict()
+            return True
+        bar = self.area.verticalScrollBar()
+        assert bar is not None
+        before = bar.value()
+        bar.setValue(before + round(0.85 * pages * bar.pageStep()))
+        return self.isVisible() and abs(bar.value() - before) > theme.pixels(8)
 
     def _scroll_to(self, y: int) -> None:
         self._settled.stop()

@@ -85,6 +85,27 @@ class LessonsTab(QWidget):
         elif number > 0:
             self._show_page(self.lesson.pages[number - 1])
 
+    def go_on(self) -> None:
+        """For a clicker: the rest of the page's words, its answer, and then the next page."""
+        if self.page is None:
+            self.open(self.lesson_list.current)
+        elif self._visiting or self.study.is_running or self.panel.scroll_page(1):
+            return  # a hasty second press must not skip what is still being worked out
+        elif self.is_asking and self.panel.problem.isHidden():
+            self._commit(None)
+        else:
+            self.turn(1)
+
+    def go_back(self) -> None:
+        """An answer that was only shown is hidden again."""
+        if self.page is None:
+            return
+        if self._predictions.get(self.page.number, "") is None:
+            del self._predictions[self.page.number]
+            self._show_page(self.page)
+        elif not self.panel.scroll_page(-1):
+            self.turn(-1)
+
     def show_list(self) -> None:
         self._leave_page()
         self.lesson = self.page = None

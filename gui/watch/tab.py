@@ -23,6 +23,7 @@ from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
 from gui.watch.fields import LineEdit
 from gui.watch.form import Form, without
+from gui.watch.heading import Heading, bookmark_at, description_at
 from gui.watch.internals_view import InternalsView
 from gui.watch.open_runs import OpenRun, OpenRuns
 from gui.watch.scene_panel import ScenePanel
@@ -32,6 +33,7 @@ from gui.watch.timeline import Timeline
 from gui.widgets.basic import column, holding, panel
 from gui.widgets.notice import Notice
 from gui.widgets.run_plots import RunPlots, episodes_shown
+from gui.widgets.theme import theme
 from playback.messages import Frame, Mode, Opened, Subject
 from playback.player import Player
 
@@ -49,7 +51,7 @@ class WatchTab(QWidget):
         self.runs = OpenRuns(recovery)
         self.speed, self.time_lapse, self.driving = WATCHABLE[False], True, False
         self.form, self.stage, self.timeline = Form(), ScenePanel(), Timeline()
-        self.script_panel = ScriptPanel()
+        self.script_panel, self.heading = ScriptPanel(), Heading()
         self.plots, self.state_plot, self.internals = RunPlots(), StatePlot(), InternalsView()
         self.notice, self.diagnosis = Notice(), Notice(closable=False)
         self.announcer = Announcer(self.runs, self.notice, self.diagnosis)
@@ -62,6 +64,20 @@ class WatchTab(QWidget):
         self._typed: tuple[Draft, Path] | None = None  # the form's last change, and where it is kept
         self._lay_out(side)
         self._connect()
+        self._dress()
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        self.heading.setVisible(theme.presenting)
+        self.stage.explanation.brief = theme.presenting
+        self.stage.explanation.updateGeometry()
+        for control in self.timeline, self.stage.switch_row:
+            control.setHidden(theme.presenting)
+        self._show_heading()
+
+    def _show_heading(self) -> None:
+        if theme.presenting and self.opened and (frame := self.runs.frame):
+            self.heading.show_description(description_at(self.opened, frame), bookmark_at(frame))
 
     def _lay_out(self, side: QWidget | None) -> None:
         self.plots.column.addWidget(self.state_plot, 4)
@@ -78,6 +94,7 @@ class WatchTab(QWidget):
         self.splitter.setSizes(SIZES)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 2)
+        layout.addWidget(self.heading)
         layout.addWidget(self.splitter, 1)
         layout.addWidget(self.notice)
         layout.addWidget(self.timeline)
@@ -323,6 +340,7 @@ class WatchTab(QWidget):
         if self._wanted_place:
             self.go_to(*self._wanted_place)
         assert self.opened is not None
+        self._show_heading()
         self.stage.show_frame(frame)
         self.internals.show_frame(frame, self.opened.spec)
         if frame.script:

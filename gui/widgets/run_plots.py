@@ -150,7 +150,9 @@ class RunPlots(QWidget):
             self._draw_steps(curves)
         if curves.objective.measure == "discounted":
             self._draw_returns(curves)
-        self.exploration.setVisible(not curves.objective.predicts and curves.parameter != "policy")
+        self.exploration.setVisible(
+            not curves.objective.predicts and curves.parameter != "policy" and not theme.presenting
+        )
         self.error.setVisible(
             curves.objective.predicts and curves.best is not None
         )  # where the model is known

@@ -56,6 +56,7 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.palette, self.zoom = LIGHT, 1.0
+        self.presenting = False  # then widgets leave out what a class does not need
 
     def pixels(self, size: float) -> int:
         return round(size * self.zoom)

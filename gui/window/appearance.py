@@ -8,7 +8,7 @@ from gui.persistence.preferences import Preferences
 from gui.scenes.drawing.palette import PALETTES
 from gui.watch.tab import SIZES
 from gui.widgets.theme import ZOOMS, theme
-from gui.window.tabs import LESSONS, Tabs
+from gui.window.tabs import LESSONS, WATCH, Tabs
 
 PRESENTER_ZOOM = 1.45  # on a screen of 1280 × 720, and in proportion on others
 
@@ -26,8 +26,7 @@ class Appearance:
     def __init__(self, window: QMainWindow, tabs: Tabs, preferences: Preferences, toolbar: QWidget) -> None:
         self.window, self.tabs, self.preferences, self.toolbar = window, tabs, preferences, toolbar
         self.presenting = False
-        self._put_away: list[QWidget] = []
-        self._before = 1.0, Qt.WindowState.WindowNoState, list[list[int]]()
+        self._before = 1.0, Qt.WindowState.WindowNoState, list[int]()
 
     def set_theme(self, name: str) -> None:
         self.preferences.set("theme", name)
@@ -68,31 +67,26 @@ class Appearance:
         return max(1.0, PRESENTER_ZOOM * min(size.width() / 1280, size.height() / 720))
 
     def present(self, presenting: bool) -> None:
-        """Only the scene, the equation and the reward plot stay, in large type."""
-        window, tabs = self.window, self.tabs.watch_tabs
+        """In large type. Each tab puts away what a class does not need when the theme changes."""
+        window, tabs = self.window, self.tabs
         if presenting == self.presenting:
             return
-        self.presenting = presenting
-        for tab in tabs:
-            tab.stage.explanation.brief = presenting
+        self.presenting = theme.presenting = presenting
         if presenting:
-            self._before = theme.zoom, window.windowState(), [tab.splitter.sizes() for tab in tabs]
-            parts = [w for tab in tabs for w in (tab.timeline, tab.stage.switch_row, tab.plots.exploration)]
-            self._put_away = [window.menuWidget() or self.toolbar, self.toolbar, self.tabs.watch.form, *parts]
+            self._before = theme.zoom, window.windowState(), tabs.watch.splitter.sizes()
             window.showFullScreen()
             theme.apply(zoom=self._presenter_zoom())
-            self.tabs.watch.splitter.setSizes([0, 6400, 3600])
-            if shown := self.tabs.in_view:
-                shown.select(None)
-                shown.stage.scene_view.setFocus()
-            keys = "Space plays, Page Down steps, Page Up goes back, Esc leaves."
-            self.tabs.strip.say(keys, topic="presenter", passing=True)
-        for widget in self._put_away:
+            tabs.watch.splitter.setSizes([0, 6400, 3600])
+            if tabs.index == WATCH:
+                tabs.watch.select(None)
+                tabs.watch.stage.scene_view.setFocus()
+            keys = "Page Down goes on, Page Up goes back, Esc leaves."
+            tabs.strip.say("Space plays, " * bool(tabs.in_view) + keys, topic="presenter", passing=True)
+        for widget in window.menuWidget() or self.toolbar, self.toolbar, tabs.watch.side:
             widget.setVisible(not presenting)
         if not presenting:
             zoom, state, sizes = self._before
-            self.tabs.strip.withdraw("presenter")
+            tabs.strip.withdraw("presenter")
             theme.apply(zoom=zoom)
             window.setWindowState(state)
-            for tab, size in zip(tabs, sizes, strict=False):
-                tab.splitter.setSizes(size)
+            tabs.watch.splitter.setSizes(sizes)

@@ -59,11 +59,9 @@ class Controls(QObject):
         self._state: object = None
         act, order = partial(make_action, window), self._order
         self.reset = act("&Reset", self._on_tab(WatchTab.restart), ("R",), "Start this experiment again.")
-        self.back = act("&Back", order(Player.back), (",", "PgUp"), "Undo the last step.")
+        self.back = act("&Back", order(Player.back), (",",), "Undo the last step.")
         self.play = act("&Play", order(Player.toggle), ("Space",), "Play or pause.")
-        self.step = act(
-            "&Step", order(Player.step), (".", "PgDown"), "Show the next phase: choose, move or learn."
-        )
+        self.step = act("&Step", order(Player.step), (".",), "Show the next phase: choose, move or learn.")
         self.episode = act(
             "&Episode", order(Player.episode), ("E",), "Play this episode to its end; again to skip there."
         )

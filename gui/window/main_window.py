@@ -17,6 +17,7 @@ from gui.watch.tab import WatchTab
 from gui.window.agent_file import AgentFile
 from gui.window.appearance import Appearance
 from gui.window.class_files import ClassFiles
+from gui.window.clicker import Clicker
 from gui.window.controls import Controls, make_action
 from gui.window.documents import Documents
 from gui.window.editing import Editing
@@ -43,7 +44,7 @@ class MainWindow(QMainWindow):
         self.tabs = tabs = Tabs(self.recovery)
         self._fault: FaultDialog | None = None
         self.controls, self.status = Controls(self), Status()
-        self.toolbar = Toolbar(self.controls)
+        self.toolbar, self.clicker = Toolbar(self.controls), Clicker(self, tabs, self.controls)
         self.setCentralWidget(body := QWidget())
         layout = QVBoxLayout(body)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -165,8 +166,7 @@ class MainWindow(QMainWindow):
             self.documents.receive(data)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
-        if self.appearance.presenting:
-            self.menus.presenter.trigger()
+        self.appearance.present(False)
         self.preferences.set("geometry", self.saveGeometry())
         self.preferences.set("panels", self.tabs.watch.splitter.saveState())
         self.hide()

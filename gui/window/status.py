@@ -1,6 +1,6 @@
 """The bottom line: the run's counters, and the progress of anything long, with Cancel."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QEvent, QObject, Qt
 from PyQt6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from playback.messages import Frame, Progress, Subject
@@ -9,7 +9,7 @@ ENGINES = {"compiling": "Compiling for speed…", "python": "Interpreted", "gymn
 TICKS = 1000
 
 
-def counters(frame: Frame) -> str:
+def counters(frame: Frame, with_outcomes: bool = True) -> str:
     place, found = frame.place, frame.evaluation
     if frame.subject is Subject.PLAN:  # the run's own counts are not of what the scene shows
         done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
@@ -19,11 +19,11 @@ def counters(frame: Frame) -> str:
         f"Step {place.steps:,} of {place.total_steps:,}"
         if place.total_steps
         else f"{frame.curves.word.capitalize()} {place.episode:,} of {place.total:,}",
-        " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()),
+        " · ".join(f"{name} {count:,}" for name, count in place.outcomes.items()) * with_outcomes,
     ]
     if found.greedy_text:
         parts.append(f"{found.objective.subject} {found.greedy_text}")
-    return "      ".join(parts)
+    return "      ".join(filter(None, parts))
 
 
 class Status(QWidget):
@@ -50,13 +50,28 @@ class Status(QWidget):
         for widget in self.note, self.bar, self.cancel:
             row.addWidget(widget)
         self.busy, self._engine = False, ""
+        self._frame: Frame | None = None
         self.show_progress(None)
+        self.counters.installEventFilter(self)
 
     def show_frame(self, frame: Frame | None) -> None:
-        self.counters.setText(counters(frame) if frame else "")
+        self._frame = frame
+        self._fit()
         self._engine = ENGINES.get(frame.engine, "") if frame else ""
         if not self.busy:
             self.note.setText(self._engine)
+
+    def _fit(self) -> None:
+        """On a narrow screen, the count of each ending gives way to the score."""
+        text, metrics, room = "", self.counters.fontMetrics(), self.counters.width()
+        if self._frame:
+            text = counters(self._frame, metrics.horizontalAdvance(counters(self._frame)) <= room)
+        self.counters.setText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        if event and event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
+            self._fit()
+        return False
 
     def show_progress(self, progress: Progress | None) -> None:
         self.busy = progress is not None
