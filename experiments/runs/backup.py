@@ -21,9 +21,8 @@ class BackupBranch(NamedTuple):
     probability: float
     reward: float
     future: float  # the next state's value; 0 after an ending
-    name: str  # of that state
+    name: str  # of that state, or of several outcomes that are told by their means
     ends: bool = False
-    count: int = 1  # of outcomes: several are told by their means
 
 
 class BackupAction(NamedTuple):
@@ -67,9 +66,7 @@ def _branches(spec: EnvSpec, state: int, action: int, read: Floats) -> tuple[lis
     ]
     if len(rest := numbers[len(told) :]):
         pay, future = np.average(rest[:, 1:], 0, rest[:, 0]).tolist()
-        branches.append(
-            BackupBranch(float(rest[:, 0].sum()), pay, future, f"mean of {len(rest):,}", False, len(rest))
-        )
+        branches.append(BackupBranch(float(rest[:, 0].sum()), pay, future, f"mean of {len(rest):,}"))
     return branches, [int(model.row[after]) for after, _, ends in told if not ends]
 
 

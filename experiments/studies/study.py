@@ -258,7 +258,7 @@ def make_study(draft: Draft) -> Study:
     grid = list(product(*(choices for _, choices in directions)))
     if own and not varied:
         pairs = zip(grid, own, strict=True)
-        grid = [(*whole, *more) for whole, (_, values) in pairs for more in [(v,) for v in values] or [()]]
+        grid = [each for whole, (_, values) in pairs for each in [(*whole, v) for v in values] or [whole]]
     variants = tuple(_variant(base, choices, fallback) for choices in grid)
     first = variants[0].experiment
     if settings.score == "episodes_done" and not all(variant.experiment.steps for variant in variants):

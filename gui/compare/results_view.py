@@ -90,7 +90,7 @@ class ResultsView(QWidget):
 
     def choose(self, variant: int) -> None:
         # For a moment, the table and the heat map may still be those of a larger study.
-        if self.results and [variant] != self.picked[:1] and variant < len(self.results.outcomes):
+        if self.results and variant != self.chosen and variant < len(self.results.outcomes):
             self.picked = list(dict.fromkeys([variant, *self.picked]))
             self._draw()
             self.variant_chosen.emit(variant)
