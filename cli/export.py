@@ -63,7 +63,7 @@ def export(
     if (plot or report) and (reason := drawing_obstacle()):
         raise InputError(reason)
     if episode is not None and not (table or weights or scene or video):
-        raise InputError("--episode applies to --table, --weights, --scene and --video, so give one of them.")
+        raise InputError("--episode applies to --table, --weights, --scene and --video. Give one.")
     shown, palette = _overlays(overlays), PALETTES[theme]
     with redirect_stdout(sys.stderr):
         run = open_run(source, trust, wait_for_compile=episode is not None)
@@ -99,7 +99,8 @@ def _check_names(files: dict[str, Path]) -> None:
 
     if not files:
         raise InputError(
-            "say what to export: --table, --weights, --log, --plot, --scene, --video, --report or --experiment."
+            "say what to export: --table, --weights, --log, --plot, --scene, --video, --report "
+            "or --experiment."
         )
     taken: dict[Path, str] = {}
     for kind, path in files.items():

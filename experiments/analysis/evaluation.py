@@ -33,6 +33,7 @@ EXACT_CURVE = 1_000_000  # states times steps
 FADED, LONGEST_HORIZON = 1e-8, 20_000_000
 KEPT_WORLDS = 4
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
+ROLLOUT_STEPS, FEWEST_ROLLOUTS = 500_000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +160,12 @@ class Evaluator:
         """Whatever holds the experiment's own values. The model must be known."""
         return self._exact(table, gamma, progress, True)
 
+    def _rollouts(self, purpose: int) -> int:
+        """An approximator is often given a very long step limit, which a policy that circles uses up."""
+        usual = ROLLOUTS[purpose][self.spec.only_on_gymnasium]
+        affordable = max(FEWEST_ROLLOUTS, ROLLOUT_STEPS // self.spec.max_steps)
+        return usual if self.experiment.approximator == TABLE else min(usual, affordable)
+
     def performance(
         self,
         q: Floats,
@@ -175,7 +182,7 @@ class Evaluator:
             discount = self.experiment.agent.gamma if gamma is None else gamma
             return self.performance_of_table(self.tabulate(q), discount, progress)
         purpose = (SCORE,) if sample is None else (SAMPLE, sample)
-        played = self.play(q, ROLLOUTS[purpose[0]][self.spec.only_on_gymnasium], *purpose, progress=progress)
+        played = self.play(q, self._rollouts(purpose[0]), *purpose, progress=progress)
         timed_out = float(np.mean(played.endings == TIMED_OUT))
         return Performance(float(played.rewards.mean()), timed_out, float(played.lengths.mean()), np.nan)
 

@@ -62,7 +62,20 @@ class Standpoint:
         """The table that is on show."""
         if self.position.is_plan:
             return self.sweep.q[: len(self.run.q)] if self.sweep else np.zeros_like(self.run.q)
+        if self.run.trainer.observations is not None:
+            return self.run.trainer.agent.tabulate(self.learned)
         return self.step.undo(self.run.q) if self.position.phase != "learn" and self.run.steps else self.run.q
+
+    @cached_property
+    def learned(self) -> Floats:
+        """The parameters behind it. The record cannot undo a change of weights, but a step back can."""
+        run, steps = self.run, self.run.steps
+        if run.trainer.observations is None:
+            return self.q
+        run.seek(steps - (self.position.phase != "learn"), self.progress)
+        weights = run.learned.copy()
+        run.seek(steps, self.progress)
+        return weights
 
     @cached_property
     def exact(self) -> Floats:
@@ -152,9 +165,10 @@ RUN_FACTS = UPDATE_FACTS | {
     "states": _number(lambda at: len(at.q)),
     "visited": _number(lambda at: at.run.visits.any(axis=1).sum()),
     "changed": _number(Standpoint.changed),
+    "weights": _number(lambda at: at.run.learned.size),
     "goals": _number(Standpoint.goals),
     "mean_reward": _number(lambda at: at.rewards().mean()),
     "final_reward": _number(lambda at: at.rewards()[final_episodes(at.run.episodes)].mean()),
-    "greedy_reward": _number(lambda at: at.evaluator.performance(at.q, progress=at.progress).reward),
+    "greedy_reward": _number(lambda at: at.evaluator.performance(at.learned, progress=at.progress).reward),
     "optimal_reward": _number(lambda at: at.modelled(at.evaluator.best_reward(at.progress))),
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from agents.planning.policy_evaluation import Performance
+from agents.values.registry import APPROXIMATORS
 from engine.arrays import Ints
 from engine.errors import InputError
 from engine.rng import seeded_rngs
@@ -73,6 +74,9 @@ def _plan(
     experiment = variant.experiment
     spec, episodes = spec_of(experiment.env), experiment.length
     size, truth = spec.table_shape[0] * spec.table_shape[1], None
+    if approximator := APPROXIMATORS.get(experiment.approximator):
+        settings = experiment.agent.model_dump()
+        size = max(size, approximator.count_weights(settings, len(spec.variables), len(spec.actions)))
     points = episodes * len(study.seeds) // EPISODES_BEHIND_A_POINT
     points = max(FEWEST_POINTS, min(points, MOST_POINTS if episodes <= 1000 else MOST_POINTS // 2))
     logged = _spread(episodes, points, 1)
