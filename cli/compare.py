@@ -38,7 +38,9 @@ def compare(
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on a Dask scheduler.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE.tdlab", help="Save the results.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="F", help="Write scores and curves as .csv.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="F", help="Draw the results as .png or .svg.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="F", help="Draw the results as .png, .svg or .pdf.")
+    ] = None,
     rank_by: Annotated[
         str | None,
         typer.Option(metavar="SCORE", help="Rank by this score. Saved results can be ranked again."),
@@ -86,7 +88,7 @@ def _check_options(
         raise InputError(f"must be from 1 to {MOST_WORKERS}, not {workers}.", "--workers")
     if save:
         check_name(save)
-    for path, formats in (csv, (".csv",)), (plot, (".png", ".svg")):
+    for path, formats in (csv, (".csv",)), (plot, (".png", ".svg", ".pdf")):
         if path:
             check_format(path, formats)
     if plot and (reason := drawing_obstacle()):

@@ -25,9 +25,10 @@ def _file(help_text: str) -> Any:
 def export(
     source: Annotated[Path, typer.Argument(metavar="RUN", help="A .tdlab file.")],
     table: Annotated[Path | None, _file("The Q-table: .npy or .csv.")] = None,
+    states: Annotated[Path | None, _file("What each row of the table stands for: .csv.")] = None,
     weights: Annotated[Path | None, _file("An approximator's weights: .npz.")] = None,
     log: Annotated[Path | None, _file("A line for each episode: .csv.")] = None,
-    plot: Annotated[Path | None, _file("The reward and exploration plots: .png or .svg.")] = None,
+    plot: Annotated[Path | None, _file("The reward and exploration plots: .png, .svg or .pdf.")] = None,
     scene: Annotated[Path | None, _file("The scene: .png.")] = None,
     video: Annotated[Path | None, _file("A time-lapse of training, or one --episode: .gif or .mp4.")] = None,
     report: Annotated[Path | None, _file("Results, plots, policy and settings: .html.")] = None,
@@ -57,7 +58,9 @@ def export(
 
     wanted = {"table": table, "log": log, "plot": plot, "scene": scene, "video": video, "report": report}
     files = {
-        kind: path for kind, path in (wanted | {"experiment": experiment, "weights": weights}).items() if path
+        kind: path
+        for kind, path in (wanted | {"experiment": experiment, "weights": weights, "states": states}).items()
+        if path
     }
     _check_names(files)
     if (plot or report) and (reason := drawing_obstacle()):
@@ -77,6 +80,8 @@ def export(
                 print(printable(f"Writing {path}. {backup_note(kept)}"))
         if table:
             data.export_table(run, table)
+        if states:
+            data.export_states(run, states)
         if weights:
             export_weights(run, weights)
         if log:
@@ -159,6 +164,7 @@ def _export_video(
 def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "Palette") -> None:
     from experiments.analysis.curves import curves_of
     from experiments.analysis.evaluation import Evaluator
+    from experiments.config.description import description_of
     from gui.exports.figures import ensure_application, save_figure, svg_of
     from gui.exports.report import export_report
     from gui.scenes.drawing.palette import LIGHT
@@ -167,7 +173,9 @@ def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "
 
     ensure_application()
     evaluator = Evaluator(run.experiment)
-    plots = figure_of(curves_of(run, evaluator))
+    plots = figure_of(
+        curves_of(run, evaluator), description_of(run.experiment, is_script=run.script is not None)
+    )
     if plot:
         theme.apply(palette)
         save_figure(plots, plot)

@@ -36,7 +36,7 @@ class Player:
         self.mode, self.time_lapse, self.driving = Mode.PAUSED, True, False
         self.selected: int | None = None
         self._activity: Activity | None = None
-        self._tests = 0
+        self._tests, self._wants_errors = 0, False
         self._planning = False, False  # by state, and in place
         self._revealing = -1  # a step that was computed only to be told phase by phase
 
@@ -169,8 +169,9 @@ class Player:
     def select(self, state: int | None) -> None:
         self.selected = state
 
-    def want_solution(self, wanted: bool) -> None:
-        self.evaluator.wants_solution = wanted
+    def want_solution(self, wanted: bool, errors: bool = False) -> None:
+        """With `errors`, the curves say how far the values are from it."""
+        self.evaluator.wants_solution, self._wants_errors = wanted, errors
 
     # Time travel
 
@@ -341,6 +342,7 @@ class Player:
         snapshot = show.snapshot(pacer.ahead)
         if snapshot.flipped != run.trainer.flipped:  # a plan's
             snapshot = replace(snapshot, flipped=run.trainer.flipped)
+        self.keeper.measure_against(self.evaluator.evaluation.solution if self._wants_errors else None)
         return Frame(
             answered=answered,
             mode=self.mode,

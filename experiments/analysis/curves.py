@@ -7,12 +7,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Floats, Ints
 from engine.schedules import EXPLORATION, RATE
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
+from experiments.analysis.value_errors import ValueErrors
 from experiments.runs.branch import Branch
 from experiments.runs.run import Run
 
@@ -42,7 +44,7 @@ class BranchCurves:
     greedy: Floats
     greedy_steps: Floats
     greedy_return: Floats  # discounted
-    error: Floats  # of predicted values
+    error: Floats  # of the values; unless they are predicted, only where it was asked for
     changes: tuple[tuple[int, str], ...]  # the episode and text of each live change
     fork: int  # the episode in which it left its parent
 
@@ -95,15 +97,26 @@ class CurveKeeper:
         self._buckets: WeakKeyDictionary[Branch, _Buckets] = WeakKeyDictionary()
         self._drawn: WeakKeyDictionary[Branch, tuple[object, BranchCurves]] = WeakKeyDictionary()
         self._latest: Curves | None = None
+        self._errors: ValueErrors | None = None
         self._parameter = "policy" if run.experiment.learns_policy else run.parameters[EXPLORATION].symbol
         self._schedule = run.trainer.schedules._replace(
             rows=run.branch.checkpoints[0].arrays["schedules.rows"].copy()
         )
 
+    def measure_against(self, solution: Solution | None) -> None:
+        """Give the curves the error of the values. Prediction has its own among its scores."""
+        if solution is None or not solution.settled or self.run.experiment.predicts:
+            solution = None
+        if solution is not (self._errors.solution if self._errors else None):
+            self._errors = ValueErrors(self.run, solution) if solution else None
+            self._drawn.clear()
+
     def forget(self) -> None:
         """Read the current branch anew, because its end was taken back."""
         self._buckets.pop(self.run.branch, None)
         self._drawn.pop(self.run.branch, None)
+        if self._errors:
+            self._errors.forget(self.run.branch)
 
     def _buckets_of(self, branch: Branch) -> _Buckets:
         buckets = self._buckets.setdefault(branch, _Buckets())
@@ -139,7 +152,7 @@ class CurveKeeper:
             greedy=greedy[:, 0],
             greedy_steps=greedy[:, 2],
             greedy_return=greedy[:, 3],
-            error=greedy[:, 4],
+            error=self._errors.of(branch) if self._errors else greedy[:, 4],
             changes=tuple(
                 (branch.episodes_at(steps) + 1, name) for steps, name in sorted(changes, key=itemgetter(0))
             ),
@@ -210,9 +223,13 @@ class CurveKeeper:
         )
 
 
-def curves_of(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Curves:
+def curves_of(
+    run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress, errors: bool = False
+) -> Curves:
     """With every greedy score in."""
     for branch in run.branches if run.can_be_scored else ():
         evaluator.score_samples(branch, progress)
     evaluator = evaluator.with_walls(run.trainer.flipped)
-    return CurveKeeper(run).curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))
+    keeper = CurveKeeper(run)
+    keeper.measure_against(evaluator.solution(run.gamma, progress) if errors else None)
+    return keeper.curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))

@@ -57,8 +57,12 @@ def _own_settings(experiment: Experiment) -> list[str]:
     return found
 
 
-def description_of(experiment: Experiment, now: Mapping[str, float] | None = None) -> Description:
+def description_of(
+    experiment: Experiment, now: Mapping[str, float] | None = None, is_script: bool = False
+) -> Description:
     """`now` holds α, γ and ε as they stand. Without it, they are as the run began, with their schedules."""
+    if is_script:  # its experiment's agent is not the script's
+        return Description(f"A script's run · {environment_title(experiment)}", "")
     agent, strategy, parts = experiment.agent, experiment.exploration.strategy, []
     for parameter in experiment.parameters:
         if parameter.name and not why_unread(experiment, parameter.key):

@@ -22,8 +22,9 @@ from engine.errors import InputError
 EXPORTS = {
     "table": (".npy", ".csv"),
     "weights": (".npz",),
+    "states": (".csv",),
     "log": (".csv",),
-    "plot": (".png", ".svg"),
+    "plot": (".png", ".svg", ".pdf"),
     "scene": (".png",),
     "video": (".gif", ".mp4"),
     "report": (".html", ".htm"),

@@ -1,4 +1,4 @@
-"""One bar for each variant's score, with its 95% interval."""
+"""One bar for each variant's score, with its 95% interval, the best first."""
 
 import math
 
@@ -7,11 +7,13 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
 from experiments.studies.ranking import Ranking, Standing, spell_estimate
+from experiments.wording import number
 from gui.compare.variant_styles import VariantStyle
 from gui.widgets.theme import theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+SCALE_HEIGHT = 16
 
 
 def write(painter: QPainter, place: QRectF, align: Qt.AlignmentFlag, text: str, colour: str) -> None:
@@ -25,6 +27,16 @@ def _ends(standing: Standing) -> tuple[float, float]:
     return standing.value.interval or (standing.value.mean, standing.value.mean)
 
 
+def bar_range(ends: list[float]) -> tuple[float, float]:
+    """Bars grow from its low end, so that a longer one is always a higher score. That is 0 if it can be."""
+    low, high = min(ends, default=0.0), max(ends, default=1.0)
+    if low >= 0:
+        return 0.0, high or 1.0
+    span = max(high - low, -low / 2)
+    unit = 10.0 ** math.floor(math.log10(span / 2))
+    return unit * math.floor((low - span / 4) / unit), max(high, 0.0)
+
+
 class BarChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -32,16 +44,17 @@ class BarChart(QWidget):
         self._score = "mean_reward"
 
     def show_scores(self, ranking: Ranking, marks: dict[int, VariantStyle]) -> None:
-        bars = ((ranking.standings[variant], mark) for variant, mark in marks.items())
+        bars = (
+            (ranking.standings[variant], mark) for variant in ranking.order if (mark := marks.get(variant))
+        )
         self.bars = [bar for bar in bars if all(map(math.isfinite, _ends(bar[0])))]
         self._score = ranking.score
-        self.setMinimumHeight(len(self.bars) * theme.pixels(24))
+        self.setMinimumHeight(len(self.bars) * theme.pixels(24) + theme.pixels(SCALE_HEIGHT))
         self.update()
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        ends = [0.0, *(end for standing, _ in self.bars for end in _ends(standing))]
-        low, span = min(ends), max(ends) - min(ends) or 1.0
-        area = QRectF(self.rect()).adjusted(10, 4, -10, -4)
+        low, high = bar_range([end for standing, _ in self.bars for end in _ends(standing)])
+        span, area = high - low, QRectF(self.rect()).adjusted(10, 4, -10, -theme.pixels(SCALE_HEIGHT))
         height = min(theme.pixels(84), area.height() / max(1, len(self.bars)))
         area.setTop(area.center().y() - height * len(self.bars) / 2)
         with QPainter(self) as painter:
@@ -53,7 +66,7 @@ class BarChart(QWidget):
                 track.setHeight((height - line.height()) * 0.55)
                 zero, mean, start, end = (
                     track.left() + (value - low) / span * track.width()
-                    for value in (0.0, standing.value.mean, *_ends(standing))
+                    for value in (low, standing.value.mean, *_ends(standing))
                 )
                 painter.fillRect(track, QColor(theme.palette.window))
                 painter.fillRect(QRectF(zero, track.top(), mean - zero, track.height()), QColor(mark.colour))
@@ -64,6 +77,11 @@ class BarChart(QWidget):
                 painter.drawLine(QLineF(start, middle, end, middle))
                 for x in start, end:
                     painter.drawLine(QLineF(x, middle - cap, x, middle + cap))
+            if self.bars and low < 0:
+                scale = QRectF(area.left(), track.bottom() + 3, area.width(), theme.pixels(SCALE_HEIGHT))
+                painter.setFont(theme.font(11))
+                write(painter, scale, LEFT, f"from {number(low)}", theme.palette.muted)
+                write(painter, scale, RIGHT, f"to {number(high)}", theme.palette.muted)
 
     def _caption(self, painter: QPainter, line: QRectF, standing: Standing, mark: VariantStyle) -> None:
         painter.setFont(theme.font(12, bold=standing.place == "leads"))

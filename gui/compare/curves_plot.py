@@ -13,7 +13,7 @@ from experiments.studies.measures import MEASURES
 from experiments.studies.results import Curve, Results
 from experiments.wording import number
 from gui.compare.variant_styles import VariantStyle
-from gui.widgets.plot import Plot, pen
+from gui.widgets.plot import Plot, name_axis, pen
 from gui.widgets.theme import theme
 
 HUGE = 1e100  # beyond this, painting overflows
@@ -50,16 +50,6 @@ def spell_ticks(plot: Plot, side: str, is_share: bool = False) -> None:
     axis.tickStrings, axis.picture = spell, None
     if side == "left":
         axis.setWidth(theme.pixels(54))
-
-
-def name_axis(plot: Plot, text: str) -> None:
-    style = {"color": theme.palette.muted, "font-size": f"{theme.pixels(12)}px"}
-    axis = plot.item.getAxis("bottom")
-    if (axis.labelText, axis.labelStyle) != (html.escape(text), style):
-        axis.setLabel(html.escape(text), **style)
-        axis.label.setFont(theme.font(12))
-        axis.setHeight(theme.pixels(38))
-        axis.resizeEvent()  # the only thing that places the label
 
 
 def key_entry(mark: VariantStyle, name: str) -> str:

@@ -24,7 +24,7 @@ class ResultsPage(QWidget):
             "Save…", "Save these results, to open them again later.", self.save_asked.emit
         )
         self.export_button = button(
-            "Export…", "Write the charts as PNG or SVG, or the numbers as CSV.", self.export_asked.emit
+            "Export…", "Write the charts as PNG, SVG or PDF, or the numbers as CSV.", self.export_asked.emit
         )
         self.variant, self.seed = chooser("Variant", "Which variant to watch.", 14), SeedBox()
         self.watch = button("Open in Watch", "Step through exactly this run of the study.", self._watch)

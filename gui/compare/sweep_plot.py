@@ -12,9 +12,9 @@ from experiments.studies.lines import SweepLine, places_of
 from experiments.studies.measures import SCORES
 from experiments.studies.ranking import Ranking
 from experiments.wording import number
-from gui.compare.curves_plot import HUGE, key_entry, name_axis, spell_ticks
+from gui.compare.curves_plot import HUGE, key_entry, spell_ticks
 from gui.compare.variant_styles import VariantStyle, style_of
-from gui.widgets.plot import DASHED, SOLID, Plot, pen
+from gui.widgets.plot import DASHED, SOLID, Plot, name_axis, pen
 from gui.widgets.theme import theme
 
 MARGIN = 0.06  # of the axis, at each end

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice, product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,6 +83,22 @@ def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_pro
                     [write_rows([[spreadsheet_name(n)]])[:-1].encode() for n in names[start : start + rows]]
                 ]
             file.write(_csv_lines(*columns))
+
+
+def export_states(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+    """What each row of the table stands for. A file of its own, so that the table stays all numbers."""
+    check_export(path, "states")
+    spec = run.spec
+    labels = [[spreadsheet_name(each.bin_name(i)) for i in range(each.size)] for each in spec.variables]
+    headings = [spreadsheet_text(each.label) for each in spec.variables]
+    if len(labels) == 1 and spec.variables[0].edges is None:
+        labels, headings = [[spreadsheet_name(spec.state_name(s)) for s in range(spec.shape[0])]], ["name"]
+    rows = ([str(state), *parts] for state, parts in enumerate(product(*labels)))
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(write_rows([["state", *headings]]).encode())
+        while part := list(islice(rows, _CELLS // len(headings))):
+            progress()
+            file.write(write_rows(part).encode())
 
 
 def export_log(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:

@@ -1,4 +1,4 @@
-"""Any widget as a picture for slides and papers: a PNG at double density, or a vector SVG."""
+"""Any widget as a picture for slides and papers: a PNG at double density, or a vector SVG or PDF."""
 
 import os
 import re
@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
-from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QPoint, QRect, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QRegion
+from PyQt6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPoint, QRect, QRectF, QSizeF, Qt
+from PyQt6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QRegion
 from PyQt6.QtSvg import QSvgGenerator
 from PyQt6.QtWidgets import QApplication, QGraphicsView, QWidget
 
@@ -48,15 +48,37 @@ def _lay_out(widget: QWidget) -> None:
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
-def png_of(widget: QWidget) -> bytes:
+def image_of(widget: QWidget) -> QImage:
     _lay_out(widget)
     image = QImage(widget.size() * DENSITY, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(DENSITY)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
         _paint(widget, painter)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def png_of(widget: QWidget) -> bytes:
     buffer = QBuffer()
-    image.convertToFormat(QImage.Format.Format_RGB32).save(buffer, "PNG")
+    image_of(widget).save(buffer, "PNG")
+    return buffer.data().data()
+
+
+def pdf_of(widget: QWidget) -> bytes:
+    """One page of the widget's own shape."""
+    for view in widget.findChildren(QGraphicsView):
+        view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+    _lay_out(widget)
+    buffer, dpi = QBuffer(), widget.logicalDpiX()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(dpi)
+    writer.setPageSize(
+        QPageSize(QSizeF(widget.size()) / dpi, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        _paint(widget, painter)
     return buffer.data().data()
 
 
@@ -109,6 +131,8 @@ def svg_of(widget: QWidget) -> str:
 
 def save_figure(widget: QWidget, path: Path) -> None:
     """At the widget's present size. The format follows the extension."""
-    vector = check_export(path, "plot") == ".svg"
+    suffix = check_export(path, "plot")
     with replacing(path) as draft:
-        draft.write_bytes(svg_of(widget).encode() if vector else png_of(widget))
+        draft.write_bytes(
+            svg_of(widget).encode() if suffix == ".svg" else (pdf_of if suffix == ".pdf" else png_of)(widget)
+        )

@@ -1,12 +1,13 @@
 """A study's results as a picture for slides: the same charts without the controls."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from PyQt6 import sip
 from PyQt6.QtWidgets import QWidget
 
-from experiments.files.access import check_format
+from experiments.files.access import EXPORTS, check_format
 from experiments.studies.measures import SCORES
 from experiments.studies.ranking import rank
 from experiments.studies.results import Results
@@ -22,16 +23,17 @@ from gui.widgets.basic import column, label, row
 from gui.widgets.theme import theme
 
 
-def save_study_figure(
+@contextmanager
+def study_figure(
     results: Results,
-    path: Path,
     measure: str = "",
     against: str = "",
     score: str = "",
     whole: bool = False,
     picked: Sequence[int] = (),
-) -> None:
-    """What is not given is as the study says. The format follows the extension."""
+    with_verdict: bool = True,
+) -> Iterator[QWidget]:
+    """What is not given is as the study says."""
     ensure_application()
     study, ranking = results.study, rank(results, score)
     figure, curves, chart = QWidget(), CurvesPlot(), ScoreChart()
@@ -44,25 +46,39 @@ def save_study_figure(
     seeds = plural(min(len(outcome.seeds) for outcome in results.outcomes), "seed")
     least = "" if results.finished == study.runs else "At least "
     note = " ".join(notes(results, circling=ranking.score == "greedy_reward"))
-    verdict = label(ranking.verdict, wrap=True)
+    verdict = [label(ranking.verdict, wrap=True)] if with_verdict else []
     caption = label(f"{LEGEND} {least}{seeds} a variant. {note}".strip(), "muted", wrap=True)
     charts = row((scores, 3), (curves, 2)) if chart.leads else row((curves, 2), (scores, 1))
-    figure.setLayout(column(title, verdict, (charts, 1), caption, margin=14))
+    figure.setLayout(column(title, *verdict, (charts, 1), caption, margin=14))
     figure.setAccessibleName(study.title)
     figure.resize(theme.pixels(1000), theme.pixels(520))
     try:
-        save_figure(figure, path)
+        yield figure
     finally:
         curves.view.close()
         chart.sweep.view.close()
         sip.delete(figure)
 
 
-def export_study(page: ResultsPage, path: Path) -> None:
-    """The numbers, or the charts as the page shows them."""
-    if check_format(path, (".png", ".svg", ".csv")) == ".csv":
-        write_csv(page.results, path)
-        return
+def save_study_figure(results: Results, path: Path, with_verdict: bool = True) -> None:
+    """The format follows the extension."""
+    with study_figure(results, with_verdict=with_verdict) as figure:
+        save_figure(figure, path)
+
+
+def figure_of_page(page: ResultsPage, with_verdict: bool = True) -> AbstractContextManager[QWidget]:
+    """The charts as the page shows them."""
     view = page.view
     measure, against, score = (box.currentData() for box in (view.measure, view.against, view.score))
-    save_study_figure(page.results, path, measure, against, score, view.whole.isChecked(), view.picked)
+    return study_figure(
+        page.results, measure, against, score, view.whole.isChecked(), view.picked, with_verdict
+    )
+
+
+def export_study(page: ResultsPage, path: Path, with_verdict: bool = True) -> None:
+    """The numbers, or the charts."""
+    if check_format(path, (*EXPORTS["plot"], ".csv")) == ".csv":
+        write_csv(page.results, path)
+        return
+    with figure_of_page(page, with_verdict) as figure:
+        save_figure(figure, path)

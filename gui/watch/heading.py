@@ -1,61 +1,19 @@
-"""Names what a run is of, where the settings are out of sight: in presenter mode and on a slide."""
-
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QSizePolicy, QWidget
+"""What the heading says of the run on show."""
 
 from experiments.config.description import Description, description_of, environment_title
 from experiments.wording import number
-from gui.widgets.basic import column, label, row, say
-from gui.widgets.theme import theme
 from playback.messages import Frame, Opened, Subject
 
 
-def description_at(opened: Opened, frame: Frame, live: bool = True) -> Description:
-    """Unless `live`, the settings are those of the whole run."""
-    experiment = opened.experiment
-    place = environment_title(experiment)
-    if opened.is_script:  # its experiment's agent is not the script's
-        return Description(f"A script's run · {place}", "")
-    if live and frame.plan is not None:
-        method = frame.plan.method.replace("-", " ").capitalize()
-        gamma = number(frame.place.parameters["gamma"], 4)
-        return Description(f"{method} · {place}", f"γ = {gamma}" + ", in place" * frame.plan.in_place)
-    return description_of(experiment, frame.place.parameters if live else None)
+def description_at(opened: Opened, frame: Frame) -> Description:
+    if frame.plan is None:
+        return description_of(opened.experiment, frame.place.parameters, opened.is_script)
+    method = frame.plan.method.replace("-", " ").capitalize()
+    settings = f"γ = {number(frame.place.parameters['gamma'], 4)}" + ", in place" * frame.plan.in_place
+    return Description(f"{method} · {environment_title(opened.experiment)}", settings)
 
 
 def bookmark_at(frame: Frame) -> str:
     own = [mark for mark in frame.bookmarks if mark.own and frame.subject is Subject.TRAINING]
     here = ((count, mark) for count, mark in enumerate(own, 1) if mark.steps == frame.place.steps)
     return next((f"{mark.name} ({count} of {len(own)})" for count, mark in here), "")
-
-
-class Heading(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.subject, self.settings, self.bookmark = label(), label(tone="muted", wrap=True), label()
-        self.bookmark.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.subject.setMinimumWidth(1)
-        self.bookmark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.setLayout(column(row(self.subject, (self.bookmark, 1)), self.settings, margin=4, spacing=0))
-        self._marked = ""
-        self._dress()
-        theme.changed.connect(self._dress)
-
-    def _dress(self) -> None:
-        bold = f"font-size: {theme.pixels(16)}px; font-weight: bold;"
-        self.subject.setStyleSheet(bold)
-        self.bookmark.setStyleSheet(f"{bold} color: {theme.palette.accent};")
-
-    def show_description(self, description: Description, bookmark: str = "") -> None:
-        self.subject.setText(description.subject)
-        say(self.settings, description.settings)
-        self._marked = bookmark
-        self._fit()
-
-    def _fit(self) -> None:
-        room = self.width() - self.subject.sizeHint().width() - 20
-        metrics = self.bookmark.fontMetrics()
-        self.bookmark.setText(metrics.elidedText(self._marked, Qt.TextElideMode.ElideMiddle, room))
-
-    def resizeEvent(self, event: object) -> None:
-        self._fit()

@@ -23,7 +23,7 @@ from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
 from gui.watch.fields import LineEdit
 from gui.watch.form import Form, without
-from gui.watch.heading import Heading, bookmark_at, description_at
+from gui.watch.heading import bookmark_at, description_at
 from gui.watch.internals_view import InternalsView
 from gui.watch.open_runs import OpenRun, OpenRuns
 from gui.watch.scene_panel import ScenePanel
@@ -31,6 +31,7 @@ from gui.watch.script_panel import ScriptPanel
 from gui.watch.state_plot import StatePlot
 from gui.watch.timeline import Timeline
 from gui.widgets.basic import column, holding, panel
+from gui.widgets.heading import Heading
 from gui.widgets.notice import Notice
 from gui.widgets.run_plots import RunPlots, episodes_shown
 from gui.widgets.theme import theme
@@ -192,7 +193,7 @@ class WatchTab(QWidget):
         self.notice.withdraw("error", "aside")
         self.runs.send(Player.set_pace, self.speed, self.time_lapse)
         self.runs.send(Player.set_driving, self.driving)
-        self.runs.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+        self._ask_for_solution()
 
     def _edited(self, draft: Draft, key: str) -> None:
         run, experiment = self.runs.current, check(draft)
@@ -284,7 +285,7 @@ class WatchTab(QWidget):
             self.speed = WATCHABLE[self._smooth] if self.speed == WATCHABLE[not self._smooth] else self.speed
         self._wanted_place = None
         self.runs.send(Player.set_pace, self.speed, self.time_lapse)
-        self.runs.send(Player.want_solution, "optimum" in view.overlays)
+        self._ask_for_solution()
         self.select(view.selected)
         if run.frame:
             self._show_frame(run.frame)
@@ -319,8 +320,16 @@ class WatchTab(QWidget):
         self.stage.scene_view.selected = state
         self.runs.send(Player.select, state)
 
+    def choose_plot(self, name: str, shown: bool) -> None:
+        self.plots.choose(name, shown)
+        self._ask_for_solution()
+
+    def _ask_for_solution(self) -> None:
+        errors = self.plots.chosen.get("error", False)
+        self.runs.send(Player.want_solution, errors or "optimum" in self.stage.scene_view.overlays, errors)
+
     def _overlays_changed(self) -> None:
-        self.runs.send(Player.want_solution, "optimum" in self.stage.scene_view.overlays)
+        self._ask_for_solution()
         self.changed.emit()
 
     def _change(self, parameter: str, value: object) -> None:

@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 from gui.widgets.theme import theme
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-_SWATCHES = {SOLID: "━", DASHED: "╍", DOTTED: "┉"}
+_SWATCHES = {SOLID: "━", DASHED: "╍", DOTTED: "•"}
 
 
 def pen(colour: str, width: float = 2, style: Qt.PenStyle = SOLID) -> Any:
@@ -55,6 +55,17 @@ class Axis(pg.AxisItem):
     def boundingRect(self) -> Any:
         """With room for the labels at its ends, which pyqtgraph would leave out."""
         return super().boundingRect().adjusted(0, -theme.pixels(10), theme.pixels(24), theme.pixels(10))
+
+    def generateDrawSpecs(self, painter: Any) -> Any:
+        """Without any label that would touch the one before it."""
+        if (specs := super().generateDrawSpecs(painter)) is None:
+            return None
+        kept: list[Any] = []
+        gap = theme.pixels(5) * (self.orientation == "bottom")
+        for text in specs[2]:
+            if not any(text[0].adjusted(-gap, 1, gap, -1).intersects(other[0]) for other in kept):
+                kept.append(text)
+        return specs[0], specs[1], kept
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = theme.pixels(26 if self.orientation == "left" else 62)
@@ -141,3 +152,13 @@ class Plot(QWidget):
         if text != self.key.text():
             self.key.setText(text)
             self.key.setVisible(bool(entries))
+
+
+def name_axis(plot: Plot, text: str) -> None:
+    style = {"color": theme.palette.muted, "font-size": f"{theme.pixels(12)}px"}
+    axis = plot.item.getAxis("bottom")
+    if (axis.labelText, axis.labelStyle) != (html.escape(text), style):
+        axis.setLabel(html.escape(text), **style)
+        axis.label.setFont(theme.font(12))
+        axis.setHeight(theme.pixels(38))
+        axis.resizeEvent()  # the only thing that places the label

@@ -1,24 +1,28 @@
 """The plots of one run: reward per episode and exploration, and where reward cannot tell, what can."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtCore import QPoint, Qt, pyqtSignal
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from engine.arrays import Array
 from experiments.analysis.curves import BranchCurves, Curves
+from experiments.config.description import Description
 from experiments.wording import number
-from gui.widgets.plot import DASHED, DOTTED, SOLID, Plot, Rule, pen
+from gui.scenes.drawing.palette import mix
+from gui.widgets.heading import Heading
+from gui.widgets.plot import DASHED, DOTTED, SOLID, Plot, Rule, name_axis, pen
 from gui.widgets.theme import theme
 
 FIGURE_SIZE = 900, 560  # of an export, whatever the panel's is
 MARKED_CHANGES = 8  # the latest so many
 LABELLED_CHANGES = 3
+JUMP, MOST_JUMPS = 0.3, 6  # a share of the axis, and how many such leaps a line may have
 Series = Callable[[BranchCurves], tuple[Any, Any, Array]]  # single episodes, their mean, the greedy policy
 
 
@@ -44,10 +48,11 @@ class EpisodePlot(Plot):
         self._cursor.hide()
         self.item.addItem(self._cursor)
         self.view.scene().sigMouseClicked.connect(self._clicked)
-        self.view.setToolTip("Click to go to that episode.")
+        self.view.setToolTip("Click to go to that episode. Right-click to choose what is plotted.")
 
     def _clicked(self, event: Any) -> None:
-        self.episode_clicked.emit(max(1, round(self.item.vb.mapSceneToView(event.scenePos()).x())))
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.episode_clicked.emit(max(1, round(self.item.vb.mapSceneToView(event.scenePos()).x())))
 
     def set_range(self, episodes: int, low: float, high: float) -> None:
         if not (np.isfinite(low) and np.isfinite(high)) or max(-low, high) > 1e100:
@@ -74,10 +79,10 @@ class EpisodePlot(Plot):
             self._cursor.setValue(episode)
 
 
-def _dots(x: Array, y: Array, width: int) -> tuple[Array, Array, Any, str]:
+def _dots(x: Array, y: Array, width: int, shade: str, alpha: int) -> tuple[Array, Array, Any, str]:
     """Very short strokes, which draw much faster than a scatter plot."""
-    colour = QColor(theme.palette.accent)
-    colour.setAlpha(70 if len(x) > 100 else 150)
+    colour = QColor(shade)
+    colour.setAlpha(alpha)
     style = pg.mkPen(colour, width=3 * theme.zoom)
     return (x[:, None] + np.array([0, width / 2000])).ravel(), np.repeat(y, 2), style, "pairs"
 
@@ -95,8 +100,15 @@ def _round_range(seen: Array, tops: Array) -> tuple[float, float]:
     return float(np.floor(low / unit) * unit), float(np.ceil(high / unit - 1e-9) * unit)
 
 
+def is_jumpy(values: Array, low: float, high: float) -> bool:
+    """Whether a line through them would be a thicket, as when a greedy policy keeps falling into loops."""
+    jumps = np.abs(np.diff(np.clip(values, low, high))) > JUMP * (high - low)
+    return int(jumps.sum()) > MOST_JUMPS
+
+
 class RunPlots(QWidget):
     episode_clicked = pyqtSignal(int)
+    menu_wanted = pyqtSignal(QPoint)  # on the screen
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,8 +116,10 @@ class RunPlots(QWidget):
         self.steps, self.returns = EpisodePlot("Steps per episode"), EpisodePlot("Discounted return")
         self.error = EpisodePlot("Error of the values")
         self._all = self.error, self.reward, self.steps, self.returns, self.exploration
-        self._steps_wanted: bool | None = None  # until the user says, it follows the objective
+        self.chosen: dict[str, bool] = {}  # by a plot's name; the rest follow the objective
         self.setAutoFillBackground(False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._ask_for_menu)
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(0)
@@ -120,14 +134,33 @@ class RunPlots(QWidget):
         self.error.hide()
         theme.changed.connect(self._redraw)
 
-    @property
-    def steps_shown(self) -> bool:
-        if self._steps_wanted is None:
-            return self._curves is not None and self._curves.objective.measure == "steps"
-        return self._steps_wanted
+    def _ask_for_menu(self, at: QPoint) -> None:
+        self.menu_wanted.emit(self.mapToGlobal(at))
 
-    def show_steps(self, shown: bool) -> None:
-        self._steps_wanted = shown
+    def offers(self, name: str) -> bool:
+        if (curves := self._curves) is None:
+            return False
+        return {
+            "error": curves.best is not None and curves.is_scored,  # the model is known
+            "exploration": not curves.objective.predicts and curves.parameter != "policy",
+        }.get(name, True)
+
+    def is_shown(self, name: str) -> bool:
+        """The reward stays if nothing else would."""
+        if self._curves is None or not self.offers(name):
+            return False
+        if name == "reward":
+            return self.chosen.get(name, True) or not (self.is_shown("steps") or self.is_shown("error"))
+        objective = self._curves.objective
+        usual = {
+            "steps": objective.measure == "steps",
+            "error": objective.predicts,
+            "exploration": not theme.presenting,
+        }
+        return self.chosen.get(name, usual[name])
+
+    def choose(self, name: str, shown: bool) -> None:
+        self.chosen[name] = shown
         self._redraw()
 
     def show_curves(self, curves: Curves) -> None:
@@ -142,21 +175,17 @@ class RunPlots(QWidget):
     def _redraw(self) -> None:
         if (curves := self._curves) is None:
             return
-        self.steps.setVisible(self.steps_shown)
-        self.returns.setVisible(curves.objective.measure == "discounted")
-        self.column.setStretch(1, 5 if curves.objective.measure == "reward" else 4)
-        self._draw_reward(curves)
-        if self.steps_shown:
-            self._draw_steps(curves)
-        if curves.objective.measure == "discounted":
-            self._draw_returns(curves)
-        self.exploration.setVisible(
-            not curves.objective.predicts and curves.parameter != "policy" and not theme.presenting
-        )
-        self.error.setVisible(
-            curves.objective.predicts and curves.best is not None
-        )  # where the model is known
-        self._draw_error(curves) if curves.objective.predicts else self._draw_exploration(curves)
+        self.column.setStretchFactor(self.reward, 5 if curves.objective.measure == "reward" else 4)
+        for plot, shown, draw in (
+            (self.reward, self.is_shown("reward"), self._draw_reward),
+            (self.steps, self.is_shown("steps"), self._draw_steps),
+            (self.returns, curves.objective.measure == "discounted", self._draw_returns),
+            (self.error, self.is_shown("error"), self._draw_error),
+            (self.exploration, self.is_shown("exploration"), self._draw_exploration),
+        ):
+            plot.setVisible(shown)
+            if shown:
+                draw(curves)
         self._mark_changes(curves)
 
     @staticmethod
@@ -176,16 +205,20 @@ class RunPlots(QWidget):
         """`upwards` says whether more is better."""
         p, own, width = theme.palette, curves.branches[curves.current], episodes_shown(curves)
         (each, mean, greedy), lines, key = series(own), [], []
+        seen = [greedy] if each is None else [each, *(series(branch)[1] for branch in curves.branches)]
+        sign, tops = 1 if upwards else -1, np.append(greedy, [] if best is None else [best])
+        low, high = _round_range(sign * np.concatenate(seen), sign * tops)
+        low, high = (low, high) if upwards else (0.0, -low)
+        jumpy = is_jumpy(greedy, low, high)
         if each is not None:
-            lines.append(_dots(own.episodes, each, width))
-            key.append(
-                (curves.word if own.every == 1 else f"1 {curves.word} in {own.every:,}", p.accent, DOTTED)
-            )
-            key.append((f"mean of {own.span:,}", p.accent, SOLID))
+            lines.append(_dots(own.episodes, each, width, p.accent, 45 if len(each) > 100 else 150))
+            key.append((f"single {curves.word}s", mix(p.panel, p.accent, 0.6), DOTTED))
+            key.append(("recent average", p.accent, SOLID))
+            every = f"each {curves.word}" if own.every == 1 else f"one {curves.word} in {own.every:,}"
+            plot.key.setToolTip(f"A dot marks {every}. The average is of the last {own.span:,}.")
         if curves.is_scored:
-            key.append(
-                (curves.objective.subject.lower() + ("" if curves.exact else ", sampled"), p.greedy, SOLID)
-            )
+            name = curves.objective.subject.lower() + ("" if curves.exact else " (estimate)")
+            key.append((name, p.greedy, DOTTED if jumpy else SOLID))
         if best is not None:
             lines.append((np.array([0, width]), np.full(2, best), pen(p.muted, 1.2, DASHED), "finite"))
             key.append((f"{best_name} {number(best)}", p.muted, DASHED))
@@ -194,15 +227,21 @@ class RunPlots(QWidget):
             points = (branch.sampled, their_greedy) if theirs is None else (branch.episodes, theirs)
             lines.append((points[0], points[1], pen(colour, 1.6), "finite"))
             key.append((branch.name, colour, SOLID))
-        lines.append((own.sampled, greedy, pen(p.greedy, 1.2), "finite"))
+        if not jumpy:
+            lines.append((own.sampled, greedy, pen(p.greedy, 1.2), "finite"))
+        else:
+            margin = 0.04 * (high - low)
+            at_edge = np.clip(greedy, low - margin, high + margin)
+            off = (at_edge != greedy) & ~np.isnan(greedy)
+            lines.append(_dots(own.sampled[~off], greedy[~off], width, p.greedy, 200))
+            if off.any():
+                lines.append(_dots(own.sampled[off], at_edge[off], width, p.bad, 255))
+                key.append((f"{curves.objective.subject.lower()}, off the scale", p.bad, DOTTED))
         if mean is not None:
             lines.append((own.episodes, mean, pen(p.accent, 2.4), "finite"))
-        seen = [greedy] if each is None else [each, *(series(branch)[1] for branch in curves.branches)]
-        sign, tops = 1 if upwards else -1, np.append(greedy, [] if best is None else [best])
         plot.set_lines(lines)
         plot.set_key(key)
-        low, high = _round_range(sign * np.concatenate(seen), sign * tops)
-        plot.set_range(width, *((low, high) if upwards else (0.0, -low)))
+        plot.set_range(width, low, high)
 
     def _draw_reward(self, curves: Curves) -> None:
         self.reward.title.setText(f"Reward per {curves.word}")
@@ -224,7 +263,7 @@ class RunPlots(QWidget):
         own = curves.branches[curves.current], theme.palette.accent
         shown = [*self._others(curves), own]
         self.error.set_lines([(b.sampled, b.error, pen(colour, 2.0), "finite") for b, colour in shown])
-        self.error.set_key([("root mean square, over the states", own[1], SOLID)])
+        self.error.set_key([("typical distance from the exact values (RMS)", own[1], SOLID)])
         errors = np.concatenate([branch.error for branch, _ in shown])
         self.error.set_range(episodes_shown(curves), 0.0, _round_range(errors, errors)[1])
 
@@ -263,8 +302,19 @@ class RunPlots(QWidget):
                 self._marks.append((plot, line))
 
 
-def figure_of(curves: Curves) -> RunPlots:
+def figure_of(
+    curves: Curves, description: Description | None = None, chosen: Mapping[str, bool] | None = None
+) -> RunPlots:
     plots = RunPlots()
+    plots.chosen = dict(chosen or {})
     plots.resize(*FIGURE_SIZE)
     plots.show_curves(curves)
+    if description:
+        heading = Heading()
+        heading.show_description(description)
+        plots.column.insertWidget(0, heading)
+    name_axis(
+        [plot for plot in plots.findChildren(EpisodePlot) if not plot.isHidden()][-1],
+        f"{curves.word.capitalize()}s",
+    )
     return plots

@@ -5,9 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QWidget
+
 from engine.errors import InputError
 from experiments.analysis.curves import Curves
+from experiments.config.description import description_of
 from experiments.files.backups import back_up
+from gui.watch.heading import description_at
 from gui.watch.open_runs import OpenRun
 from gui.widgets.run_plots import RunPlots, figure_of
 from gui.widgets.theme import theme
@@ -17,7 +22,7 @@ from gui.window.questions import Questions
 from gui.window.tabs import Tabs, reporting
 from playback.player import Player
 
-PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
+PICTURES = {".png": "PNG picture", ".svg": "SVG drawing", ".pdf": "PDF page"}
 VIDEOS = {".gif": "GIF animation", ".mp4": "MP4 video"}
 
 
@@ -47,6 +52,9 @@ class Exporting:
     def table(self) -> None:
         self._hand_over(run_jobs.table, self._ask("table", {".csv": "CSV table", ".npy": "numpy array"}))
 
+    def states(self) -> None:
+        self._hand_over(run_jobs.states, self._ask("states", {".csv": "CSV table"}))
+
     def weights(self) -> None:
         self._hand_over(run_jobs.weights, self._ask("weights", {".npz": "numpy arrays"}))
 
@@ -61,7 +69,7 @@ class Exporting:
 
     def plots(self) -> None:
         if (path := self._ask("plots", PICTURES)) and (run := self._open_run):
-            self._with_plots(run, partial(self._write_plots, path=path))
+            self._with_plots(run, partial(self._write_figure, path=path))
 
     def report(self) -> None:
         from gui.exports.figures import svg_of
@@ -71,20 +79,30 @@ class Exporting:
                 run, lambda plots: self._hand_over(run_jobs.report, path, svg_of(plots), run=run)
             )
 
-    @staticmethod
-    def _with_plots(run: OpenRun, write: Callable[[RunPlots], None]) -> None:
+    def _with_plots(self, run: OpenRun, write: Callable[[RunPlots], None]) -> None:
+        """Those that the user has chosen."""
+        chosen, opened = dict(self.tabs.in_view.plots.chosen if self.tabs.in_view else {}), run.opened
+
         def draw(curves: Curves) -> None:
-            plots = figure_of(curves)
+            plots = figure_of(
+                curves, opened and description_of(opened.experiment, is_script=opened.is_script), chosen
+            )
             write(plots)
             plots.deleteLater()
 
-        run.write(Player.apply, "Scoring the greedy policy", run_jobs.whole_curves, then=draw)
+        run.write(
+            Player.apply,
+            "Scoring the greedy policy",
+            run_jobs.whole_curves,
+            chosen.get("error", False),
+            then=draw,
+        )
 
     @reporting
-    def _write_plots(self, plots: RunPlots, path: Path) -> None:
+    def _write_figure(self, figure: QWidget, path: Path) -> None:
         from gui.exports.figures import save_figure
 
-        save_figure(plots, path)
+        save_figure(figure, path)
         self._done(path)
 
     @reporting
@@ -96,6 +114,40 @@ class Exporting:
         if tab and view and tab.spec and (path := self._ask("scene", {".png": "PNG picture"})):
             export_scene(tab.spec, view, path)
             self._done(path)
+
+    def _with_slide(self, use: Callable[[QWidget], None]) -> None:
+        from gui.exports.slide import slide_of
+
+        tab = self.tabs.in_view
+        if tab and tab.opened and (frame := tab.runs.frame) and (view := tab.stage.scene_view.still()):
+            slide = slide_of(tab.opened.spec, view, frame, description_at(tab.opened, frame))
+            use(slide)
+            slide.deleteLater()
+
+    def slide(self) -> None:
+        if path := self._ask("step", {suffix: PICTURES[suffix] for suffix in (".png", ".pdf")}):
+            self._with_slide(partial(self._write_figure, path=path))
+
+    def _copy(self, figure: QWidget) -> None:
+        from gui.exports.figures import image_of
+
+        if clipboard := QGuiApplication.clipboard():
+            clipboard.setImage(image_of(figure))
+            self.documents.announce("The picture is on the clipboard.", None)
+
+    def copy_picture(self) -> None:
+        """The study's charts, or the scene with its equation."""
+        from gui.exports.study_figure import figure_of_page
+
+        if self.tabs.shows_results:
+            with figure_of_page(self.tabs.compare.page) as figure:
+                self._copy(figure)
+        else:
+            self._with_slide(self._copy)
+
+    def copy_plots(self) -> None:
+        if run := self._open_run:
+            self._with_plots(run, self._copy)
 
     @reporting
     def experiment(self) -> None:
@@ -110,9 +162,9 @@ class Exporting:
             self._done(path, kept)
 
     @reporting
-    def study(self) -> None:
-        if path := self._ask("results", {**PICTURES, ".csv": "CSV table"}):
+    def study(self, with_verdict: bool = True) -> None:
+        if path := self._ask("results", {**PICTURES, ".csv": "CSV table"} if with_verdict else PICTURES):
             from gui.exports.study_figure import export_study
 
-            export_study(self.tabs.compare.page, path)
+            export_study(self.tabs.compare.page, path, with_verdict)
             self._done(path)

@@ -21,6 +21,7 @@ from gui.window.editing import Editing
 from gui.window.exporting import Exporting
 from gui.window.help import HelpDialog
 from gui.window.kept_menu import fill_with_kept
+from gui.window.plots_menu import PlotsMenu
 from gui.window.script_file import ScriptFile
 from gui.window.tabs import LESSONS, TABS, WATCH, Tabs
 
@@ -104,16 +105,24 @@ class Menus:
         self.weights_export = act("&Weights…", out.weights)
         self.run_exports = [
             act("&Q-table…", out.table),
+            act("&Names of the States…", out.states),
             self.weights_export,
             act("Episode &Log…", out.log),
             act("&Plots…", out.plots),
             act("&Scene…", out.scene),
+            act("Scene with Its E&quation…", out.slide),
             act("This &Episode as a Video…", partial(out.video, True)),
             act("&Time-lapse of Training…", partial(out.video, False)),
             act("&Report…", out.report),
             act("E&xperiment File…", out.experiment),
         ]
-        self.study_export = act("St&udy Results…", out.study)
+        self.study_exports = [
+            act("St&udy Results…", out.study),
+            act("Study Figure Without the &Verdict…", partial(out.study, False)),
+        ]
+        tip = "Copy the scene with its equation, or the study's charts, for a slide."
+        self.copy = act("&Copy as Picture", out.copy_picture, ("Ctrl+Shift+C",), tip)
+        self.copy_plots = act("Copy the P&lots", out.copy_plots, (), "Copy the run's plots, for a slide.")
         return self._menu(
             "&File",
             [
@@ -154,7 +163,9 @@ class Menus:
                 act(
                     "Save &As…", partial(documents.save, True), ("Ctrl+Shift+S",), "Save under another name."
                 ),
-                self._menu("&Export", [*self.run_exports, None, self.study_export]),
+                self._menu("&Export", [*self.run_exports, None, *self.study_exports]),
+                self.copy,
+                self.copy_plots,
                 None,
                 act(
                     "&Quit",
@@ -241,7 +252,6 @@ class Menus:
             0: act("&Settings Panel", partial(looks.fold, 0), ("F9",), "Show or fold the settings.", True),
             2: act("Pl&ots Panel", partial(looks.fold, 2), ("Shift+F9",), "Show or fold the plots.", True),
         }
-        self.steps_plot = act("St&eps Plot", self._show_steps, (), "Plot the steps of each episode.", True)
         self.themes, group = {}, QActionGroup(window)
         for name in PALETTES:
             self.themes[name] = action = act(
@@ -272,7 +282,7 @@ class Menus:
                 self.controls.by_state,
                 None,
                 *self.panels.values(),
-                self.steps_plot,
+                PlotsMenu(window, self.tabs),
                 None,
                 themes,
                 *self.zooms,
@@ -280,10 +290,6 @@ class Menus:
                 self.presenter,
             ],
         )
-
-    def _show_steps(self, shown: bool) -> None:
-        if tab := self.tabs.in_view:
-            tab.plots.show_steps(shown)
 
     def _help_menu(self) -> QMenu:
         pages = ("&Shortcuts", ("F1",), "List the keys."), ("&Glossary", (), ""), ("&About tdlab", (), "")
@@ -309,11 +315,10 @@ class Menus:
         """For actions without a shortcut, it is enough to do this as a menu opens."""
         tab = self.tabs.in_view
         self._refresh_checks()
-        self.steps_plot.setEnabled(tab is not None)
-        self.steps_plot.setChecked(tab is not None and tab.plots.steps_shown)
-        for action in self.run_exports:
+        for action in *self.run_exports, self.copy_plots:
             action.setEnabled(tab is not None and tab.runs.frame is not None)
         self.weights_export.setVisible(
             bool(tab and tab.opened and tab.opened.experiment.approximator != TABLE)
         )
-        self.study_export.setEnabled(self.tabs.shows_results)
+        for action in self.study_exports:
+            action.setEnabled(self.tabs.shows_results)

@@ -9,7 +9,7 @@ from experiments.analysis.curves import Curves, curves_of
 from experiments.analysis.evaluation import Evaluator
 from experiments.files.backups import Saved, Stamp, save_over
 from experiments.runs.run import Run
-from gui.exports.data import export_log, export_table
+from gui.exports.data import export_log, export_states, export_table
 from gui.exports.weights import export_weights
 from gui.scenes.drawing.palette import Palette
 from playback.player import Player
@@ -34,8 +34,8 @@ def observations(run: Run, task: Task) -> Floats:
     return np.array(seen).reshape(-1, run.spec.observed)
 
 
-def whole_curves(run: Run, task: Task) -> Curves:
-    return curves_of(run, Evaluator(run.experiment), task.progress)
+def whole_curves(run: Run, task: Task, errors: bool = False) -> Curves:
+    return curves_of(run, Evaluator(run.experiment), task.progress, errors)
 
 
 def save(player: Player, path: Path, known: Stamp | None) -> Saved:
@@ -45,6 +45,10 @@ def save(player: Player, path: Path, known: Stamp | None) -> Saved:
 
 def table(run: Run, task: Task, path: Path) -> None:
     export_table(run, path, task.progress)
+
+
+def states(run: Run, task: Task, path: Path) -> None:
+    export_states(run, path, task.progress)
 
 
 def weights(run: Run, task: Task, path: Path) -> None:

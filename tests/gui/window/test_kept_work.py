@@ -293,7 +293,7 @@ def test_closing_on_an_agent_that_sleeps_keeps_its_run(user, restart, tmp_path):
 
 def test_the_steps_plot_is_switched_from_the_view_menu(user):
     for shown in True, False:
-        user.menu("View", "Steps Plot")
+        user.menu("View", "Choose Plots", "Steps")
         assert user.watch.plots.steps.isVisible() is shown
 
 
