@@ -46,8 +46,8 @@ def collapse(run: Run, performance: Performance) -> str | None:
         advice = "turn replay on" if not rule.replay else "lower α, or keep more steps in the buffer"
         advice = advice if settings["target_network"] else "turn the target network on"
     return (
-        f"It learned, and then collapsed: episodes earned {number(means[best])} up to episode {episode:,}, and "
-        f"now {number(means[-1])}. Go back to before the fall, or {advice}."
+        f"It learned, and then collapsed: episodes earned {number(means[best])} up to episode {episode:,}, "
+        f"and now {number(means[-1])}. Go back to before the fall, or {advice}."
     )
 
 
