@@ -65,7 +65,7 @@ def test_acrobot_steps_as_plain_gymnasium_does(make_run):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        (["Acrobot-v1", "env.levels=3"], "env.levels: .*no continuous action"),
+        ([LINE, "env.levels=3"], "env.levels: .*no continuous action"),
         ([LINE, "env.options.view=image"], "an image of 84 × 84 × 3.*wrap it"),
         ([LINE, "env.options.colour=red"], "env.options: .*colour"),
         (["own_envs:Needy-v0"], "package that is missing.*a_package_that_is_missing.*Install"),
