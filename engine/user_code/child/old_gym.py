@@ -52,7 +52,8 @@ def new_step(result: Any) -> tuple[Any, Any, Any, Any, Any]:
     """Gymnasium's five values, from two to five."""
     if len(result) == 5:
         return tuple(result)
-    observation, reward, done, info = [*result, False, {}][:4] if len(result) == 2 else [*result, {}][:4]
+    observation, reward = result[:2]
+    done, info = result[2] if len(result) > 2 else False, result[3] if len(result) > 3 else {}
     late = bool(done) and isinstance(info, dict) and bool(info.get("TimeLimit.truncated"))
     return observation, reward, bool(done) and not late, late, info
 
