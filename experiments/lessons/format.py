@@ -2,12 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import AfterValidator, Field, PlainValidator
 
 from engine.settings import Section
 
 MOST_PAGES = 100
 MOST_LETTERS = 5000
+MOST_CHOICES = 12
 
 
 def _not_blank(text: str) -> str:
@@ -22,9 +23,13 @@ def _name_or_table(value: Any) -> Any:
     return value
 
 
-def _not_a_number(value: Any) -> Any:
-    if isinstance(value, int | float):
-        raise ValueError('name a fact, such as "new": answers are computed, never typed')
+def _fact_or_literal(value: Any) -> Any:
+    if isinstance(value, str) and len(value) <= 200:
+        return _not_blank(value)
+    if type(value) not in (int, float) or not abs(value) < 1e15:
+        raise ValueError(
+            f'must be a fact such as "new", a number, or one of `choices`, not {repr(value)[:60]}'
+        )
     return value
 
 
@@ -84,7 +89,8 @@ class PageSettings(Section):
     set: dict[str, Any] = Field({})
     show: Position = Position()
     question: Text | None = None
-    answer: Annotated[Title | None, BeforeValidator(_not_a_number)] = None
+    answer: Annotated[str | float | None, PlainValidator(_fact_or_literal)] = None
+    choices: list[Title] | None = Field(None, min_length=2, max_length=MOST_CHOICES)
     within: float | None = Field(None, ge=0)
     reveal: Position = Position()
     explanation: Text | None = None

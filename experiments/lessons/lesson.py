@@ -12,8 +12,10 @@ from experiments.lessons.run_facts import RUN_FACTS
 from experiments.lessons.study_facts import STUDY_FACTS
 from experiments.lessons.text import placeholders, tidy
 from experiments.studies.study import Study
+from experiments.wording import number
 
 BEFORE, AFTER = ("text", "question"), ("answer", "explanation")  # the keys on either side of a prediction
+LITERAL = "answer"  # the fact that stands for an answer that is written down
 Figures = dict[str, Value]  # by the phrase that names each
 
 
@@ -35,13 +37,24 @@ class Page:
     study: Study | None
 
     @property
+    def literal(self) -> Value | None:
+        """An answer that the teacher wrote down, and that nothing computes."""
+        answer, choices = self.settings.answer, self.settings.choices
+        if isinstance(answer, str):
+            return Value(answer, options=tuple(choices), right=(answer,)) if choices else None
+        return None if answer is None else Value(number(answer, 12), float(answer))
+
+    @property
     def facts(self) -> Mapping[str, Fact]:
-        return STUDY_FACTS if self.study else RUN_FACTS
+        facts, literal = STUDY_FACTS if self.study else RUN_FACTS, self.literal
+        if literal is None:
+            return facts
+        return {**facts, LITERAL: Fact(lambda _: literal, kind="choice" if literal.options else "number")}
 
     @property
     def answer(self) -> str:
         """The fact that is asked for; empty on a page without a question."""
-        return tidy(self.settings.answer or "")
+        return LITERAL if self.literal else tidy(str(self.settings.answer or ""))
 
     @property
     def asks_for_choice(self) -> bool:

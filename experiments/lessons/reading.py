@@ -34,13 +34,25 @@ def _experiment(draft: Draft, path: Path, trust: bool) -> Draft:
 def _check_keys(number: int, settings: PageSettings) -> None:
     """That none of them would be silently ignored."""
     given = settings.model_fields_set
-    needs = {"question": "answer"} | dict.fromkeys(("answer", "within", "reveal", "explanation"), "question")
+    needs = {"question": "answer"} | dict.fromkeys(
+        ("answer", "choices", "within", "reveal", "explanation"), "question"
+    )
     for key in [key for key in PageSettings.model_fields if key in given]:
         with blaming(number, key):
             if key in needs and needs[key] not in given:
                 raise InputError(f"this goes with `{needs[key]}`, which the page lacks.")
             if key in ("experiment", "show", "reveal") and "study" in given:
                 raise InputError("this is for a run, but the page shows a study.")
+
+
+def _check_choices(number: int, settings: PageSettings) -> None:
+    if choices := settings.choices:
+        with blaming(number, "choices"):
+            if len(set(choices)) < len(choices):
+                raise InputError("two of them are the same.")
+        with blaming(number, "answer"):
+            if settings.answer not in choices:
+                raise InputError("must be the text of one of the `choices`, in quotes.")
 
 
 def _check_positions(page: Page) -> None:
@@ -58,7 +70,12 @@ def _check_question(page: Page) -> None:
     stays = show.place == reveal.place
     if fact.kind == "word":
         raise InputError(f"“{page.answer}” is neither a number nor a choice, so it cannot be asked for.")
-    if page.study and page.asks_for_choice and not 1 < len(page.study.variants) <= MOST_CONTENDERS:
+    if (
+        page.study
+        and page.asks_for_choice
+        and not page.literal
+        and not 1 < len(page.study.variants) <= MOST_CONTENDERS
+    ):
         raise InputError(f"asking which wins takes from 2 to {MOST_CONTENDERS} variants.")
     if stays and page.answer in UPDATE_FACTS and show.phase == "learn":
         raise InputError('the equation would give this away. Set phase = "move" in `show`.')
@@ -87,6 +104,7 @@ def _page(number: int, table: Any, lesson: LessonSettings, path: Path, trust: bo
     with blaming(number):
         settings = validate(PageSettings, table)
     _check_keys(number, settings)
+    _check_choices(number, settings)
     if settings.study is not None:
         with blaming(number, "study"):
             draft = _draft_of(settings.study, "studies")

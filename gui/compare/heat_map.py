@@ -6,7 +6,8 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PyQt6.QtWidgets import QWidget
 
-from experiments.studies.ranking import Estimate, Ranking, Standing, spell_estimate
+from experiments.studies.intervals import Estimate
+from experiments.studies.ranking import Ranking, Standing, spell_estimate
 from experiments.studies.study import SweepAxis
 from experiments.wording import number
 from gui.compare.bar_chart import LEFT, RIGHT, write

@@ -1,40 +1,63 @@
-"""The list of lessons that the tab opens on."""
+"""The lessons that the tab opens on, grouped as a course, with what the student has done."""
 
 from functools import partial
+from pathlib import Path
 
-from PyQt6.QtCore import Qt, pyqtSignal
-from PyQt6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtGui import QPixmap
+from PyQt6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
+import assets
 from experiments.config.reading import shipped
 from experiments.files.access import read_toml
+from gui.lessons.answers import given_answers
 from gui.lessons.prose import set_size
 from gui.persistence.preferences import Preferences
-from gui.widgets.basic import column, holding, label, named, row, scrolling
+from gui.widgets.basic import column, holding, label, named, row, say, scrolling
 from gui.widgets.theme import theme
 
-CARD_WIDTH, MOST_COLUMNS = 300, 3
+CARD_WIDTH, MOST_COLUMNS = 400, 4
+PICTURE = 120, 80
+OTHERS = "More lessons"
+
+
+def course() -> dict[str, list[str]]:
+    """Every shipped lesson, by the part that it belongs to."""
+    parts = read_toml(assets.FOLDER / "course.toml")
+    others = [name for name in shipped("lessons") if not any(name in names for names in parts.values())]
+    return parts | ({OTHERS: others} if others else {})
 
 
 class Card(QPushButton):
-    def __init__(self, number: int, title: str, summary: str) -> None:
+    def __init__(self, path: Path) -> None:
         super().__init__()
-        named(self, f"Lesson {number}: {title}", summary)
+        content, number = read_toml(path), path.stem.partition("-")[0].lstrip("0")
+        self.lesson_title, summary = content["title"], content.get("summary", "")
+        self.questions = sum("question" in page for page in content["page"])
+        named(self, f"Lesson {number}: {self.lesson_title}", summary)
         self.setAutoDefault(True)  # Enter opens it
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.number, self.done = label(str(number)), label("✓ done", "muted")
-        self.title, self.summary = label(title, wrap=True), label(summary, "muted", wrap=True)
-        self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        words = column(None, self.title, self.summary, None, spacing=3)
-        self.setLayout(row(column(None, self.number, self.done, None, spacing=0), (words, 1), margin=10))
+        self._scene = QPixmap(str(path.with_suffix(".png")))
+        self.picture, self.done, self.score = label(), label("✓ done"), label(tone="muted")
+        self.title = label(f"{number}. {self.lesson_title}", wrap=True)
+        self.summary = label(summary, "muted", wrap=True)
+        self.picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        words = column(None, self.title, self.summary, row(self.done, self.score, None), None, spacing=2)
+        self.setLayout(row(self.picture, (words, 1), margin=8, spacing=10))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
 
     def dress(self) -> None:
-        set_size(self.number, 26, bold=True, more=f"color: {theme.palette.accent};")
-        self.number.setFixedWidth(theme.pixels(50))
-        set_size(self.done, 11)
-        self.done.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        set_size(self.title, 15, bold=True)
-        self.setStyleSheet(f"Card {{ border-radius: 8px; min-height: {theme.pixels(98)}px; }}")
+        size, ratio = QSize(*map(theme.pixels, PICTURE)), self.devicePixelRatioF()
+        self.picture.setFixedSize(size)
+        if not self._scene.isNull():
+            shape, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+            scaled = self._scene.scaled(size * ratio, shape, smooth)
+            scaled.setDevicePixelRatio(ratio)
+            self.picture.setPixmap(scaled)
+        set_size(self.done, 12, bold=True, more=f"color: {theme.palette.reward};")
+        set_size(self.score, 12)
+        set_size(self.title, 14, bold=True)
+        self.setStyleSheet(f"Card {{ border-radius: 8px; min-height: {theme.pixels(102)}px; }}")
 
 
 class LessonList(QWidget):
@@ -42,13 +65,9 @@ class LessonList(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._preferences, self._grid, self._columns = Preferences(), QGridLayout(), 0
-        self._grid.setSpacing(10)
+        self._preferences, self._columns = Preferences(), 0
         self.cards: dict[str, Card] = {}
-        for number, (name, path) in enumerate(shipped("lessons").items(), 1):
-            content = read_toml(path)
-            self.cards[name] = card = Card(number, content["title"], content.get("summary", ""))
-            card.clicked.connect(partial(self.chosen.emit, name))
+        self._parts: list[tuple[QLabel, QGridLayout, list[Card]]] = []
         self._title = label("Predict, then see it happen", wrap=True)
         words = label(
             "Each lesson takes five to ten minutes, and sets everything up for you. "
@@ -56,29 +75,51 @@ class LessonList(QWidget):
             "muted",
             wrap=True,
         )
-        page = holding(column(self._title, words, (self._grid, 1), margin=16, spacing=8))
-        self.setLayout(column(scrolling(page)))
-        self._arrange()
+        page, paths = column(self._title, words, margin=16, spacing=8), shipped("lessons")
+        self._area = scrolling(holding(page))
+        for part, names in course().items():
+            heading, grid = label(part), QGridLayout()
+            grid.setSpacing(10)
+            page.addSpacing(6)
+            page.addWidget(heading)
+            page.addLayout(grid)
+            for name in names:
+                self.cards[name] = card = Card(paths[name])
+                card.clicked.connect(partial(self.chosen.emit, name))
+            self._parts.append((heading, grid, [self.cards[name] for name in names]))
+        page.addStretch(1)
+        self.setLayout(column(self._area))
+        self._dress()
+        self.show_progress()
+        theme.changed.connect(self._dress)
+
+    def show_progress(self) -> None:
+        answers = given_answers()
         for name, card in self.cards.items():
             card.done.setVisible(self._preferences.get(f"lessons/{name}", False))
-        self._dress()
-        theme.changed.connect(self._dress)
+            grades = {each.page: each.grade for each in answers if each.lesson == card.lesson_title}
+            good = sum(grade in ("right", "close") for grade in grades.values())
+            say(card.score, f"{len(grades)} of {card.questions} questions, {good} right" if grades else "")
 
     def _dress(self) -> None:
         set_size(self._title, 22, bold=True)
-        for card in self.cards.values():
-            card.dress()
+        for heading, _, cards in self._parts:
+            set_size(heading, 16, bold=True, more=f"color: {theme.palette.accent};")
+            for card in cards:
+                card.dress()
         self._arrange()
 
     def _arrange(self) -> None:
         columns = max(1, min(MOST_COLUMNS, self.width() // theme.pixels(CARD_WIDTH)))
-        if columns != self._columns:
-            self._columns = columns
-            for place, card in enumerate(self.cards.values()):
-                self._grid.removeWidget(card)
-                self._grid.addWidget(card, *divmod(place, columns))
+        if columns == self._columns:
+            return
+        self._columns = columns
+        for _, grid, cards in self._parts:
+            for place, card in enumerate(cards):
+                grid.removeWidget(card)
+                grid.addWidget(card, *divmod(place, columns))
             for index in range(MOST_COLUMNS):
-                self._grid.setColumnStretch(index, int(index < columns))
+                grid.setColumnStretch(index, int(index < columns))
 
     def resizeEvent(self, event: object) -> None:
         self._arrange()
@@ -98,4 +139,6 @@ class LessonList(QWidget):
     def focus_next(self) -> None:
         """On the first lesson that is still to do."""
         cards = list(self.cards.values())
-        next((card for card in cards if card.done.isHidden()), cards[0]).setFocus()
+        card = next((card for card in cards if card.done.isHidden()), cards[0])
+        card.setFocus()
+        self._area.ensureWidgetVisible(card)

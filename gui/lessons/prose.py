@@ -26,6 +26,10 @@ def prose() -> QLabel:
     return made
 
 
+def filled(text: str, figures: Figures) -> str:
+    return fill(text, {phrase: value.text for phrase, value in figures.items()})
+
+
 def write(line: QLabel, text: str, figures: Figures) -> None:
-    line.setText(as_html(fill(text, {phrase: value.text for phrase, value in figures.items()})))
+    line.setText(as_html(filled(text, figures)))
     line.setVisible(bool(text))

@@ -1,5 +1,6 @@
 """The box in which a student commits to a prediction, and then reads how it went."""
 
+import textwrap
 from itertools import pairwise
 
 from PyQt6.QtCore import Qt, pyqtSignal
@@ -13,6 +14,7 @@ from gui.scenes.drawing.palette import mix
 from gui.widgets.basic import button, column, label, named, restyle, row, say
 from gui.widgets.theme import theme
 
+LINE_LETTERS = 36  # of a choice, since a radio button does not wrap its text
 SIGNS = {"right": "✓ ", "close": "≈ ", "wrong": "✗ ", "skipped": ""}
 
 
@@ -54,7 +56,9 @@ class QuestionBox(QFrame):
             choice.setParent(None)
         self.choices, self._options = [], options
         for option in options:
-            choice = named(QRadioButton(option.replace("&", "&&")), option, option)
+            choice = named(
+                QRadioButton(textwrap.fill(option, LINE_LETTERS).replace("&", "&&")), option, option
+            )
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._choice_column.addWidget(choice)
             self.choices.append(choice)

@@ -11,10 +11,13 @@ from experiments.lessons.lesson import AFTER, BEFORE, Figures, Lesson, Page
 from experiments.lessons.marking import mark
 from experiments.lessons.reading import read_lesson
 from experiments.lessons.study_facts import contenders
+from experiments.lessons.text import as_html, paragraphs, tidy
 from experiments.studies.results import Results
+from gui.lessons.answers import GivenAnswer, remember
 from gui.lessons.lesson_list import LessonList
 from gui.lessons.page_command import PageResult, go_to_page
 from gui.lessons.page_panel import PagePanel
+from gui.lessons.prose import filled
 from gui.lessons.study_panel import StudyPanel
 from gui.watch.tab import WatchTab
 from gui.widgets.theme import theme
@@ -23,6 +26,7 @@ NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
 PANEL_SHARE = 0.38  # of the tab, at most
 PLOTS_SHARE = 0.42  # of the rest
+EXERCISE = "**Try this"  # begins the words that are taken along to Watch or Compare
 PAGE_PANEL, PLOTS_PANEL = 0, 2  # their places in the splitter, as in Watch
 
 
@@ -30,12 +34,14 @@ class LessonsTab(QWidget):
     stage_changed = pyqtSignal()  # `shows_run` has changed
     open_in_watch = pyqtSignal(dict)  # an experiment's draft
     open_in_compare = pyqtSignal(dict, str)  # a study's draft, and a name for it
+    exercise_set = pyqtSignal(str)  # the words that go along with either, as HTML
 
     def __init__(self) -> None:
         super().__init__()
         self.lesson: Lesson | None = None
         self.page: Page | None = None
         self._predictions: dict[int, str | None] = {}  # by page number
+        self._figures: Figures = {}  # of the page's words
         self._ticket = 0  # of the newest visit
         self._wants_plots = self._visiting = False
         self.lesson_list, self.panel, self.study = LessonList(), PagePanel(), StudyPanel()
@@ -110,6 +116,7 @@ class LessonsTab(QWidget):
         self._leave_page()
         self.lesson = self.page = None
         self._show_stage(self.lesson_list)
+        self.lesson_list.show_progress()
         self.lesson_list.focus_next()
 
     def shutdown(self) -> None:
@@ -183,7 +190,7 @@ class LessonsTab(QWidget):
     def _show_page(self, page: Page) -> None:
         assert self.lesson is not None
         self._leave_page()
-        self.page = page
+        self.page, self._figures = page, {}
         self.panel.begin(self.lesson, page)
         self.panel.show()
         self._show_stage(self._study_side if page.study else self.watch)
@@ -193,7 +200,8 @@ class LessonsTab(QWidget):
         else:
             self.study.present(page.study)
         if page.study and self.is_asking:
-            self.panel.box.ask(contenders(page.study) if page.asks_for_choice else ())
+            variants = contenders(page.study) if page.asks_for_choice and not page.literal else ()
+            self.panel.box.ask(page.literal.options if page.literal else variants)
         else:
             self._compute()
         self._focus()
@@ -242,7 +250,7 @@ class LessonsTab(QWidget):
             return
         self.watch.select(page.position(found.after is not None).select)
         self.watch.lock(self.is_asking)
-        self.panel.show_words(page, found.before)
+        self._show_words(page, found.before)
         if found.after is not None:
             self._show_answer(page, found.after)
         elif page.answer:
@@ -253,7 +261,7 @@ class LessonsTab(QWidget):
         page = self.page
         assert page is not None
         try:
-            self.panel.show_words(page, page.figures(BEFORE, results))
+            self._show_words(page, page.figures(BEFORE, results))
             if page.answer:
                 self._show_answer(page, page.figures(AFTER, results))
         except InputError as error:
@@ -262,9 +270,18 @@ class LessonsTab(QWidget):
     def _study_stopped(self) -> None:
         self.panel.box.tell("Only the whole study can tell. Press Run again.")
 
+    def _show_words(self, page: Page, figures: Figures) -> None:
+        self._figures = figures
+        self.panel.show_words(page, figures)
+
     def _show_answer(self, page: Page, figures: Figures) -> None:
         result = mark(self._predictions[page.number], figures[page.answer], page.settings.within)
         self.panel.show_answer(page, result, figures)
+        if self.lesson and not theme.presenting:
+            said, truth = self._predictions[page.number] or "", figures[page.answer]
+            question = tidy(filled(page.settings.question or "", self._figures))
+            correct = " or ".join(truth.right) or truth.text
+            remember(GivenAnswer(self.lesson.title, str(page.number), question, said, correct, result.grade))
 
     def _complain(self, error: InputError) -> None:
         self._visiting = False
@@ -278,3 +295,6 @@ class LessonsTab(QWidget):
             self.open_in_compare.emit(self.page.draft, self.lesson.title)
         else:
             self.open_in_watch.emit({"title": self.lesson.title} | self.page.draft)
+        parts = paragraphs(filled(self.page.settings.text, self._figures))
+        first = next((i for i, part in enumerate(parts) if part.lstrip().startswith(EXERCISE)), 0)
+        self.exercise_set.emit(as_html("\n\n".join(parts[first:])))

@@ -150,6 +150,17 @@ class Exporting:
             self._with_plots(run, self._copy)
 
     @reporting
+    def answers(self) -> None:
+        from gui.lessons.answers import given_answers, write_answers
+
+        if not given_answers():
+            raise InputError("you have not answered a lesson's question yet.")
+        if path := self.ask.file_to_write("Save my answers", "my-answers", {".csv": "CSV table"}):
+            kept = back_up(path)
+            write_answers(path)
+            self._done(path, kept)
+
+    @reporting
     def experiment(self) -> None:
         from gui.exports.data import NO_SETTINGS, export_experiment
 

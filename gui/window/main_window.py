@@ -1,5 +1,7 @@
 """The main window: three tabs under one toolbar."""
 
+from typing import TYPE_CHECKING
+
 from PyQt6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import (
@@ -33,6 +35,9 @@ from gui.window.toolbar import Toolbar
 from playback.messages import Mode, Subject
 from playback.player import Player
 
+if TYPE_CHECKING:
+    from gui.lessons.exercise import Exercise
+
 USUAL_SIZE = QSize(1280, 720)
 
 
@@ -43,10 +48,11 @@ class MainWindow(QMainWindow):
         self.ask = Questions(self, self.preferences)
         self.tabs = tabs = Tabs(self.recovery)
         self._fault: FaultDialog | None = None
+        self.exercise: Exercise | None = None
         self.controls, self.status = Controls(self), Status()
         self.toolbar, self.clicker = Toolbar(self.controls), Clicker(self, tabs, self.controls)
         self.setCentralWidget(body := QWidget())
-        layout = QVBoxLayout(body)
+        self._column = layout = QVBoxLayout(body)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         for widget in self.toolbar, tabs, tabs.notice, self.status:
@@ -75,6 +81,7 @@ class MainWindow(QMainWindow):
         self.toolbar.tabs.currentChanged.connect(self.tabs.show_tab)
         self.tabs.changed.connect(self._bind)
         self.tabs.watch_added.connect(self._follow)
+        self.tabs.exercise_set.connect(self._set_exercise)
         self.tabs.save_asked.connect(self.menus.save.trigger)
         self.tabs.export_asked.connect(self.exporting.study)
         self.documents.agent_opened.connect(self.agent_file.use)
@@ -95,10 +102,20 @@ class MainWindow(QMainWindow):
         tab = self.tabs.in_view
         self.toolbar.tabs.setCurrentIndex(self.tabs.index)
         self.controls.bind(tab)
+        if self.exercise:
+            self.exercise.setVisible(bool(self.exercise.words.text()) and self.tabs.index != LESSONS)
         self.toolbar.run_controls.setVisible(tab is not None)
         self.status.setVisible(tab is not None)
         self.status.show_progress(None)
         self._show_status()
+
+    def _set_exercise(self, html: str) -> None:
+        from gui.lessons.exercise import Exercise  # with all of the lessons' code
+
+        if self.exercise is None:
+            self.exercise = Exercise()
+            self._column.insertWidget(1, self.exercise)
+        self.exercise.show_words(html)
 
     def _follow(self, tab: WatchTab) -> None:
         tab.changed.connect(self._show_status)

@@ -232,7 +232,10 @@ class Menus:
             act("&Restore This Page", partial(turn, 0), (), "Put the run back as this page had it."),
         ]
         listing = act("&All Lessons", self._list_lessons, ("Alt+Home",), "Go to the list of lessons.")
-        return self._menu("&Lesson", [*turns, None, listing])
+        hand_in = act(
+            "&Save My Answers…", self.exporting.answers, (), "Write your answers to a file, to hand in."
+        )
+        return self._menu("&Lesson", [*turns, None, listing, hand_in])
 
     def _turn_page(self, pages: int) -> None:
         if self.tabs.index == LESSONS:

@@ -42,6 +42,7 @@ class Tabs(QStackedWidget):
     watch_added = pyqtSignal(object)  # a lesson's WatchTab
     save_asked = pyqtSignal()  # for a study's results
     export_asked = pyqtSignal()
+    exercise_set = pyqtSignal(str)  # by a lesson, as HTML
 
     def __init__(self, recovery: Recovery) -> None:
         super().__init__()
@@ -71,6 +72,7 @@ class Tabs(QStackedWidget):
         tab.stage_changed.connect(self.changed)
         tab.open_in_watch.connect(self.watch_draft)
         tab.open_in_compare.connect(self.compare_draft)
+        tab.exercise_set.connect(self.exercise_set)
         tab.study.finished.connect(partial(self.recovery.keep_study, origin=Origin.LESSON))
         tab.watch.runs.recovery = self.recovery
         self.watch_tabs.append(tab.watch)

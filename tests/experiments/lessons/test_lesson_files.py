@@ -67,7 +67,7 @@ def test_the_docs_name_every_lesson_key_and_fact():
         ('text = "x"\nstudy = "windy"\nshow.at = "end"', "page 2, show: this is for a run"),
         ('text = "x"\nanswer = "new"', "page 2, answer: this goes with `question`"),
         (ASKS, "page 2, question: this goes with `answer`"),
-        (ASKS + "answer = 0.5", "page 2, answer: name a fact"),
+        (ASKS + "answer = true", "page 2, answer: must be a fact"),
         (ASKS + 'answer = "action"', "page 2, answer: .* neither a number nor a choice"),
         (ASKS + 'answer = "new"\nshow.at = "reward"', "page 2, answer: the equation would give this away"),
         ('text = "{states}"\nquestion = "?"\nanswer = "states"', "page 2, answer: the page gives this away"),
