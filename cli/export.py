@@ -104,7 +104,7 @@ def _check_names(files: dict[str, Path]) -> None:
 
     if not files:
         raise InputError(
-            "say what to export: --table, --weights, --log, --plot, --scene, --video, --report "
+            "say what to export: --table, --states, --weights, --log, --plot, --scene, --video, --report "
             "or --experiment."
         )
     taken: dict[Path, str] = {}

@@ -1,4 +1,4 @@
-"""A page's words: placeholders in braces, paragraphs, lists, **bold** and $$formulas$$. Everything else is only text."""
+"""A page's words: facts in braces, paragraphs, lists, bold and formulas. Everything else is only text."""
 
 import html
 import re
