@@ -14,7 +14,7 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from envs.registry import ENVIRONMENTS
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise
@@ -113,7 +113,7 @@ def algorithms(seeds: int) -> Iterator[Row]:
         "algorithm",
         *(f"{ENVIRONMENTS[env].title}, {number(mark)}" for env, mark in ALGORITHM_MARKS.items()),
     ]
-    for name in ALGORITHMS:
+    for name in TABULAR:
         row = [f"`{name}`"]
         for env_id, mark in ALGORITHM_MARKS.items():
             count = seeds if env_id != "CartPole-v1" else max(1, seeds // 10)  # it takes far longer

@@ -20,7 +20,7 @@ import numpy as np
 from growth import growth
 from workloads import FOLDER, boxes, cost, lake, sets
 
-from agents.registry import ALGORITHMS
+from agents.registry import TABULAR
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import load
 from experiments.runs.run import Run
@@ -142,11 +142,11 @@ def window() -> Timings:
 def pairs() -> None:
     print(
         f"Millions of steps a second, with defaults\n{'':26}"
-        + "".join(f"{name[:9]:>10}" for name in ALGORITHMS)
+        + "".join(f"{name[:9]:>10}" for name in TABULAR)
     )
     for env_id in ENVIRONMENTS:
         rates = []
-        for name in ALGORITHMS:
+        for name in TABULAR:
             run = Run(
                 load("frozen-lake", [f"env.id={env_id}", f"agent.algorithm={name}", "episodes=3000000"])
             )

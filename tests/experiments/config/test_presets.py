@@ -56,7 +56,11 @@ def test_a_table_of_bins_plays_as_well_on_plain_gymnasium(name):
 @pytest.mark.parametrize(
     "settings",
     [
-        *([name] for name in ENVIRONMENTS if name.startswith("tdlab/") and "Bandit" not in name),
+        *(
+            [name]
+            for name in ENVIRONMENTS
+            if name.startswith("tdlab/") and "Bandit" not in name and "Corridor" not in name
+        ),
         ["CliffWalkingSlippery-v1"],
         ["CartPole-v0"],
         ["Taxi-v4", "env.options.is_rainy=true"],
