@@ -83,6 +83,7 @@ class EnvSpec:
     observed: int = 1  # the length of `Env.observation`
     bins: Mapping[str, Any] = {}  # [env.bins] with the defaults spelled out
     drifts: bool = False  # whether it changes by chance for ever, so that no policy has a score
+    hides_truth: bool = False  # whether its scores, too, wait until the user asks for the optimum
     renders: bool = False  # whether Gymnasium's own picture should be shown
     learns_mask: bool = False  # whether `legal` is filled in from info["action_mask"] during a run
     lacking: str = ""  # if it cannot be made here, what a saved run needs in order to go on

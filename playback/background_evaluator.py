@@ -84,7 +84,7 @@ class BackgroundEvaluator:
         run, evaluator = self.run, self._evaluator.with_walls(self._walls)
         position = id(run.branch), run.steps, len(run.branch.events), self.run.gamma, run.drifts
         unscored = [branch for branch in (run.branch, *run.branches) if len(branch.scores) < branch.samples]
-        if run.spec.drifts:
+        if run.spec.drifts or (run.spec.hides_truth and not self.wants_solution and self._to_test is None):
             return False
         if run.spec.lacking and self._to_test is None:
             if (stored := stored_score(run)) and self.evaluation.greedy != stored[0].reward:

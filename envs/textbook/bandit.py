@@ -76,6 +76,7 @@ class Bandit(EnvSpec):
             self.options.means or [self.options.centre] * self.options.arms, np.float64
         )
         self.actions = tuple(f"arm {i}" for i in range(len(self.means)))
+        self.hides_truth = self.options.hidden
         if self.options.drift:
             self.drifts, self.observed = True, len(self.means)
             return

@@ -11,6 +11,7 @@ from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis import instability
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.objective import Objective
+from experiments.config.applicability import why_unread
 from experiments.runs.run import Run
 from experiments.wording import number, percent, plural
 
@@ -87,6 +88,8 @@ def _circles(run: Run, performance: Performance, objective: Objective) -> Findin
         if run.gamma == 1 and run.q.min() >= 0
         else "Train for longer."
     )
+    if dict(run.experiment.agent)["bonus"] and not why_unread(run.experiment, "agent.bonus"):
+        advice = "The bonus draws it to long-untried actions, and only learning from them ends that."
     return Finding("circles", f"{text} {advice}")
 
 

@@ -198,7 +198,7 @@ def _remark(
         action = spec.action_name(state, update["action"])
         remarks.append(f"This is for {action} in {spec.state_name(state)}.")
     if kinds[0] == record.QUEUED:
-        remarks.append("It was the most urgent in the queue; r and s′ are the model's.")
+        remarks.append("It led the queue.")
     elif algorithm.off_policy_returns:
         remarks.append(f"The return's importance weight W is {number(update['trace'])}.")
     if kinds[0] != record.QUEUED and algorithm.future and step.terminated:
@@ -218,7 +218,7 @@ def _remark(
             {
                 record.TRACE: f"Traces passed the error on to {plural(more, 'earlier cell')}.",
                 record.PLANNED: f"Then it rehearsed {plural(more, 'remembered step')}.",
-                record.QUEUED: f"{plural(more, 'more update')} came from the queue.",
+                record.QUEUED: f"{more:,} more followed.",
                 record.DIRECT: f"{plural(more, 'more update')} followed.",
             }[kinds[-1]]
         )
@@ -231,9 +231,7 @@ def _remark(
 def queue_remark(queue: Ints, spec: EnvSpec) -> str:
     if not len(queue):
         return "Now the queue is empty."
-    state, action = queue[0].tolist()
-    first = f"{spec.action_name(state, action)} in {spec.state_name(state)}"
-    return f"Still waiting: {len(queue):,}, led by {first}."
+    return f"Next of {len(queue):,}: {spec.state_name(int(queue[0, 0]))}."
 
 
 def _sources(

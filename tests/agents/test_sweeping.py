@@ -22,7 +22,7 @@ def test_the_goals_value_sweeps_back_as_far_as_the_planning_steps_go(make_run, p
         run.drive(RIGHT)
     snapshot = recorder_for(run).take()
     assert run.q[:3, RIGHT].tolist() == values and snapshot.queue.tolist() == waiting
-    assert ("led by right in state 0" if waiting else "queue is empty") in snapshot.explanation.remark
+    assert ("Next of 1: state 0" if waiting else "queue is empty") in snapshot.explanation.remark
 
 
 def test_the_queue_gives_each_cell_once_by_its_highest_priority():

@@ -9,6 +9,7 @@ from agents.exploration import upper_bonus
 from engine.arrays import Floats
 from envs.textbook.bandit import Bandit
 from gui.scenes.drawing import symbols
+from gui.scenes.drawing.numerals import short
 from gui.scenes.drawing.painter import inset
 from gui.scenes.drawing.palette import Palette, mix
 from gui.scenes.drawing.sprite import Pen, sprite
@@ -60,6 +61,12 @@ class BanditScene(Scene):
             if shown
             else self.spec.options.centre + np.array([-3, 3])
         )
+        if stage.snapshot.of_policy:  # the bars are probabilities, so true values go beside the scale
+            for x, mean in (
+                zip(xs.tolist(), means.tolist(), strict=True) if shown and pitch > 30 * unit else ()
+            ):
+                stage.note(f"pays {short(mean)}", (x, plot.top + 6 * unit), "center", pitch)
+            room, shown = [1.0], False
         bars = Bars(table, plot, cells, xs, pitch, [*room, *bounds])
         if pitch > 6 and shown:
             self._draw_ranges(stage, bars, means)

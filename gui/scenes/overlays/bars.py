@@ -186,7 +186,10 @@ class Bars:
             return [fitted(text, stage.small, palette.ink, True, math.inf), legend.words(stage, meaning)]
 
         entries = [
-            [legend.patch(stage, mix(palette.panel, palette.accent, 0.5)), legend.words(stage, "estimate")]
+            [
+                legend.patch(stage, mix(palette.panel, palette.accent, 0.5)),
+                legend.words(stage, "chance" if stage.snapshot.of_policy else "estimate"),
+            ]
         ]
         entries += [sign("━━", "true value")] * truths
         entries += [[legend.patch(stage, palette.future), legend.words(stage, "bonus")]] * bonuses

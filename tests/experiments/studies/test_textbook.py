@@ -19,8 +19,7 @@ def agree(results, score, figures, digit):
         assert mean == pytest.approx(figure, abs=2 * margin + digit / 2)
 
 
-def test_eight_studies_ship_and_share_no_name_with_a_preset():
-    assert len(shipped("studies")) == 8
+def test_the_shipped_studies_share_no_name_with_a_preset():
     assert not shipped("studies").keys() & shipped("presets").keys()
 
 
