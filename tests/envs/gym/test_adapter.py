@@ -51,7 +51,10 @@ def test_an_environments_own_truncation_is_a_time_limit(make_run):
 
 
 def test_acrobot_steps_as_plain_gymnasium_does(make_run):
-    run, plain = make_run("Acrobot-v1", "env.max_steps=40", "episodes=3"), gymnasium.make("Acrobot-v1")
+    run, plain = (
+        make_run("Acrobot-v1", "env.max_steps=40", "episodes=3", engine="gymnasium"),
+        gymnasium.make("Acrobot-v1"),
+    )
     load_generator(plain.unwrapped.np_random, seeded_rngs(0).env.words)
     while not run.finished:
         if run.trainer.episode_step == 0:
@@ -142,7 +145,7 @@ def test_a_fickle_passenger_runs_on_gymnasium_and_has_no_model(make_run):
     "settings",
     [
         [LINE, "env.options.slip=0.3", "agent.algorithm=sarsa"],
-        ["Acrobot-v1", "env.max_steps=25", "env.bins={obs_0=[], obs_2=[], obs_4=[0], obs_5=[0]}"],
+        ["Pendulum-v1", "env.max_steps=25", "env.bins={obs_0=[], obs_1=[0], obs_2=[0]}"],
         ["Taxi-v4", "env.max_steps=25", "env.options={fickle_passenger=true, is_rainy=true}"],
     ],
 )

@@ -59,7 +59,10 @@ def test_a_table_of_bins_plays_as_well_on_plain_gymnasium(name):
         *(
             [name]
             for name in ENVIRONMENTS
-            if name.startswith("tdlab/") and "Bandit" not in name and "Corridor" not in name
+            if name.startswith("tdlab/")
+            and "Bandit" not in name
+            and "Baird" not in name
+            and "Corridor" not in name
         ),
         ["CliffWalkingSlippery-v1"],
         ["CartPole-v0"],

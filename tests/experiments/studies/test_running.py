@@ -33,9 +33,9 @@ def test_a_students_q_learning_in_processes_equals_the_compiled_one(study, agent
 
 def test_an_environment_that_only_gymnasium_has_runs_too(study):
     results = run_study(
-        study(env={"id": "Acrobot-v1", "max_steps": 5}, episodes=2, seeds=2, measures=["reward"]), 1
+        study(env={"id": "Pendulum-v1", "max_steps": 5}, episodes=2, seeds=2, measures=["reward"]), 1
     )
-    assert results.outcomes[0].values("greedy_reward").tolist() == [-5, -5]
+    assert results.outcomes[0].values("greedy_steps").tolist() == [5, 5]
 
 
 @pytest.mark.parametrize(("fault", "words"), [("1 / 0", "ZeroDivisionError"), ("os._exit(3)", "status 3")])

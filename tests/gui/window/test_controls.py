@@ -248,7 +248,7 @@ def test_a_diagnosis_appears_only_when_it_applies(user):
 
 
 def test_every_environment_steps_plays_and_draws(user):
-    for env_id in [*ENVIRONMENTS, "Acrobot-v1"]:
+    for env_id in [*ENVIRONMENTS, "Pendulum-v1"]:
         user.pick(user.field("env").choice, env_id)
         user.press(*"....,")
         user.window.repaint()

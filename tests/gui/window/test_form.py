@@ -103,11 +103,22 @@ def test_more_episodes_keep_what_was_learned(user):
 
 
 def test_an_environment_that_cannot_be_made_leaves_the_run_on_show(user):
-    user.pick(user.field("env").choice, "Acrobot-v1")
+    user.pick(user.field("env").choice, "Pendulum-v1")
     user.press(".")
-    user.type(user.field("env.id").entry, "Pendulum-v1")
-    assert "continuous actions" in user.field("env.id").problem.text()
-    assert (user.experiment.env.id, user.frame.place.steps) == ("Acrobot-v1", 1)
+    user.type(user.field("env.id").entry, "Pendulom-v1")
+    assert "Did you mean Pendulum" in user.field("env.id").problem.text()
+    assert (user.experiment.env.id, user.frame.place.steps) == ("Pendulum-v1", 1)
+
+
+def test_switching_the_approximator_brings_its_defaults_and_only_its_fields(user):
+    user.pick(user.field("env").choice, "MountainCar-v0")
+    user.type(user.field("episodes").entry, "7")
+    assert user.field("agent.tilings").isHidden()
+    user.pick(user.field("agent.approximator").choice, "tiles")
+    assert (user.experiment.episodes, user.experiment.exploration.epsilon) == (20000, 0)
+    assert not user.field("agent.tilings").isHidden() and user.field("agent.order").isHidden()
+    user.pick(user.field("agent.algorithm").choice, "double-q")
+    assert user.experiment.approximator == "table"
 
 
 @pytest.mark.parametrize("preset", ["frozen-lake", "cart-pole"])
