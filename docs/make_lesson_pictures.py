@@ -8,13 +8,13 @@ sys.path.append(str(Path(__file__).parents[1]))
 import gui.scenes  # noqa: F401 - prepares pygame's environment
 
 # isort: split
-from PIL import Image, ImageChops
+from PIL import Image
 
 from experiments.config.reading import check, shipped
 from experiments.lessons.reading import read_lesson
 from experiments.runs.run import Run
 from experiments.runs.snapshot import recorder_for
-from gui.exports.picture import scene_image
+from gui.exports.picture import scene_image, trimmed
 from gui.scenes.view import View
 
 SIZE, STEPS = (264, 176), 1500
@@ -29,8 +29,7 @@ def main() -> None:
         image = scene_image(
             run.spec, View(recorder_for(run).take(ahead=True), overlays=frozenset({"policy"}))
         )
-        ground = Image.new("RGB", image.size, image.getpixel((0, 0)))
-        image = image.crop(ImageChops.difference(image, ground).getbbox())
+        image = trimmed(image)
         image.thumbnail(SIZE, Image.Resampling.LANCZOS)
         image.quantize(128).save(shipped("lessons")[name].with_suffix(".png"), optimize=True)
 

@@ -9,7 +9,7 @@ from envs.spec import EnvSpec
 from experiments.studies.study import Study
 from gui.compare.pane import Pane
 from gui.compare.seed_box import SeedBox
-from gui.widgets.basic import button, column, counter, label, named, offer, row
+from gui.widgets.basic import button, column, counter, holding, label, named, offer, row
 from gui.widgets.theme import theme
 
 FRAME = 30  # milliseconds
@@ -48,7 +48,8 @@ class SideBySide(QWidget):
         )
         foot = row(self.play, self.step, label("Episode"), (self.slider, 1), self.episode)
         self._both = row(*((pane, 1) for pane in self.panes))
-        self.setLayout(column(top, (self._both, 1), foot))
+        self._controls = holding(top), holding(foot)
+        self.setLayout(column(self._controls[0], (self._both, 1), self._controls[1]))
         self.slider.valueChanged.connect(self.episode.setValue)
         self.episode.valueChanged.connect(self.slider.setValue)
         for box in self.episode, self.seed:
@@ -57,6 +58,12 @@ class SideBySide(QWidget):
             pane.variant.currentIndexChanged.connect(self._request)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._frame)
+        self._dress()
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        for controls in self._controls:
+            controls.setHidden(theme.presenting)
 
     def watch(self, study: Study, variants: tuple[int, int], seed: int) -> None:
         self._study = None  # until every control is set
@@ -119,7 +126,8 @@ class SideBySide(QWidget):
 
     def _arrange(self) -> None:
         if replay := self.panes[0].replay:
-            stacked = fits_better_stacked(replay.spec, self.width(), self.height() - theme.pixels(140))
+            chrome = theme.pixels(70 if theme.presenting else 140)  # the height of all but the scenes
+            stacked = fits_better_stacked(replay.spec, self.width(), self.height() - chrome)
             ways = QBoxLayout.Direction
             self._both.setDirection(ways.TopToBottom if stacked else ways.LeftToRight)
 

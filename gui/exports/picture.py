@@ -7,7 +7,7 @@ import gui.scenes  # noqa: F401 - prepares pygame's environment
 
 # isort: split
 import pygame
-from PIL import Image
+from PIL import Image, ImageChops
 
 from agents.planning.optimum import Solution
 from engine.tasks.progress import ProgressCallback, ignore_progress
@@ -41,6 +41,12 @@ def scene_image(spec: EnvSpec, view: View) -> Image.Image:
     surface = new_surface(SIZE[0] * DENSITY, SIZE[1] * DENSITY)
     scene_for(spec).draw(surface, replace(view, scale=DENSITY))
     return Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB"))
+
+
+def trimmed(image: Image.Image) -> Image.Image:
+    """Without the empty ground around a scene."""
+    ground = Image.new("RGB", image.size, image.getpixel((0, 0)))
+    return image.crop(ImageChops.difference(image, ground).getbbox())
 
 
 def export_scene(spec: EnvSpec, view: View, path: Path) -> None:

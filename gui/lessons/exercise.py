@@ -8,7 +8,7 @@ from gui.lessons.prose import prose
 from gui.widgets.basic import button, column, row, say, scrolling
 from gui.widgets.theme import theme
 
-HEIGHT = 66  # three lines; more words scroll
+TALLEST, MARGIN = 130, 6  # more words than fit into that scroll
 
 
 class Exercise(QFrame):
@@ -18,14 +18,19 @@ class Exercise(QFrame):
         self.setAccessibleName("Exercise")
         self.words = prose()
         self.close_button = button("Close", "Put the exercise's text away.", partial(self.show_words, ""))
-        self.setLayout(row((scrolling(self.words), 1), column(self.close_button, None), margin=6))
+        self.setLayout(row((scrolling(self.words), 1), column(self.close_button, None), margin=MARGIN))
         self.hide()
-        self._dress()
-        theme.changed.connect(self._dress)
+        theme.changed.connect(self._fit)
 
-    def _dress(self) -> None:
-        self.setFixedHeight(theme.pixels(HEIGHT))
+    def _fit(self) -> None:
+        button_size = self.close_button.sizeHint()
+        height = self.words.heightForWidth(self.width() - button_size.width() - 6 * MARGIN)
+        self.setFixedHeight(min(max(height, button_size.height()), theme.pixels(TALLEST)) + 2 * MARGIN + 4)
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit()
 
     def show_words(self, html: str) -> None:
         say(self.words, html)
         self.setHidden(not html)
+        self._fit()

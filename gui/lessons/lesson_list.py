@@ -66,6 +66,7 @@ class LessonList(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._preferences, self._columns = Preferences(), 0
+        self._next = 0  # the place after the lesson that was last finished
         self.cards: dict[str, Card] = {}
         self._parts: list[tuple[QLabel, QGridLayout, list[Card]]] = []
         self._title = label("Predict, then see it happen", wrap=True)
@@ -128,6 +129,7 @@ class LessonList(QWidget):
         if name in self.cards:
             self._preferences.set(f"lessons/{name}", True)
             self.cards[name].done.show()
+            self._next = list(self.cards).index(name) + 1
 
     @property
     def current(self) -> str:
@@ -137,8 +139,9 @@ class LessonList(QWidget):
         )
 
     def focus_next(self) -> None:
-        """On the first lesson that is still to do."""
+        """On the next lesson that is still to do."""
         cards = list(self.cards.values())
+        cards = cards[self._next :] + cards[: self._next]
         card = next((card for card in cards if card.done.isHidden()), cards[0])
         card.setFocus()
         self._area.ensureWidgetVisible(card)
