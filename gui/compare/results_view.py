@@ -41,14 +41,14 @@ class ResultsView(QWidget):
         self.score = chooser("Rank by", "Which score the chart shows and the variants are ranked by.")
         self.curves, self.chart, self.table = CurvesPlot(), ScoreChart(), ScoreTable()
         self.curves.title.hide()
-        picks = row(self.measure, label("against", "muted"), self.against, None, self.whole, margin=4)
-        scores = column(
-            row(label("Rank by", "muted"), (self.score, 1), margin=4), (self.chart, 1), margin=4, spacing=0
-        )
+        against, rank_by = label("against", "muted"), label("Rank by", "muted")
+        picks = row(self.measure, against, self.against, None, self.whole, margin=4)
+        scores = column(row(rank_by, (self.score, 1), margin=4), (self.chart, 1), margin=4, spacing=0)
         self._charts = charts = row(
             (panel(column(picks, (self.curves, 1), margin=4, spacing=0)), 5), (panel(scores), 3)
         )
-        self._foot = foot = panel(column(self.table, self.note, margin=5, spacing=2))
+        foot = panel(column(self.table, self.note, margin=5, spacing=2))
+        self._small_print = foot, against, self.against, rank_by  # put away in presenter mode
         self.setLayout(column(self.verdict, self.failures, (charts, 1), foot))
         for box in self.measure, self.against, self.score:
             box.currentIndexChanged.connect(self._draw)
@@ -67,7 +67,8 @@ class ResultsView(QWidget):
 
     def _dress(self) -> None:
         self.verdict.setFont(theme.font(14))
-        self._foot.setHidden(theme.presenting)
+        for part in self._small_print:
+            part.setHidden(theme.presenting)
         self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
         self._draw()
 

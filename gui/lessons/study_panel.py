@@ -121,7 +121,7 @@ class StudyPanel(QWidget):
     def _conclude(self, problem: str) -> None:
         results = self._latest
         if results and results.is_complete and results.finished:
-            self._set_status(results.progress)
+            self._set_status(results.study.title if theme.presenting else results.progress)
             self.finished.emit(results)
             return
         self._latest = None
