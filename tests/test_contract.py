@@ -86,6 +86,7 @@ def test_every_engine_gives_the_same_bits(on_every_engine, env_id, algorithm):
 )
 def test_prediction_and_the_rarer_rules_run_alike_compiled_and_interpreted(make_run, fingerprint, setting):
     settings = "episodes=200", "agent.initial_value=0.5", "agent.accumulate=true", setting
+    settings += ("env.options.reward_schedule=[5, -3, -0.5]",)
     compiled, interpreted = (make_run("FrozenLake-v1", *settings, engine=each) for each in ("auto", "python"))
     compiled.advance(steps=600)
     for _ in range(200):

@@ -14,7 +14,7 @@ MOST_STEPS = 1000  # over which the time in hidden states is counted
 def under_policy(model: Model, policy: Floats) -> Model:
     """The same world with one action, which is to follow the policy."""
     shares = policy[model.row[owners(model.more)], :, None]
-    arrays = model.probability * shares, model.successor, model.reward, model.ending
+    arrays: tuple[Array, ...] = model.probability * shares, model.successor, model.reward, model.ending
     probability, successor, reward, ending = (array.reshape(len(array), 1, -1) for array in arrays)
     return make_model(model.start, probability, successor, reward, ending, None, model.row, model.more)
 
@@ -24,7 +24,7 @@ def _time_in(chain: Model) -> Floats:
     here, total, going_on = chain.start, chain.start.copy(), chain.probability * (chain.ending == GOING_ON)
     for _ in range(MOST_STEPS):
         flow = going_on * here[owners(chain.more), None, None]
-        here = np.bincount(chain.successor.ravel(), flow.ravel(), len(here))
+        here = np.bincount(chain.successor.ravel(), flow.ravel(), len(here)).astype(np.float64)
         total += here
         if not here.any():
             break

@@ -25,7 +25,7 @@ class PredictionSettings(Section):
 
 
 def _predicting(control: Algorithm, name: str, title: str, summary: str) -> Algorithm:
-    bases = PredictionSettings, *([] if control.settings is Section else [control.settings])
+    bases: tuple[Any, ...] = PredictionSettings, *([] if control.settings is Section else [control.settings])
     return replace(
         control,
         name=name,

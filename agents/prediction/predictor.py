@@ -86,7 +86,9 @@ class Predictor(NamedTuple):
         taken = self.policy.record.choice[LATEST, PROBABILITIES + step.action]
         self.rule.policy.ratio[0] = wanted / taken
         self.rule.learn(
-            Transition(step.state, 0, step.reward, step.next_state, step.terminated, step.truncated, step.gamma)
+            Transition(
+                step.state, 0, step.reward, step.next_state, step.terminated, step.truncated, step.gamma
+            )
         )
 
     def encode(self, row: int) -> None:
@@ -103,7 +105,7 @@ class Predictor(NamedTuple):
 
     @property
     def parameters(self) -> Floats:
-        return self.rule.q.function.parameters  # type: ignore[no-any-return]
+        return self.rule.q.function.parameters
 
     def tabulate(self, parameters: Floats) -> Floats:
         """Every action of a state shows that state's value."""
@@ -120,4 +122,6 @@ class Predictor(NamedTuple):
 def make_predictor(rule: Rule, policy: Policy, given: Floats, legal: Array, at_random: bool) -> Predictor:
     """`at_random`, it acts so in place of following the policy."""
     behaviour = np.ones(given.shape) if at_random else given
-    return Predictor(rule, policy, constant(given), constant(behaviour), legal, np.zeros(legal.shape, np.int64))
+    return Predictor(
+        rule, policy, constant(given), constant(behaviour), legal, np.zeros(legal.shape, np.int64)
+    )

@@ -76,7 +76,7 @@ class DynaQ(NamedTuple):
 
 
 def build(context: AgentContext) -> DynaQ:
-    model = make_learned_model(*context.q.legal.shape, context.settings["last_outcome"])
+    model = make_learned_model(len(context.q.legal), context.q.actions(), context.settings["last_outcome"])
     return DynaQ(
         context.q, context.policy, model, context.settings["planning_steps"], float(context.settings["bonus"])
     )

@@ -80,7 +80,7 @@ class PrioritizedSweeping(NamedTuple):
 
 def build(context: AgentContext) -> PrioritizedSweeping:
     settings, legal = context.settings, context.q.legal
-    model = make_learned_model(*legal.shape, settings["last_outcome"])
+    model = make_learned_model(len(legal), context.q.actions(), settings["last_outcome"])
     return PrioritizedSweeping(
         context.q,
         context.policy,

@@ -139,7 +139,10 @@ class Blackjack(EnvSpec):
         self._starts = np.zeros(len(self.model.start), np.bool_)
         if config.start is not None:
             self._starts[self._state_named(str(config.start))] = True
-            self.model, self.in_gymnasium = self.model._replace(start=constant(1.0 * self._starts)), False
+            self.model, self.in_gymnasium = (
+                self.model._replace(start=constant(self._starts.astype(np.float64))),
+                False,
+            )
 
     def _state_named(self, name: str) -> int:
         for state in range(STATES):

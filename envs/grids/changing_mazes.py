@@ -9,7 +9,7 @@ OPEN = "F" * 9
 
 class BlockingOptions(GridOptions):
     changes: list[WallChange] = Field(
-        [{"step": 1000, "row": 3, "column": 0, "wall": False}, {"step": 1000, "row": 3, "column": 8}],  # type: ignore[list-item]
+        [{"step": 1000, "row": 3, "column": 0, "wall": False}, {"step": 1000, "row": 3, "column": 8}],
         validate_default=True,
         description=CHANGES_HELP,
     )
@@ -17,7 +17,7 @@ class BlockingOptions(GridOptions):
 
 class ShortcutOptions(GridOptions):
     changes: list[WallChange] = Field(
-        [{"step": 3000, "row": 3, "column": 8, "wall": False}],  # type: ignore[list-item]
+        [{"step": 3000, "row": 3, "column": 8, "wall": False}],
         validate_default=True,
         description=CHANGES_HELP,
     )

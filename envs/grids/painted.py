@@ -185,10 +185,9 @@ class DynaMaze(Painted):
 
     def _first_map(self) -> tuple[str, ...]:
         """A finer maze has one start still, and a goal that covers as much as before."""
-        side, rows = self.options.fineness, super()._first_map()
-        if side * max(len(rows), len(rows[0])) > limits.MAP_SIDE:
-            raise InputError(f"a map has at most {limits.MAP_SIDE} cells a side.", "env.options.fineness")
-        cells = np.array([list(row) for row in rows])
+        if self.config.map:
+            return self.config.map
+        side, cells = self.options.fineness, np.array([list(row) for row in self.default_map])
         finer = np.where(cells == START, FLOOR, cells).repeat(side, axis=0).repeat(side, axis=1)
         finer[::side, ::side] = cells
         self.default_limit = min(DynaMaze.default_limit * side**2, limits.EPISODE_STEPS)

@@ -192,7 +192,7 @@ def _unread_by_env(env: EnvSettings, name: str) -> str:
         return ""
     if (switch := switched_off(env).get(name)) and env.options.get(name) is not False:
         return f"it acts only with {switch}"
-    if name == "map_name" and env.map:
+    if name in ("map_name", "fineness") and env.map:
         return "env.map gives the map"
     if name == "centre" and env.options.get("means"):
         return "means gives the true values"

@@ -62,7 +62,7 @@ def _from_arrows(lines: list[str], spec: EnvSpec) -> Floats:
 
 
 def _are_probabilities(table: Floats) -> Array:
-    return (table >= 0).all(axis=1) & (np.abs(table.sum(axis=1) - 1) < SUM_ERROR)  # type: ignore[no-any-return]
+    return (table >= 0).all(axis=1) & (np.abs(table.sum(axis=1) - 1) < SUM_ERROR)
 
 
 def _from_list(given: list[Any], spec: EnvSpec) -> Floats:

@@ -48,7 +48,8 @@ def find_truth(
         met = np.flatnonzero(optimum.reachable(model)[: len(solution.values)])
     mattering = met[(solution.best[met] != model.legal[met]).any(axis=1) & (given is None)]
     start = np.bincount(model.row, model.start)
-    return Truth(*map(constant, (solution.values, solution.best, model.legal, met, mattering, start)))
+    arrays: tuple[Array, ...] = solution.values, solution.best, model.legal, met, mattering, start
+    return Truth(*map(constant, arrays))
 
 
 def reduce_log(log: Log, after: Ints, final_from: int, points: Floats) -> tuple[float, float]:
@@ -112,7 +113,7 @@ def value_errors(history: History, samples: Ints, truth: Truth, points: Floats) 
 
 
 def start_errors(history: History, samples: Ints, truth: Truth, points: Floats) -> float:
-    """The squared error of the first state's best value, as a mean over the first states. Returns the last."""
+    """The squared error of the best value, as a mean over an episode's first states. Returns the last."""
     for point in range(len(samples)):
         points[point] = 0.0
         for state in truth.met:
