@@ -59,7 +59,7 @@ def test_ranking_by_another_score_changes_the_verdict_the_bars_and_the_table(tab
     assert view.note.isVisible() and view.note.text().startswith("SARSA: the greedy policy circles")
     view.score.setCurrentText("Greedy score")
     assert view.verdict.text().startswith("Q-learning has the highest greedy score")
-    assert view.chart.bars.isVisible() and view.chart.bars.bars[1][0].value.mean == -13
+    assert view.chart.bars.isVisible() and view.chart.bars.bars[0][0].value.mean == -13
     model = view.table.model()
     assert model.index(1, model.columnCount() - 1).data() == "best"
 

@@ -222,4 +222,4 @@ def test_the_list_works_by_keyboard_and_remembers_what_is_done(student, new_user
     assert all(control.accessibleName() for control in controls)
     student.user.leave()
     cards = Student(new_user()).tab.lesson_list.cards.values()
-    assert [card.done.isVisible() for card in cards] == [True] + [False] * 11
+    assert [card.done.isVisible() for card in cards] == [True] + [False] * (len(cards) - 1)
