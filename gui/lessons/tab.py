@@ -171,6 +171,8 @@ class LessonsTab(QWidget):
     def _focus(self) -> None:
         if self.page is None:
             self.lesson_list.focus_next()
+        elif theme.presenting and self.is_asking:  # to a class, a focused choice looks like a hint
+            self.panel.area.setFocus()
         elif self.is_asking and self.panel.box.inputs.isVisible():
             self.panel.box.focus()
         elif self.shows_run and not self.watch.locked:

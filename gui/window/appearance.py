@@ -81,7 +81,7 @@ class Appearance:
                 tabs.watch.select(None)
                 tabs.watch.stage.scene_view.setFocus()
             keys = "Page Down goes on, Page Up goes back, Esc leaves."
-            tabs.strip.say("Space plays, " * bool(tabs.in_view) + keys, topic="presenter", passing=True)
+            tabs.strip.say("Space plays, " * (tabs.index == WATCH) + keys, topic="presenter", passing=True)
         for widget in window.menuWidget() or self.toolbar, self.toolbar, tabs.watch.side:
             widget.setVisible(not presenting)
         if not presenting:
