@@ -37,7 +37,7 @@ def _of_step(frame: Frame) -> list[Row]:
     moved, learned = frame.told != "choose", frame.told == "learn"
     rule, numbers, remark = told.rule, told.numbers, _text(told.remark)
     if frame.subject is Subject.TEST:
-        rule, numbers, remark = _text("Nothing: a test plays the table as it is."), (), ()
+        rule, numbers, remark = _text("Nothing: a test plays the values as they are."), (), ()
     return [
         Row("1 Choose", told.choose, now=frame.phase == "choose"),
         Row("", told.probabilities, 12, muted=True),
@@ -84,7 +84,7 @@ def rows_of(frame: Frame | None) -> list[Row]:
     return [
         Row("1 Choose", _text("The agent picks an action,"), muted=True),
         Row("2 Move", _text("the environment answers with a reward and a new state,"), muted=True),
-        Row("3 Learn", _text("and the agent corrects its table."), muted=True),
+        Row("3 Learn", _text("and the agent corrects its values."), muted=True),
         Row(""),
         HINT,
     ]

@@ -81,6 +81,7 @@ class MountainCarScene(Scene):
         plane = Plane(self.spec.variables, 0, 1, stage.state)
         table = TableView(stage, self.legal, plane.states)
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")
+        as_surface = table.measures == ["values"] and stage.snapshot.generalisation is not None
         room = plane_margins(stage, inset(maps, top=17 * stage.unit))
         for kind, rect in zip(kinds, columns(room, [1] * len(kinds), 12 * stage.unit), strict=True):
             has_surface = stage.snapshot.generalisation is not None and not stage.snapshot.of_policy
@@ -95,7 +96,7 @@ class MountainCarScene(Scene):
                 chart.arrows(WAYS)
             chart.mark()
             draw_path(chart, plane)
-        legend.draw_legend(table, below, WAYS if stage.shows("policy") else ())
+        legend.draw_legend(table, below, WAYS if stage.shows("policy") else (), scale=not as_surface)
 
     @staticmethod
     def _draw_cost(table: TableView, plane: Plane, area: Rect) -> None:

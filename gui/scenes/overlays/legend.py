@@ -95,7 +95,9 @@ def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:
         x += far
 
 
-def draw_legend(table: TableView, rect: Rect, tinted: Sequence[str] = (), arrows: bool = True) -> None:
+def draw_legend(
+    table: TableView, rect: Rect, tinted: Sequence[str] = (), arrows: bool = True, scale: bool = True
+) -> None:
     """`tinted` names the actions, if the policy is shown in colour."""
     stage = table.stage
     tints = [
@@ -106,7 +108,7 @@ def draw_legend(table: TableView, rect: Rect, tinted: Sequence[str] = (), arrows
         stage,
         rect,
         [
-            *scale_entry(table),
+            *scale_entry(table) * scale,
             *tints,
             *optimum_entries(table, arrows),
             *badge_entries(stage),

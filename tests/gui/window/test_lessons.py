@@ -29,6 +29,9 @@ PREDICTIONS = {
     "15-blackjack": [None, "~0.43", "stick", "Weighted"],
     "16-n-step-and-traces": [3, 0.5 * 0.25, "n = 4"],
     "17-changing-world": [0.95**15, "Dyna-Q+"],
+    "18-generalising": [100, "Ten groups", "A table"],
+    "19-tile-coding": [0.5 * -1, None, "Eight grids of 8 × 8"],
+    "20-deadly-triad": [None, "No bootstrapping: Monte Carlo"],
 }
 DOCS = Path(__file__).parents[3] / "docs" / "lessons.md"
 
