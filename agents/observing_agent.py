@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from agents.values.observations import IN_EPISODE, Observations
 from engine.arrays import Floats, Ints
 from engine.compilable import compilable
@@ -51,7 +53,8 @@ class ObservingAgent(NamedTuple):
         return self.inner.visits  # type: ignore[no-any-return]
 
     def tabulate(self, parameters: Floats) -> Floats:
-        return self.inner.tabulate(parameters)  # type: ignore[no-any-return]
+        with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
+            return self.inner.tabulate(parameters)  # type: ignore[no-any-return]
 
     def saved(self) -> Saved:
         return {"observations": self.observations, "": self.inner}

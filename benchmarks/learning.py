@@ -53,11 +53,11 @@ class Trained(NamedTuple):
 
     @property
     def greedy_reward(self) -> float:
-        return self.evaluator.performance(self.run.q).reward
+        return self.evaluator.performance(self.run.learned).reward
 
     @property
     def passes(self) -> bool:
-        return bool(give_verdict(self.evaluator, self.run.q, self.run.experiment.agent.gamma).passed)
+        return bool(give_verdict(self.evaluator, self.run.learned, self.run.experiment.agent.gamma).passed)
 
 
 def train(draft: Draft, seed: int) -> Trained:

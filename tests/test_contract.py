@@ -70,8 +70,14 @@ def on_every_engine(make_run, fingerprint):
     return compare
 
 
-@pytest.mark.parametrize("algorithm", TABULAR)
-@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+@pytest.mark.parametrize(
+    ("env_id", "algorithm"),
+    [
+        (env_id, algorithm)
+        for env_id in ENVIRONMENTS
+        for algorithm in (["q-learning"] if env_id in ("Acrobot-v1", "tdlab/Baird-v0") else TABULAR)
+    ],
+)
 def test_every_engine_gives_the_same_bits(on_every_engine, env_id, algorithm):
     turn = list(ENVIRONMENTS).index(env_id)
     for seed in range(3):

@@ -12,7 +12,7 @@ from experiments.analysis import instability
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.objective import Objective
 from experiments.config.applicability import why_unread
-from experiments.runs.run import Run
+from experiments.runs.run import OVERFLOW_ADVICE, Run
 from experiments.wording import number, percent, plural
 
 PATIENCE = 100  # episodes before a lack of something means anything
@@ -48,6 +48,8 @@ def _no_reward(run: Run) -> Finding | None:
     goal, episodes = run.spec.goal, plural(run.episodes, "episode")
     if goal is not None and run.endings[goal]:
         return None
+    if goal is None and run.spec.model is not None and not run.spec.model.reward.any():
+        return None  # there is none to be found
     advice = "Explore for longer, or start the values high."
     if not run.branch.log.reward[: run.episodes].any():
         return Finding(
@@ -125,6 +127,8 @@ def _diverging(run: Run) -> Finding | None:
         if gamma == 1
         else "Check the update rule, α and any bonus."
     )
+    if run.trainer.basis is not None:
+        advice = OVERFLOW_ADVICE
     return Finding("diverging", f"The values are diverging: {what}. {advice}")
 
 

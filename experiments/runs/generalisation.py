@@ -82,7 +82,7 @@ def with_weights(told: Explanation, step: Step, algorithm: Algorithm, basis: Bas
         return told
     cell = "V(s)" if algorithm.predicts else "Q(s,a)"
     old, new = told.numbers[0], told.numbers[-1]
-    outcome = Term(number(amount), value=amount), Term(f", so {cell} goes from "), old, Term(" to "), new
+    outcome = Term(number(amount), value=amount), Term(f"; {cell} "), old, Term(" → "), new
     return replace(
         told,
         rule=(Term("w ← w"), *told.rule[2:], Term(" · x(s)")),

@@ -33,10 +33,11 @@ MOST_BRANCHES = 12
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
 OUTGROWN = 10  # a run that gets more than so many times its episodes has its schedules stretched
-OVERFLOW = (
-    "the weights are no longer numbers: they have diverged. A smaller α may help. If not, suspect "
-    "the deadly triad: shared weights, targets built on estimates, and learning off-policy."
+OVERFLOW_ADVICE = (
+    "A smaller α may help. If not, suspect the deadly triad: shared weights, targets built on estimates, "
+    "and learning off-policy."
 )
+OVERFLOW = f"the weights are no longer numbers: they have diverged. {OVERFLOW_ADVICE}"
 
 
 class Diverged(InputError):

@@ -89,7 +89,7 @@ def test_bairds_first_update_by_hand(linear):
     expected[[state, 7]] += 2 * step, step
     assert run.learned[:, 1] == pytest.approx(expected)
     numbers = plain_text(recorder_for(run).take().explanation.numbers)
-    assert numbers == "0.01 · (0 + 0.99 · 12 − 3) = 0.0888, so Q(s,a) goes from 3 to 3.44"
+    assert numbers == "0.01 · (0 + 0.99 · 12 − 3) = 0.0888; Q(s,a) 3 → 3.44"
 
 
 def test_a_run_stops_at_its_last_finite_weights_and_can_be_rewound_and_mended(linear, tmp_path):

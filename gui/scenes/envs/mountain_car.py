@@ -81,11 +81,11 @@ class MountainCarScene(Scene):
         plane = Plane(self.spec.variables, 0, 1, stage.state)
         table = TableView(stage, self.legal, plane.states)
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")
-        as_surface = table.measures == ["values"] and stage.snapshot.generalisation is not None
+        is_linear = stage.snapshot.generalisation is not None and not stage.snapshot.of_policy
+        as_surface = is_linear and table.measures == ["values"]
         room = plane_margins(stage, inset(maps, top=17 * stage.unit))
         for kind, rect in zip(kinds, columns(room, [1] * len(kinds), 12 * stage.unit), strict=True):
-            has_surface = stage.snapshot.generalisation is not None and not stage.snapshot.of_policy
-            if kind == "values" and stage.shows(kind) and has_surface:
+            if kind == "values" and as_surface:
                 self._draw_cost(table, plane, Rect(maps.topleft, (rect.right - maps.left, maps.height)))
                 continue
             if stage.shows(kind):
