@@ -24,6 +24,7 @@ from gui.widgets.theme import theme
 
 NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
+EQUATION_WIDTH = 500
 PANEL_SHARE = 0.38  # of the tab, at most
 PLOTS_SHARE = 0.42  # of the rest
 EXERCISE = "**Try this"  # begins the words that are taken along to Watch or Compare
@@ -159,6 +160,7 @@ class LessonsTab(QWidget):
         plots = round(PLOTS_SHARE * rest) * self._wants_plots
         if self.shows_run:
             self.watch.splitter.setSizes([side, rest - plots, plots])
+            self.watch.spread_explanation(theme.presenting and rest - plots < theme.pixels(EQUATION_WIDTH))
         else:
             self._study_side.setSizes([side, rest])
 

@@ -88,7 +88,7 @@ class ScenePanel(QWidget):
             button.clicked.connect(partial(self._choose, action))
             buttons.addWidget(button)
 
-        layout = QVBoxLayout(self)
+        self.column = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(
             panel(
@@ -104,7 +104,8 @@ class ScenePanel(QWidget):
             ),
             1,
         )
-        layout.addWidget(panel(column(self.explanation, margin=1)))
+        self.explanation_frame = panel(column(self.explanation, margin=1))
+        layout.addWidget(self.explanation_frame)
         layout.addWidget(self.printed)
 
     def _apply_axes(self) -> None:

@@ -76,6 +76,14 @@ class WatchTab(QWidget):
             control.setHidden(theme.presenting)
         self._show_heading()
 
+    def spread_explanation(self, spread: bool) -> None:
+        """Under all the panels, for when the scene's own is too narrow for an equation."""
+        told, above = self.stage.explanation_frame, self._column.indexOf(self.splitter)
+        if spread and told.parent() is not self:
+            self._column.insertWidget(above + 1, told)
+        elif not spread and told.parent() is self:
+            self.stage.column.insertWidget(1, told)
+
     def _show_heading(self) -> None:
         if theme.presenting and self.opened and (frame := self.runs.frame):
             self.heading.show_description(description_at(self.opened, frame), bookmark_at(frame))
@@ -93,7 +101,7 @@ class WatchTab(QWidget):
         self.splitter.setCollapsible(1, False)
         self.splitter.setHandleWidth(6)
         self.splitter.setSizes(SIZES)
-        layout = QVBoxLayout(self)
+        self._column = layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 2)
         layout.addWidget(self.heading)
         layout.addWidget(self.splitter, 1)
@@ -312,7 +320,7 @@ class WatchTab(QWidget):
     def lock(self, locked: bool) -> None:
         """While a lesson waits for a prediction, nothing may move the run or uncover more of it."""
         self.locked = locked
-        for part in self.stage, self.timeline, self.plot_panel, self.notice:
+        for part in self.stage, self.stage.explanation_frame, self.timeline, self.plot_panel, self.notice:
             part.setEnabled(not locked)
         self.changed.emit()
 

@@ -83,10 +83,10 @@ class Exporting:
         """Those that the user has chosen."""
         chosen, opened = dict(self.tabs.in_view.plots.chosen if self.tabs.in_view else {}), run.opened
 
+        description = description_of(opened.experiment, is_script=opened.is_script) if opened else None
+
         def draw(curves: Curves) -> None:
-            plots = figure_of(
-                curves, opened and description_of(opened.experiment, is_script=opened.is_script), chosen
-            )
+            plots = figure_of(curves, description, chosen)
             write(plots)
             plots.deleteLater()
 
