@@ -31,7 +31,7 @@ class Trend(NamedTuple):
 
     def add_entry(self, entry: float) -> None:
         if self.tally[ENTRIES] == POINTS * self.tally[TO_A_POINT]:
-            for i in range(POINTS):
+            for i in range(len(self.sums)):
                 self.sums[i] = self.sums[2 * i] + self.sums[2 * i + 1] if 2 * i < POINTS else 0.0
             self.tally[TO_A_POINT] *= 2
         self.sums[self.tally[ENTRIES] // self.tally[TO_A_POINT]] += entry

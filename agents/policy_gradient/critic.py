@@ -27,7 +27,7 @@ class PolicyGradientSettings(Section):
         None,
         gt=0,
         lt=1,
-        title="First action's chance",
+        title="Starting chance",
         description="With a table: the first action's probability at the start. By default, all are equal.",
     )
 

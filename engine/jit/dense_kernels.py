@@ -14,8 +14,8 @@ from numba.extending import intrinsic, overload, register_jitable
 from engine import dense
 from engine.dense import LANES
 
-# Not inlined: a rule asks for values in dozens of places.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# A copy of these in every caller would take minutes to compile. numba inherits `forceinline` if unsaid.
+OPTIONS = {"_nrt": False, "forceinline": False, "error_model": "numpy"}
 FLOAT, INDEX, WORD = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 # The rows and vectors of sums that are kept in registers: while four rows remain, and then for each row.
@@ -152,6 +152,7 @@ def _replace(function: Callable[..., None], emit: Callable[..., None]) -> None:
     @intrinsic
     def kernel(_: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            builder.function.attributes.add("noinline")
             pairs = zip(arguments, cgutils.unpack_tuple(builder, given[0]), strict=True)
             emit(
                 builder,

@@ -12,6 +12,7 @@ from gui.scenes.drawing.painter import Painter, inset
 from gui.scenes.drawing.palette import mix
 
 MOST_BARS = 100
+GUTTER = 40  # units, for a curve's scale
 
 
 def titled(painter: Painter, area: Rect, *parts: tuple[str, str]) -> Rect:
@@ -29,10 +30,10 @@ def titled(painter: Painter, area: Rect, *parts: tuple[str, str]) -> Rect:
 def draw_buffer(painter: Painter, area: Rect, replay: Replay, lit: bool) -> None:
     """Oldest on the left. With `lit`, its batch has just been drawn."""
     palette, filled = painter.palette, min(replay.added, replay.capacity)
-    title = [(f"Buffer: {filled:,} of {replay.capacity:,} steps", palette.ink)]
+    title = [(f"Buffer: {filled:,} of {replay.capacity:,}", palette.ink)]
     if len(replay.drawn):
         title.append((f"| {'this' if lit else 'the last'} batch", palette.future if lit else palette.muted))
-    bar = titled(painter, area, *title, *[("| told below", palette.old)] * lit)
+    bar = titled(painter, area, *title, *[("| the equation's", palette.old)] * lit)
     painter.box(mix(palette.panel, palette.muted, 0.12), bar)
     painter.box(
         mix(palette.panel, palette.accent, 0.25), inset(bar, right=bar.width * (1 - filled / replay.capacity))
@@ -48,7 +49,7 @@ def draw_buffer(painter: Painter, area: Rect, replay: Replay, lit: bool) -> None
 def draw_advantages(painter: Painter, area: Rect, advantages: Floats) -> None:
     """A bar for each step of the episode, or for each few."""
     palette = painter.palette
-    title = ("Each step's action:", palette.ink), ("more of it", palette.reward), ("less", palette.bad)
+    title = ("Each step:", palette.ink), ("likelier", palette.reward), ("less so", palette.bad)
     plot = titled(painter, area, *title)
     parts = np.array_split(np.nan_to_num(advantages), min(len(advantages), MOST_BARS))
     means = np.array([part.mean() for part in parts])
@@ -70,7 +71,7 @@ def draw_curves(
     """Each has a name, its points from the run's start until now, and a colour."""
     palette = painter.palette
     named = [(f"{name} {write(points[-1])}" if len(points) else name, c) for name, points, c in curves]
-    plot = titled(painter, area, *named)
+    plot = inset(titled(painter, area, *named), left=GUTTER * painter.unit)
     painter.box(mix(palette.panel, palette.muted, 0.07), plot)
     if len(curves[0][1]) < 2:
         return
@@ -81,8 +82,6 @@ def draw_curves(
     for row, (_, _, colour) in zip(shares, curves, strict=True):
         points = np.stack([xs, plot.bottom - 2 - row * (plot.height - 4)], axis=1)
         painter.line(colour, points.tolist(), 1.6 * painter.unit)
-    for value, at, anchor in (
-        (values.max(), plot.topleft, "topleft"),
-        (values.min(), plot.bottomright, "bottomright"),
-    ):
-        painter.text(write(value), at, painter.small * 0.85, palette.muted, anchor=anchor)
+    for value, y, anchor in (values.max(), plot.top, "topright"), (values.min(), plot.bottom, "bottomright"):
+        at, room = (plot.left - 2 * painter.unit, y), (GUTTER - 2) * painter.unit
+        painter.text(write(value), at, painter.small * 0.85, palette.muted, False, anchor, room)
