@@ -281,7 +281,7 @@ def with_defaults(draft: Draft) -> Draft:
     named = draft["agent"] if isinstance(draft.get("agent"), dict) and "file" not in draft["agent"] else {}
     own = defaults["algorithm"].get(str(named.get("algorithm", tuned["agent"].get("algorithm"))), {})
     for place in "any", env.id:
-        tuned = merge(tuned, own.get(approximator, {}).get(place, {}))
+        tuned = merge(tuned, own.get("network" if approximator == "network" else "linear", {}).get(place, {}))
     return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})
 
 

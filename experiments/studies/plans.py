@@ -86,6 +86,8 @@ def _plan(
     greedy = [name for name in GREEDY_MEASURES if name in study.measures and not spec.drifts]
     after |= dict.fromkeys(greedy, _spread(episodes, GREEDY_POINTS, size))
     exact = [name for name in ("optimal", "error", "start_error") if name in study.measures]
+    if experiment.learns_policy:  # probabilities have no true values
+        exact = [name for name in exact if name == "optimal"]
     if exact and spec.model is not None and not spec.wall_changes:
         problem = f"{experiment.env.model_dump_json()} {experiment.agent.gamma}"
         problem += str(dict(experiment.agent)["policy"]) if experiment.predicts else ""
