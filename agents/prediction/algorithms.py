@@ -20,7 +20,7 @@ class PredictionSettings(Section):
     policy: Annotated[Any, AfterValidator(_is_policy)] = Field(
         "random",
         title="Policy",
-        description="Whose values are learned: random, optimal, a file, rows of arrows, or each state's action.",
+        description="Whose values are learned: random, optimal, a file, arrows, or each state's action.",
     )
 
 

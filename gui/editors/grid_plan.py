@@ -12,7 +12,7 @@ from envs.grids.cliff import Cliff
 from envs.grids.frozen_lake import FrozenLake
 from envs.grids.grid import GridSpec
 from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
-from envs.grids.painted import Painted
+from envs.grids.painted import Painted, WallChange
 from envs.registry import entry_for
 from experiments.config.reading import check, spec_of
 
@@ -34,6 +34,7 @@ class GridPlan:
     pay: Mapping[str, float] = field(default_factory=lambda: USUAL_PAY)  # for entering each kind of cell
     teleports: Mapping[Cell, tuple[Cell, float]] = field(default_factory=dict)  # where to, and for what
     bump: float | None = None
+    changes: tuple[WallChange, ...] = ()  # not edited here, and kept while their cells can take them
     env_id: str = field(default=LAKE_ID, compare=False)  # that it came from, and stays while it can
 
     @classmethod
@@ -61,6 +62,7 @@ class GridPlan:
             pay={letter: getattr(options, option) for letter, option in PAY_OPTIONS.items()},
             teleports={(t.row, t.column): ((t.to_row, t.to_column), t.reward) for t in options.teleports},
             bump=options.bump_reward,
+            changes=tuple(options.changes),
         )
 
     @property
@@ -90,6 +92,14 @@ class GridPlan:
         options: dict[str, Any] = {PAY_OPTIONS[letter]: pay for letter, pay in self.pay.items()}
         options |= {"slip": self.slip, "wind": list(self.winds), "rewards": rewards}
         options["bump_reward"] = self.bump
+        linked = {*self.teleports, *(to for to, _ in self.teleports.values())}
+        options["changes"] = [
+            change.model_dump()
+            for change in self.changes
+            if "".join(row[change.column : change.column + 1] for row in self.rows[change.row :][:1])
+            in (FLOOR, WALL)
+            and (change.row, change.column) not in linked
+        ]
         options["teleports"] = [
             {"row": row, "column": column, "to_row": to[0], "to_column": to[1], "reward": pay}
             for (row, column), (to, pay) in sorted(self.teleports.items())

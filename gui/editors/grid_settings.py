@@ -22,10 +22,11 @@ def with_env(draft: Draft, env: Draft, retune: bool = False) -> Draft:
     wanted, changed = _beside_env(check(draft).to_dict()), draft | {"env": env}
     if retune:
         old = tuned_for(with_defaults(draft)["env"])
-        wanted |= {key: value for key, value in tuned_for(env).items() if value != old[key]}
-    for key, value in _beside_env(check(changed).to_dict()).items():
-        if value != wanted[key]:
-            changed = override(changed, key, wanted[key])
+        wanted |= {key: value for key, value in tuned_for(env).items() if value != old.get(key)}
+    found = _beside_env(check(changed).to_dict())
+    for key, value in wanted.items():
+        if value != found.get(key):
+            changed = override(changed, key, value)
     return changed
 
 

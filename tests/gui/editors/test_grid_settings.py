@@ -50,3 +50,11 @@ def test_retuning_takes_the_new_maps_defaults_and_keeps_the_rest():
     draft = {"env": {"id": "FrozenLake-v1"}, "seed": 5, "episodes": 7}
     env = GridPlan.from_env(draft["env"]).resized(20, 20).to_env()
     assert check(with_env(draft, env, retune=True)) == check({"env": env, "seed": 5})
+
+
+def test_a_mazes_changes_and_its_length_in_steps_outlive_an_edit():
+    draft = {"env": {"id": "tdlab/BlockingMaze-v0"}}
+    narrower = GridPlan.from_env(draft["env"]).resized(6, 8)
+    edited = check(with_env(draft, narrower.to_env()))
+    assert edited.env.options["changes"] == [{"step": 1000, "row": 3, "column": 0, "wall": False}]
+    assert check(with_env(draft, {"id": "tdlab/Grid-v0"})).steps == edited.steps == 3000
