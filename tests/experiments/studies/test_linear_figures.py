@@ -117,6 +117,11 @@ def test_real_returns_or_more_groups_bring_the_stairs_closer():
     assert max(error(*carlo), error("agent.tiles=50", "agent.alpha=0.01")) < error()
 
 
+def test_one_coarse_grid_does_not_reach_the_flag():
+    coarse = read_lesson("19-tile-coding").pages[2].study.variants[0]
+    assert trained(coarse.experiment).steps == 200 * 1000
+
+
 def test_small_tiles_reach_the_flag_later_and_traces_sooner():
     def steps(*settings):
         return exercise("19-tile-coding", "episodes=20", *settings).steps
