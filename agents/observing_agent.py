@@ -46,15 +46,15 @@ class ObservingAgent(NamedTuple):
 
     @property
     def parameters(self) -> Floats:
-        return self.inner.parameters  # type: ignore[no-any-return]
+        return self.inner.parameters
 
     @property
     def visits(self) -> Ints:
-        return self.inner.visits  # type: ignore[no-any-return]
+        return self.inner.visits
 
     def tabulate(self, parameters: Floats) -> Floats:
         with np.errstate(all="ignore"):  # diverging values are reported by the diagnosis
-            return self.inner.tabulate(parameters)  # type: ignore[no-any-return]
+            return self.inner.tabulate(parameters)
 
     def saved(self) -> Saved:
         return {"observations": self.observations, "": self.inner}

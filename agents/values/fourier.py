@@ -122,7 +122,7 @@ def make_fourier(context: FunctionContext) -> Fourier:
     shares = waves.shares
     weights = np.zeros((len(shares), space.actions))
     weights[0] = context.settings["initial_value"]  # the constant feature's
-    fixed = shares, space.low, space.high - space.low, math.pi * waves.coefficients
+    fixed: tuple[Array, ...] = shares, space.low, space.high - space.low, math.pi * waves.coefficients
     features = np.zeros((len(context.observations.inputs), len(shares)))
     return Fourier(weights, context.observations, features, *map(constant, fixed))
 

@@ -70,12 +70,19 @@ class Tiles(NamedTuple):
     def nudge(self, feature: int, action: int, amount: float) -> None:
         self.parameters[feature, action] += amount / self.active_count()
 
+    def sliver_of(self, row: int, axis: int) -> int:
+        place = (self.observations.inputs[row, axis] - self.low[axis]) * self.fineness[axis]
+        return int(min(place, self.addends.shape[1] - 1.0)) if place > 0.0 else 0
+
     def encode(self, row: int) -> None:
+        """The first and last variables go together, which spares two variables a second pass."""
+        last = len(self.low) - 1
+        first_sliver, last_sliver = self.sliver_of(row, 0), self.sliver_of(row, last)
         for tiling in range(self.active_count()):
-            self.active[row, tiling] = 0
-        for i in range(len(self.low)):
-            place = (self.observations.inputs[row, i] - self.low[i]) * self.fineness[i]
-            sliver = int(min(place, self.addends.shape[1] - 1.0)) if place > 0.0 else 0
+            more = self.addends[last, last_sliver, tiling] if last else np.uint32(0)
+            self.active[row, tiling] = self.addends[0, first_sliver, tiling] + more
+        for i in range(1, last):
+            sliver = self.sliver_of(row, i)
             for tiling in range(self.active_count()):
                 self.active[row, tiling] += self.addends[i, sliver, tiling]
 
@@ -151,7 +158,10 @@ def make_tiles(context: FunctionContext, tilings: int) -> Tiles:
         np.full((tilings * across**variables, space.actions), context.settings["initial_value"] / tilings),
         context.observations,
         np.zeros((len(context.observations.inputs), tilings), np.uint32),
-        *map(constant, (space.low, fineness, addends.astype(np.uint32, "C"), centres.astype(np.int64, "C"))),
+        space.low,
+        constant(fineness),
+        constant(addends.astype(np.uint32, "C")),
+        constant(centres.astype(np.int64, "C")),
         tuple(range(tilings)) if tilings == USUAL_TILINGS else (),
     )
 

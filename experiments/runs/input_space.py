@@ -13,7 +13,7 @@ from envs.variables import Variable
 def borders(variable: Variable) -> Floats:
     """Of its bins, with the two outer ones. A whole number lies in the middle of a bin of its own."""
     if variable.edges is None:
-        return np.arange(variable.size + 1) + variable.first - 0.5
+        return np.arange(variable.size + 1, dtype=np.float64) + (variable.first - 0.5)
     uncut = not variable.edges and -1e30 < variable.low < variable.high < 1e30
     low, high = (variable.low, variable.high) if uncut else variable.shown_range
     return np.array([low, *variable.edges, high])

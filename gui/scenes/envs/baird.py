@@ -57,8 +57,8 @@ class BairdScene(Scene):
         for line, text in enumerate(("solid: to the lower state", "dashed: to any upper one")):
             at = Vector2(area.left, area.bottom - (1 - line) * 15 * unit)
             stage.note(text, at, "bottomleft", area.width / 2 - 2 * radius)
-        start = stage.step.state if stage.step else stage.snapshot.state
-        draw_walker(stage, nodes[start], nodes[stage.snapshot.state], radius)
+        origin = stage.step.state if stage.step else stage.snapshot.state
+        draw_walker(stage, nodes[origin], nodes[stage.snapshot.state], radius)
 
     @staticmethod
     def _draw_weights(stage: Stage, area: Rect, title: str, weights: Floats, top: float) -> None:
