@@ -183,7 +183,9 @@ def test_every_measure_draws_with_one_seed_and_one_episode(tab, run, env):
         view.measure.setCurrentIndex(index)
         tab.grab()
         unknown += [measure] * ("cannot be measured" in view.curves.key.text())
-    assert unknown == (["optimal", "error", "discounted"] if env == "CartPole-v1" else ["optimal"])
+    assert unknown == (
+        ["optimal", "error", "start_error", "discounted"] if env == "CartPole-v1" else ["optimal"]
+    )
 
 
 def test_it_fits_a_small_screen_and_follows_the_theme(tab, run, qtbot):

@@ -89,8 +89,8 @@ def test_a_wrong_value_is_marked_at_its_field_and_starts_nothing(tab, click, typ
 
 def test_an_environment_that_cannot_be_made_is_reported_and_the_results_stay(tab, run):
     results = run()
-    tab.set_base({"env": {"id": "Pendulum-v1"}})
-    assert run() is results and "Pendulum-v1" in tab.setup.problem.text()
+    tab.set_base({"env": {"id": "Nowhere-v0"}})
+    assert run() is results and "Nowhere-v0" in tab.setup.problem.text()
 
 
 def test_the_form_gives_back_each_shipped_study_unchanged(tab):
