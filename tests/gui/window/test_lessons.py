@@ -32,6 +32,8 @@ PREDICTIONS = {
     "18-generalising": [100, "Ten groups", "A table"],
     "19-tile-coding": [0.5 * -1, None, "Eight grids of 8 × 8"],
     "20-deadly-triad": [None, "No bootstrapping: Monte Carlo"],
+    "21-dqn": [None, "With replay", 100],
+    "22-policy-gradients": [None, "With a baseline, α 2⁻⁹ and β 2⁻⁶"],
 }
 DOCS = Path(__file__).parents[3] / "docs" / "lessons.md"
 
