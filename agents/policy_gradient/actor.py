@@ -60,7 +60,7 @@ class Actor(NamedTuple):
         for i in range(q.record.flags[UPDATES] if q.record.is_on() else 0):
             update = q.record.updates[i]
             if update["kind"] == REINFORCED:
-                q.function.encode(update["source"])
+                q.function.encode(update["source"])  # type: ignore[attr-defined]
                 self.softmax(q, update["source"])
                 update["new"], update["source"] = self.probabilities[update["action"]], -1
 

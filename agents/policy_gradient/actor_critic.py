@@ -34,7 +34,8 @@ class ActorCritic(NamedTuple):
         self.actor.reinforce(self.q, step.state, step.action, td_error)
         self.critic.finish_correcting()
         self.actor.finish_update(self.q)
-        self.q.function.encode(step.next_state)  # so that it acts on what it has just learned
+        # So that it acts on what it has just learned.
+        self.q.function.encode(step.next_state)  # type: ignore[attr-defined]
 
     def saved(self) -> Saved:
         return {"actor": self.actor, "critic": self.critic}

@@ -1,13 +1,12 @@
 """V(s): what a policy expects of a state. It is held like the policy, with weights of its own."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
 from agents.algorithm import AgentContext
 from agents.memory.trend import Forecasts, make_forecasts
 from agents.policy_gradient.learner import Learner, learner_of
-from agents.values.action_values import ValueFunction
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.record import Record
@@ -34,7 +33,7 @@ class PolicyGradientSettings(Section):
 
 @compilable
 class Critic(NamedTuple):
-    function: ValueFunction  # of one action
+    function: Any  # a table, features or a network, of one action
     learner: Learner
     forecasts: Forecasts
 

@@ -55,7 +55,9 @@ class Workspace(NamedTuple):
     turned: Array
     queue: Ints  # how many rows of the batch `push` has filled, and the state in the last
 
-    is_scratch = True  # type: ignore[misc]
+    @property
+    def is_scratch(self) -> bool:
+        return True
 
 
 @compilable
@@ -235,7 +237,7 @@ def _count(settings: Mapping[str, Any], variables: int, actions: int) -> int:
 NETWORK = Approximator(
     name="network",
     title="Neural network",
-    build=make_network,
+    build=make_network,  # type: ignore[arg-type]  # it learns by `push`, and has no `adjust`
     count_weights=_count,
     settings=NetworkSettings,
 )

@@ -28,7 +28,7 @@ def _change(update: Any, scale: float = 1.0, unit: str = "") -> Line:
     digits = next((d for d in range(DIGITS, MOST_DIGITS + 1) if number(old, d) != number(new, d)), DIGITS)
     before, after = (
         Term(number(scale * update[role], digits) + unit, role, float(update[role]))
-        for role in ("old", "new")  # type: ignore[arg-type]
+        for role in ("old", "new")
     )
     return line_of(before, " → ", after)
 

@@ -20,7 +20,7 @@ class Means(NamedTuple):
     """A `Trend` as a curve."""
 
     points: Floats
-    count: int  # of the entries behind them
+    entries: int  # behind them
 
 
 class Activations(NamedTuple):
@@ -85,7 +85,7 @@ def internals_of(
     forecasts = None
     if isinstance(rule, Dqn):
         buffer, losses, forecasts = rule.batch.buffer, _means(rule.batch.losses), rule.forecasts
-        drawn = buffer.drawn[: None if losses.count else 0].copy()
+        drawn = buffer.drawn[: None if losses.entries else 0].copy()
         found = replace(found, replay=Replay(len(buffer.cells), int(buffer.added[0]), drawn, changed))
         found = replace(found, losses=losses)
     elif hasattr(rule, "actor"):

@@ -117,7 +117,7 @@ def test_the_equation_is_of_a_replayed_step_and_its_numbers_are_the_networks(dqn
     told, numbers = shown.explanation, [t.value for t in shown.explanation.numbers if t.value is not None]
     assert numbers[:2] == pytest.approx([shown.q_before[told.updated], shown.q[told.updated]], abs=1e-6)
     assert "is pulled towards r" in plain_text(told.rule) and "one of a batch of 8" in told.remark
-    assert shown.internals.replay.added == 22 and shown.internals.losses.count == 13
+    assert shown.internals.replay.added == 22 and shown.internals.losses.entries == 13
     assert shown.internals.arrived.layers[-1] == pytest.approx(shown.q[shown.state])
 
 
@@ -149,6 +149,15 @@ def test_exported_weights_take_raw_observations(dqn):
 def test_what_cannot_work_is_refused(dqn, env_id, setting, message):
     with pytest.raises(InputError, match=message):
         dqn(env_id, setting)
+
+
+def test_weights_that_overflow_stop_the_run_where_it_can_be_rewound(dqn):
+    run = dqn("FrozenLake-v1", "env.options.reward_schedule=[1, -1e39, 0]", "steps=200")
+    with pytest.raises(InputError, match="they have diverged"):
+        run.advance()
+    assert 0 < run.steps < 200 and np.isfinite(run.learned).all()
+    run.seek(3)
+    assert run.steps == 3
 
 
 def test_a_trend_holds_the_means_of_any_number_of_entries():
