@@ -141,8 +141,7 @@ def window() -> Timings:
 
 def pairs() -> None:
     print(
-        f"Millions of steps a second, with defaults\n{'':26}"
-        + "".join(f"{name[:9]:>10}" for name in TABULAR)
+        f"Millions of steps a second, with defaults\n{'':26}" + "".join(f"{name[:9]:>10}" for name in TABULAR)
     )
     for env_id in ENVIRONMENTS:
         rates = []

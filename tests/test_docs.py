@@ -21,7 +21,7 @@ make_window = launch.make_window
 def make_and_close(*arguments):
     window = make_window(*arguments)
     def close():
-        if window.tabs.watch.desk.is_idle:
+        if window.tabs.watch.runs.is_idle:
             print("opened", window.tabs.watch.notice.text or window.tabs.notice.text)
             window.close()
     window.timer = QTimer(interval=700, timeout=close)

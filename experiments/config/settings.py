@@ -52,7 +52,7 @@ def _spelled_out(text: str) -> str:
 
 
 def _names_states(start: Any) -> Any:
-    shares = start.values() if isinstance(start, dict) else [1 if type(start) in (str, int) else None]
+    shares: Any = start.values() if isinstance(start, dict) else [1 if type(start) in (str, int) else None]
     if start is not None and not all(
         type(share) in (int, float) and math.isfinite(share) for share in shares
     ):

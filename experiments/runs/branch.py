@@ -25,7 +25,7 @@ def sample_episodes(episodes: int, table_size: int, most: int, fewest: int = NEV
     count = max(2, min(most, episodes, HISTORY_BYTES // (16 * table_size) - 1))
     if fewest >= episodes:
         return np.unique(np.linspace(0, episodes, count + 1).round().astype(np.int64))
-    even = min(episodes, max(fewest, count // 8))
+    even = min(episodes, max(1, fewest, count // 8))
     share = max(1, round(count / (1 + np.log(episodes / even))))
     spread = np.append(np.linspace(0, even, share + 1), np.geomspace(even, episodes, count - share + 1))
     return np.unique(spread.round().astype(np.int64))

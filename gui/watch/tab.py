@@ -1,4 +1,4 @@
-"""The Watch tab: joins a desk of runs to the widgets that show the current one."""
+"""The Watch tab: joins the open runs to the widgets that show the current one."""
 
 from dataclasses import replace
 from functools import partial

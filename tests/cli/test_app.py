@@ -29,7 +29,7 @@ def test_help_imports_neither_qt_pygame_nor_numba(arguments):
         (["train", "cliff", "--set", "agent.gama=1"], "Did you mean gamma?"),
         (["train", "cliff", "--set", "episodes"], "KEY=VALUE"),
         (["train", "cliff", "--set", "env.id=Taxi-v3"], "Taxi-v4"),
-        (["train", "cliff", "--set", "env.id=Pendulum-v1"], "continuous actions"),
+        (["train", "cliff", "--set", "env.id=Pendulum-v9"], "Pendulum"),
         (["train", "cliff", "--set", 'env.map=["SG"]'], "takes no map"),
         (["train", "frozen-lake", "--set", "env.map=missing.txt"], "missing.txt"),
         (["train", "frozen-lake", "--set", 'env.map=["SFF"]'], "no goal"),

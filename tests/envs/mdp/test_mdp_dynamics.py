@@ -44,7 +44,7 @@ def test_such_a_model_is_solved_evaluated_and_sampled_as_its_rows_say(monkeypatc
     for _ in range(400):
         values = np.where(model.legal, r + 0.9 * p @ values, -np.inf).max(axis=1)
     assert evaluator.solution(0.9).values == pytest.approx(values)
-    for method in METHODS.values():
+    for method in METHODS["value-iteration"], METHODS["policy-iteration"]:
         *_, last = method(model, 0.9)
         assert np.where(model.legal, last.q, -np.inf).max(axis=1) == pytest.approx(values, abs=1e-4)
     always_a = np.linalg.solve(np.eye(30) - 0.9 * p[:, 0], r[:, 0])

@@ -63,6 +63,7 @@ def test_a_table_of_bins_plays_as_well_on_plain_gymnasium(name):
             and "Bandit" not in name
             and "Baird" not in name
             and "Corridor" not in name
+            and "Blocking" not in name  # which is there to show that plain Dyna-Q may stay stuck
         ),
         ["CliffWalkingSlippery-v1"],
         ["CartPole-v0"],

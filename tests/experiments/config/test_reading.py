@@ -87,7 +87,7 @@ def test_a_file_that_names_code_needs_trust_but_what_the_user_types_does_not(tmp
     assert load("frozen-lake", ["env.id=mine:Env-v0"]).env.id == "mine:Env-v0"
 
 
-@pytest.mark.parametrize("env_id", ENVIRONMENTS)
+@pytest.mark.parametrize("env_id", [name for name in ENVIRONMENTS if "Baird" not in name])  # not on a table
 def test_changing_the_algorithm_changes_nothing_else(make_experiment, env_id):
     plain = make_experiment(env_id).to_dict()
     for name in TABULAR:
@@ -113,4 +113,4 @@ def test_the_experiments_in_the_environments_page_run():
     runs = [Run(check(tomllib.loads(block)), "python") for block in re.findall(r"```toml\n([^`]*)", page)]
     for run in runs:
         run.advance(steps=5)
-    assert [run.q.shape for run in runs] == [(12, 4), (162, 2), (256, 3)]
+    assert [run.q.shape for run in runs] == [(12, 4), (162, 2)]

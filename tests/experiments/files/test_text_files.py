@@ -52,7 +52,8 @@ def test_a_workbook_or_picture_is_named_wherever_it_is_given(tdlab, tmp_path, na
         ("test", "frozen-lake", "--table", path),
     ):
         status, _, err = tdlab(*arguments)
-        assert status == 2 and f"is a {cause}" in err
+        as_a_model = cause == "workbook" and arguments == ("solve", path)
+        assert status == 2 and ("is damaged" if as_a_model else f"is a {cause}") in err
 
 
 @pytest.mark.parametrize(

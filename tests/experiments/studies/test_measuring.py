@@ -108,6 +108,6 @@ def test_a_film_is_that_episode_of_the_run_in_whatever_order_it_is_asked_for(stu
     log = finished_run(variant, 3).branch.log
     for episode in 30, 40, 35, 35:
         replay = replay_episode(variant, 3, episode)
-        assert len(replay.moments) - 1 == log.end_step[episode - 1] - log.end_step[episode - 2]
+        assert len(replay.snapshots) - 1 == log.end_step[episode - 1] - log.end_step[episode - 2]
         assert replay.earned[-1] == log.reward[episode - 1]
     assert replay_episode(variant, 3, 99).episode == 40

@@ -78,8 +78,8 @@ def test_cancel_ends_a_run_that_would_go_on_for_hours(study, agent_file, tmp_pat
 
 
 def test_an_environment_that_cannot_be_made_stops_the_study_and_names_the_variant(study):
-    with pytest.raises(InputError, match="“Pendulum-v1”"):
-        run_study(study(vary={"env.id": ["Taxi-v4", "Pendulum-v1"]}))
+    with pytest.raises(InputError, match="“Pendulum-v9”"):
+        run_study(study(vary={"env.id": ["Taxi-v4", "Pendulum-v9"]}))
 
 
 def test_memory_grows_only_by_each_seeds_summary(study):

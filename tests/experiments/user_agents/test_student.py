@@ -48,7 +48,9 @@ def run_of(text, env="FrozenLake-v1"):
 @pytest.mark.parametrize("algorithm", ["q-learning", "sarsa"])
 def test_a_right_agent_learns_the_built_in_table_in_every_environment(env, algorithm):
     own = run_of(source(FUTURES[algorithm]), env)
-    built_in = Run(check({"env": {"id": env}, "agent": {"algorithm": algorithm}}), "python")
+    built_in = Run(
+        check({"env": {"id": env}, "agent": {"algorithm": algorithm, "approximator": "table"}}), "python"
+    )
     for run in own, built_in:
         run.advance(steps=600)
     assert np.array_equal(own.q, built_in.q)

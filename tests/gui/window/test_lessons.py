@@ -26,6 +26,8 @@ PREDICTIONS = {
     "10-dyna": [1, None, "~17"],
     "11-cart-pole": ["~499", "162 boxes"],
     "12-mountain-car": [0, 0.2 * -1, None, "Start at 0, ε = 0"],
+    "13-bellman-equation": [-2 / 4, 0.9 * 10, 0.9 * 8.79, 10 / (1 - 0.9**5)],
+    "14-policy-iteration": [(-1 - 3 * 2) / 4, "left", -3, (-2 - 3) / 4],
     "15-blackjack": [None, "~0.43", "stick", "Weighted"],
     "16-n-step-and-traces": [3, 0.5 * 0.25, "n = 4"],
     "17-changing-world": [0.95**15, "Dyna-Q+"],

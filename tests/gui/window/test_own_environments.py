@@ -28,7 +28,8 @@ def test_a_file_asks_for_trust_is_drawn_as_its_room_and_reloads_when_saved(user,
 
 def test_a_missing_package_is_one_click_away(user, inputs, tmp_path, monkeypatch):
     text = (inputs / "worlds" / "unregistered.py").read_text()
-    lack = "import os\nif not os.path.exists('seaborn'): raise ModuleNotFoundError(\"No module named 'seaborn'\")\n"
+    error = "ModuleNotFoundError(\"No module named 'seaborn'\")"
+    lack = f"import os\nif not os.path.exists('seaborn'): raise {error}\n"
     (tmp_path / "needy.py").write_text(lack + text)
     monkeypatch.setattr(packages, "install", lambda names: (tmp_path / names[0]).touch())
     user.open(tmp_path / "needy.py", trust=True)
