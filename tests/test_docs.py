@@ -77,4 +77,4 @@ def test_the_settings_page_is_what_the_declarations_give():
     spec = importlib.util.spec_from_file_location("make_settings", ROOT / "docs/make_settings.py")
     spec.loader.exec_module(script := importlib.util.module_from_spec(spec))
     assert (ROOT / "docs/settings.md").read_text() == script.page()
-    assert "| `lambda` | number | `0.5` |" in script.page()
+    assert "| `lambda` | number | `0.5`, or tuned |" in script.page()
