@@ -43,6 +43,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from engine import packages
 from engine.jit.compiler import is_compiling
 from gui.editors.grid_editor import GridEditor
 from gui.widgets.canvas import Canvas
@@ -82,6 +83,10 @@ class Monkey:
         threading.excepthook = lambda fault: sys.excepthook(*fault[:3])
         for owner, name, stand_in in (
             (QFileDialog, "getOpenFileName", self._file_to_open),
+            (QFileDialog, "getOpenFileNames", lambda *_: ([self._file_to_open()[0]], "")),
+            (QFileDialog, "getExistingDirectory", lambda *_: str(self.folder)),
+            (QInputDialog, "getItem", lambda *given, **_: (given[3][0], self.rng.random() < 0.5)),
+            (packages, "install", lambda _: None),
             (QFileDialog, "getSaveFileName", self._file_to_write),
             (
                 QInputDialog,
