@@ -34,20 +34,20 @@ class Policy(NamedTuple):
     rng: Rng
     promised: Ints  # the action committed to, or NONE
     record: Record
-    opening: int  # what is promised at an episode's start: NONE, or ANY action at random
+    opening: tuple[int, ...]  # (ANY,) for exploring starts. Its length is known when compiling
 
     def saved(self) -> Saved:
         return {"rng": self.rng, "promised": self.promised}
 
     def is_valid(self, bounds: Bounds) -> bool:
-        return int(self.promised[0]) in (NONE, self.opening, *np.flatnonzero(bounds.legal[bounds.state]))
+        return int(self.promised[0]) in (NONE, *self.opening, *np.flatnonzero(bounds.legal[bounds.state]))
 
     def select(self, q: ActionValues, state: int) -> int:
         action = int(self.promised[0])
         committed = action != NONE
         if committed:
             self.release()
-            if action == ANY:
+            if len(self.opening) > 0 and action == ANY:
                 action, committed = self.start_at_random(q, state), False
         else:
             action = self.choose(q, state)
@@ -72,7 +72,7 @@ class Policy(NamedTuple):
         return 1.0 / probability if probability > 0 else 1.0
 
     def end_episode(self) -> None:
-        self.promised[0] = self.opening
+        self.promised[0] = ANY if len(self.opening) > 0 else NONE
 
     def commit(self, q: ActionValues, state: int) -> int:
         """Choose the next action now, and promise to take it."""
@@ -154,7 +154,6 @@ class Policy(NamedTuple):
 
 
 def make_policy(strategy: str, confidence: float, rng: Rng, record: Record) -> Policy:
-    opening = ANY if strategy == "exploring-starts" else NONE
-    return Policy(
-        STRATEGIES[strategy], float(confidence), rng, np.full(1, opening, np.int64), record, opening
-    )
+    opening = (ANY,) if strategy == "exploring-starts" else ()
+    promised = np.array(opening or [NONE], np.int64)
+    return Policy(STRATEGIES[strategy], float(confidence), rng, promised, record, opening)
