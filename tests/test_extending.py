@@ -16,15 +16,15 @@ BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / "extending.md").read
 DRAW = """
 from gui.scenes.registry import scene_for
 from gui.scenes.view import View
-from experiments.runs.snapshot import camera_for
+from experiments.runs.snapshot import recorder_for
 from experiments.config.reading import check
 from experiments.runs.run import Run
 import pygame
 
 run = Run(check({"env": {"id": "tdlab/Ladder-v0"}}), "python")
 run.drive(0)
-view, surface = View(camera_for(run).take()), pygame.Surface((700, 700), depth=32)
-scene_for(run.description).draw(surface, view)
+view, surface = View(recorder_for(run).take()), pygame.Surface((700, 700), depth=32)
+scene_for(run.spec).draw(surface, view)
 agent = pygame.Color(view.palette.agent)
 print([rung for rung in range(7) if surface.get_at((350, 650 - 100 * rung)) == agent])
 """
@@ -79,7 +79,7 @@ from experiments.config.reading import load
 from experiments.runs.run import Run
 from experiments.storage.run_file import open_run, save_run
 
-falling = "agent.curiosity={shape='linear', start=4.0, rate=1.0}"
+falling = "agent.curiosity={shape='linear', start=40.0, rate=10.0}"
 run = Run(load("frozen-lake", ["agent.algorithm=curious-q", "agent.alpha=0.5", falling]), "python")
 run.advance(steps=1)
 print(run.q.sum())
@@ -93,4 +93,4 @@ print(again.now[3], again.trainer.rule.arrivals.sum() == run.steps)
 again.seek(1)
 print(again.trainer.rule.arrivals.sum())
 """
-    assert python("-c", script).split() == ["2.0", "2.0", "0.25", "True", "1.0"]  # 0.5 · 4 / √1, then 4 − 2
+    assert python("-c", script).split() == ["20.0", "20.0", "0.25", "True", "1.0"]  # 0.5 · 40, then 40 − 20

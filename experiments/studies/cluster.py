@@ -9,6 +9,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.tasks.child_process import ChildFailed
+from engine.tasks.job import Job
 from experiments.studies.workers import R
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
@@ -74,9 +75,9 @@ class ClusterWorkers:
                 future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
 
         try:
-            self._client.submit(call, pickle.dumps((function, arguments)), pure=False).add_done_callback(
-                fetch
-            )
+            task = self._client.submit(call, pickle.dumps((function, arguments)), pure=False)
+            # All of Dask's callbacks share one thread, which a lost worker's result would hold for good.
+            task.add_done_callback(lambda done: Job(lambda _: fetch(done), "cluster"))
         except Exception as error:  # Dask has no narrower one for a closed connection
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None
         return future
