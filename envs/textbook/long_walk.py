@@ -4,12 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from engine.model import make_model
-from engine.protocols import FIRST_ENDING, GOING_ON
+from engine.protocols import GOING_ON
 from engine.step import Step
-from envs.spec import EnvConfig, EnvSpec, Options
+from envs.spec import EnvConfig, Options
+from envs.textbook.walk import LEFT_END, RIGHT_END, Walk
 from envs.variables import Variable
-
-RIGHT_END, LEFT_END = FIRST_ENDING, FIRST_ENDING + 1
 
 
 class LongWalkOptions(Options):
@@ -19,21 +18,17 @@ class LongWalkOptions(Options):
     )
 
 
-class LongWalk(EnvSpec):
+class LongWalk(Walk):
     """Leaving on the left pays −1, and on the right 1."""
 
     options_model = LongWalkOptions
     scene = "long_walk"
-    in_gymnasium = False
     actions = ("jump",)
-    true_endings = ("Right end", "Left end")
-    default_limit = 10_000
 
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
         count, longest = self.options.states, self.options.jump
         self.variables = (Variable("place", "place", count),)
-        self.keys = dict.fromkeys(("left", "right", "up", "down"), 0)
         landing = np.arange(count)[:, None, None] + np.r_[-longest:0, 1 : longest + 1]
         right, left = landing >= count, landing < 0
         self.model = make_model(
@@ -47,6 +42,3 @@ class LongWalk(EnvSpec):
     def surprise(self, step: Step) -> str:
         way = step.next_state - step.state
         return "" if step.terminated else f"{abs(way)} to the {'right' if way > 0 else 'left'}"
-
-    def ending_remark(self, ending: int) -> str:
-        return f"Left the walk on the {'right' if ending == RIGHT_END else 'left'}."

@@ -5,12 +5,11 @@ from pydantic import Field
 
 from engine.arrays import Array
 from engine.model import make_model
-from engine.protocols import FIRST_ENDING, GOING_ON
+from engine.protocols import GOING_ON
 from engine.step import Step
-from envs.spec import EnvConfig, EnvSpec, Options
+from envs.spec import EnvConfig, Options
+from envs.textbook.walk import LEFT_END, RIGHT_END, Walk
 from envs.variables import Variable
-
-RIGHT_END, LEFT_END = FIRST_ENDING, FIRST_ENDING + 1
 
 
 class WalkOptions(Options):
@@ -18,21 +17,17 @@ class WalkOptions(Options):
     left_reward: float = Field(0.0, title="Left reward", description="For leaving on the left.")
 
 
-class RandomWalk(EnvSpec):
+class RandomWalk(Walk):
     """States 0 and n + 1 are the ends."""
 
     options_model = WalkOptions
     scene = "random_walk"
-    in_gymnasium = False
     actions = ("walk",)
-    true_endings = ("Right end", "Left end")
-    default_limit = 10_000
 
     def __init__(self, config: EnvConfig) -> None:
         super().__init__(config)
         last = self.options.states + 1
         self.variables = (Variable("place", "place", last + 1),)
-        self.keys = dict.fromkeys(("left", "right", "up", "down"), 0)
         successor = np.arange(last + 1)[:, None, None] + [-1, 1]
         successor[[0, last]] = 0
         ending = np.select([successor == last, successor == 0], [RIGHT_END, LEFT_END], GOING_ON)
@@ -46,9 +41,6 @@ class RandomWalk(EnvSpec):
 
     def surprise(self, step: Step) -> str:
         return f"the coin said {'right' if step.next_state > step.state else 'left'} (chance 0.5)"
-
-    def ending_remark(self, ending: int) -> str:
-        return f"Left the walk on the {'right' if ending == RIGHT_END else 'left'}."
 
     def as_text(self, state: int, observation: Array) -> str:
         marks = [
