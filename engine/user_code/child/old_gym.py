@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-import inspect
 import re
 import sys
 from collections.abc import Callable
@@ -236,12 +235,6 @@ def _with_old_calls(kind: Any) -> type:
 
     Old.__name__ = Old.__qualname__ = kind.__name__
     return Old
-
-
-def is_old_class(kind: Any) -> bool:
-    """Whether Gymnasium could not reset it with a seed."""
-    parameters = inspect.signature(kind.reset).parameters
-    return "seed" not in parameters and all(each.kind != each.VAR_KEYWORD for each in parameters.values())
 
 
 class _Finder:
