@@ -17,16 +17,18 @@ from platformdirs import user_cache_path
 
 from engine.compilable import LOADED_AT
 
-SEAL, GLUE = "seal", "engine.jit.numba_glue"
+SEAL = "seal"
+GLUE = tuple(f"engine.jit.{name}" for name in ("numba_glue", "calls", "linking", "references"))
 TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
+SHIPPED = "TDLAB_SHIPPED_CACHE"  # names the compiled code that came with a bundle
 KEPT = 1000  # compiled functions, of about 100 kB each
 
 
 @cache
 def _source(module: str) -> bytes:
     path = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    if module in (GLUE, *TWINS.values()):  # which may not be imported yet
+    if module in (*GLUE, *TWINS.values()):  # which may not be imported yet
         path = Path(__file__).with_name(f"{module.rpartition('.')[2]}.py")
     if not path.is_file():  # a bundle holds the source of compilable packages only
         return b""
@@ -36,7 +38,7 @@ def _source(module: str) -> bytes:
 
 def _with_callees(modules: Iterable[str]) -> list[str]:
     """And the compilable code that they import, since numba does not notice a changed callee."""
-    found, waiting = set[str](), [GLUE, *modules]
+    found, waiting = set[str](), [*GLUE, *modules]
     while waiting:
         if (module := waiting.pop()) not in found:
             found.add(module)
@@ -45,13 +47,19 @@ def _with_callees(modules: Iterable[str]) -> list[str]:
     return sorted(found | {TWINS[module] for module in found & TWINS.keys()})
 
 
+def root() -> Path:
+    return Path(os.environ.get("TDLAB_CACHE") or user_cache_path("tdlab", appauthor=False), "compiled")
+
+
 def folder_for(signature: str, modules: Iterable[str]) -> Path:
     """The folder for one function with one signature, compiled from these modules as they are now."""
-    digest = hashlib.sha256(f"{signature} {__file__} {sys.version} {platform.machine()}".encode())
+    digest = hashlib.sha256(f"{signature} {sys.version} {platform.machine()}".encode())
     for module in _with_callees(modules):
         digest.update(_source(module))
-    root = Path(os.environ.get("TDLAB_CACHE") or user_cache_path("tdlab", appauthor=False))
-    return root / "compiled" / digest.hexdigest()[:24]
+    name = digest.hexdigest()[:24]
+    if (shipped := os.environ.get(SHIPPED)) and is_sound(Path(shipped, name)):
+        return Path(shipped, name)
+    return root() / name
 
 
 def _checksum(folder: Path) -> str:

@@ -9,13 +9,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic
 
 from engine import dense
 from engine.dense import LANES
+from engine.jit.calls import teach
 
-# A copy of these in every caller would take minutes to compile. numba inherits `forceinline` if unsaid.
-OPTIONS = {"_nrt": False, "forceinline": False, "error_model": "numpy"}
 FLOAT, INDEX, WORD = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 # The rows and vectors of sums that are kept in registers: while four rows remain, and then for each row.
@@ -162,7 +161,7 @@ def _replace(function: Callable[..., None], emit: Callable[..., None]) -> None:
 
         return types.none(arguments), generate
 
-    overload(function, jit_options=OPTIONS, strict=False)(lambda *_: lambda *arguments: kernel(arguments))
+    teach(function, lambda *arguments: kernel(arguments), inline=False)
 
 
 def teach_dense() -> None:
@@ -172,4 +171,4 @@ def teach_dense() -> None:
     _replace(dense.copy_matrix, _copy_matrix)
     _replace(dense.adam, _adam)
     for function in dense.forward, dense.backward, dense.climb:
-        register_jitable(**OPTIONS)(function)
+        teach(function, inline=False)  # a copy in every caller would take minutes to compile

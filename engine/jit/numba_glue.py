@@ -1,6 +1,6 @@
 """Teaches numba the code that `engine.compilable` marked, and compiles through the cache."""
 
-import functools
+import gc
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -9,16 +9,20 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload, overload_method, register_jitable
+from numba.core import caching
+from numba.extending import intrinsic
 
 from engine import compilable, env_callback, rng
 from engine.jit import cache, dense_kernels
+from engine.jit.calls import teach
+from engine.jit.linking import WholeCompiler
+from engine.jit.references import by_reference
 
 Function = Callable[..., Any]
 # Counting references to the arrays in the tuples would cost more than the step itself.
-OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
-_taught: set[object] = set()
-_one_at_a_time = threading.Lock()  # numba's cache folder is a global setting
+OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": WholeCompiler}
+_dispatchers: list[Any] = []  # which own the machine code
+_one_at_a_time = threading.Lock()
 
 
 @intrinsic
@@ -40,7 +44,7 @@ def _next_bits(_: Any, words: Any) -> Any:
     return types.int64(words), generate
 
 
-overload(rng.next_bits, jit_options=OPTIONS, strict=False)(lambda words: lambda words: _next_bits(words))
+teach(rng.next_bits, lambda words: _next_bits(words))
 
 
 @intrinsic
@@ -53,46 +57,46 @@ def _call_back(_: Any, address: Any, state: Any, action: Any) -> Any:
     return types.none(types.int64, types.int64, types.int64), generate
 
 
-@overload(env_callback.call_back, jit_options=OPTIONS, strict=False)
-def _compiled_call_back(address: Any, state: Any, action: Any) -> Function:
-    return lambda address, state, action: _call_back(address, state, action)
-
-
+teach(env_callback.call_back, lambda address, state, action: _call_back(address, state, action))
 dense_kernels.teach_dense()
 
 
-def _method_finder(name: str, example: Function) -> Function:
-    @functools.wraps(example)
-    def find(self: Any, *_: Any) -> Function | None:
-        return getattr(self.instance_class, name, None)
+def _cache_in(folder: Path, function: Function) -> Any:
+    """numba's own would be tied to the place and date of the source, so a bundle could not ship it."""
 
-    return find
+    class Locator(caching.UserProvidedCacheLocator):
+        @classmethod
+        def from_function(cls, function: Function, path: str) -> Any:
+            return cls(function, path)
 
+        def get_cache_path(self) -> str:
+            return str(folder)
 
-def _teach() -> None:
-    for name, method in list(compilable.METHODS.items()):
-        if name not in _taught:  # a second overload of one name would hide the first
-            _taught.add(name)
-            finder = _method_finder(name, method)
-            overload_method(types.BaseNamedTuple, name, jit_options=OPTIONS, strict=False)(finder)
-    for function in compilable.FUNCTIONS:
-        if function not in _taught:
-            _taught.add(function)
-            register_jitable(**OPTIONS)(function)
+        def get_source_stamp(self) -> str:
+            return ""  # the folder is named after the sources
+
+    contents = type("Contents", (caching.CompileResultCacheImpl,), {"_locator_classes": [Locator]})
+    return type("Cache", (caching.FunctionCache,), {"_impl_class": contents})(function)
 
 
 def _compile(function: Function, kinds: tuple[Any, ...], folder: Path | None) -> tuple[Function, bool]:
     """The entry point, which skips numba's slow look at each call's types, and whether it was cached."""
-    numba.config.CACHE_DIR = str(folder or "")
-    dispatcher = numba.njit(function, nogil=True, cache=folder is not None, **OPTIONS)
-    _taught.add(dispatcher)  # it owns the machine code
-    return dispatcher.compile(kinds), bool(dispatcher.stats.cache_hits)
+    dispatcher = numba.njit(function, nogil=True, **OPTIONS)
+    if folder:
+        dispatcher._cache = _cache_in(folder, function)
+    _dispatchers.append(dispatcher)
+    gc.disable()  # its passes would take a sixth of the time
+    try:
+        return dispatcher.compile(kinds), bool(dispatcher.stats.cache_hits)
+    finally:
+        gc.enable()
 
 
 def build(function: Function, arguments: tuple[Any, ...], folder: Path) -> Function:
     with _one_at_a_time:
-        _teach()
-        kinds = tuple(map(numba.typeof, arguments))
+        for callee in compilable.FUNCTIONS:
+            teach(callee)
+        kinds = tuple(by_reference(numba.typeof(argument)) for argument in arguments)
         try:
             if cache.is_sound(folder):
                 entry, was_cached = _compile(function, kinds, folder)
@@ -101,5 +105,5 @@ def build(function: Function, arguments: tuple[Any, ...], folder: Path) -> Funct
                 return entry
             with cache.filling(folder) as draft:
                 return _compile(function, kinds, draft)[0]
-        except (OSError, RuntimeError):  # numba raises the latter when it can write nowhere
+        except OSError:
             return _compile(function, kinds, None)[0]

@@ -1,11 +1,11 @@
-"""numba would run the wrong code silently in each of these cases."""
-
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 from agents.tabular.q_learning import QLearning
 from engine.compilable import CLASSES, compilable
+from engine.jit.compiler import compiled
 
 
 def test_a_second_class_of_one_name_is_refused():
@@ -14,29 +14,30 @@ def test_a_second_class_of_one_name_is_refused():
     assert CLASSES["QLearning"] is QLearning
 
 
-def test_a_field_named_like_a_method_elsewhere_is_refused():
-    with pytest.raises(TypeError, match="learn is both a method and a field"):
+@compilable
+class Scale(NamedTuple):
+    learn: float  # a method's name elsewhere
 
-        @compilable
-        class Hidden(NamedTuple):
-            learn: float
-
-
-def test_a_method_named_like_a_field_elsewhere_is_refused():
-    with pytest.raises(TypeError, match="policy is both a method and a field"):
-
-        @compilable
-        class Hiding(NamedTuple):
-            def policy(self):
-                return 0
+    def apply(self, x, offset=1.0):
+        return self.learn * x + offset
 
 
-def test_one_method_name_with_other_parameters_is_refused():
-    with pytest.raises(TypeError, match="learn needs the parameters of"):
+@compilable
+class Tally(NamedTuple):
+    scale: Scale
+    sums: np.ndarray
 
-        @compilable
-        class Odd(NamedTuple):
-            def learn(self, transition):
-                return 0
+    def apply(self):
+        self.sums[0] += self.scale.apply(2.0)
+        self.sums[1] += self.scale.apply(offset=0.5, x=4.0)
 
-    assert "Odd" not in CLASSES
+
+def tally_twice(tally):
+    tally.apply()
+    tally.apply()
+
+
+def test_each_class_has_its_own_fields_and_methods_whatever_their_names():
+    sums = np.zeros(2)
+    compiled(tally_twice, Tally(Scale(0.0), sums))(Tally(Scale(3.0), sums))
+    assert sums.tolist() == [2 * (3 * 2 + 1), 2 * (3 * 4 + 0.5)]
