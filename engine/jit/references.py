@@ -1,6 +1,6 @@
 """A named tuple that compiled code holds by its address.
 
-numba would pass all the fields of all its arrays, one by one, to every method, which takes seconds to compile.
+numba would pass all the fields of all its arrays, one by one, to every method, which is slow to compile.
 """
 
 import hashlib
