@@ -10,6 +10,7 @@ from collections.abc import Callable
 import typer
 
 from cli import check, compare, export, install, shortcut, solve, test, train, window
+from cli import compile as compile_command
 from cli import list as list_command
 from cli.output import INTERRUPTED
 from engine.errors import InputError
@@ -23,6 +24,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "export": export.export,
     "check": check.check,
     "install": install.install,
+    "compile": compile_command.compile_all,
     "shortcut": shortcut.shortcut,
 }
 

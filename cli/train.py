@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -62,10 +62,12 @@ def train(
 ) -> None:
     """Train an agent, or go on with a saved run, and print a summary."""
     from cli.settings import report_unread, typed_keys
+    from engine.jit.compiler import compiling_alongside
     from experiments.analysis.evaluation import Evaluator
     from experiments.analysis.summary import summarise
-    from experiments.config.reading import apply_settings, check, override, read_draft
+    from experiments.config.reading import apply_settings, check, code_named_in, override, read_draft
     from experiments.files.archive import check_name, is_archive
+    from experiments.precompiling.runs import compile_scores
     from experiments.runs.run import Run
 
     start = TableChoice(table, first_fastest, last_row_missing)
@@ -92,7 +94,7 @@ def train(
             f"--{'steps' if steps else 'python'} goes with a script, and {source} is not one.{advice}"
         )
     # Whatever a student's agent or an environment prints must not end up in the JSON.
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with redirect_stdout(sys.stderr if as_json else sys.stdout), ExitStack() as stack:
         if is_archive(source):
             if agent:
                 raise InputError("a saved run keeps its own agent, so --agent cannot be given.")
@@ -107,6 +109,8 @@ def train(
             report_unread(written, settings or [], experiment)
             if table and "agent.initial_value" in typed_keys(settings or []):
                 print("tdlab: agent.initial_value has no effect: --table gives the values.", file=sys.stderr)
+            if engine == "auto" and not code_named_in(draft):
+                stack.enter_context(compiling_alongside(compile_scores, experiment))
             run = Run(experiment, engine, table=values)
             length = run.experiment.length
         for note in () if run.spec.lacking and not run.finished else run.spec.notes:  # or a step says so

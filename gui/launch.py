@@ -18,6 +18,7 @@ import assets
 from engine.jit.compiler import compile_apart
 from experiments.config.reading import DEFAULT_PRESET, apply_settings, read_draft
 from experiments.files.archive import SUFFIX
+from experiments.precompiling.background import Precompiler
 from gui.persistence.preferences import Preferences
 from gui.window.appearance import apply_remembered
 from gui.window.main_window import MainWindow
@@ -58,6 +59,15 @@ def open_when_ready(window: MainWindow, name: str) -> None:
         runs.when_ready(open_it)
 
 
+def compile_ahead(window: MainWindow) -> Precompiler:
+    """Close it before exiting."""
+    precompiler = Precompiler()
+    window.tabs.watch.runs.switched.connect(
+        lambda run: precompiler.follow(run.opened.experiment, run.opened.spec)
+    )
+    return precompiler
+
+
 def settle_in() -> None:
     """A full garbage collection over all that was imported would be a visible stutter."""
     gc.freeze()
@@ -84,6 +94,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
     application.setWindowIcon(QIcon(str(assets.FOLDER / "icon.png")))
     compile_process = compile_apart()
     window = make_window(source, settings, trust)
+    precompiler = compile_ahead(window)
     application.file_opened.connect(partial(open_when_ready, window))
     _report_faults(window)
     settle_in()
@@ -95,6 +106,7 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
             ),
         )
     status = application.exec()
+    precompiler.close()
     compile_process.close()
     # Loading compiled code cannot be stopped, and may crash an interpreter that shuts down around it.
     print(end="", flush=True)

@@ -21,8 +21,9 @@ SEAL = "seal"
 GLUE = tuple(f"engine.jit.{name}" for name in ("numba_glue", "calls", "linking", "references"))
 TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
-SHIPPED = "TDLAB_SHIPPED_CACHE"  # names the compiled code that came with a bundle
-KEPT = 1000  # compiled functions, of about 100 kB each
+PACKAGES = "agents", "engine", "envs"  # which hold the code that compiles
+SHIPPED = Path(__file__).with_name("compiled")  # what a bundle brings
+KEPT = 3000  # compiled functions, of about 50 kB each, and markers
 
 
 @cache
@@ -53,13 +54,24 @@ def root() -> Path:
 
 def folder_for(signature: str, modules: Iterable[str]) -> Path:
     """The folder for one function with one signature, compiled from these modules as they are now."""
-    digest = hashlib.sha256(f"{signature} {sys.version} {platform.machine()}".encode())
+    processor = os.environ.get("NUMBA_CPU_NAME") or platform.machine()
+    digest = hashlib.sha256(f"{signature} {sys.version} {processor}".encode())
     for module in _with_callees(modules):
         digest.update(_source(module))
     name = digest.hexdigest()[:24]
-    if (shipped := os.environ.get(SHIPPED)) and is_sound(Path(shipped, name)):
-        return Path(shipped, name)
-    return root() / name
+    return SHIPPED / name if is_sound(SHIPPED / name) else root() / name
+
+
+@cache
+def _all_sources() -> str:
+    top = Path(__file__).parents[2]
+    files = sorted(path for package in PACKAGES for path in (top / package).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def marker(name: str) -> Path:
+    """A folder whose seal says that some work has been done with the compilable code as it is now."""
+    return folder_for(f"{name} {_all_sources()}", ())
 
 
 def _checksum(folder: Path) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -10,11 +11,13 @@ import numpy as np
 
 from engine.jit import cache
 from engine.jit.compile_process import CompileProcess
+from engine.tasks.child_process import ChildProcess, when_idle
 from engine.tasks.job import Job
 
 Function = Callable[..., Any]
 _jobs: dict[str, Job[Function]] = {}
 _compile_processes: list[CompileProcess] = []
+_companions: list[Callable[[], object]] = []  # to start with the next compile
 _claim = threading.Lock()
 
 
@@ -39,6 +42,8 @@ def _modules_behind(value: Any) -> Iterator[str]:
 def _build(function: Function, arguments: tuple[Any, ...], signature: str) -> Function:
     folder = cache.folder_for(signature, [function.__module__, *_modules_behind(arguments)])
     load_numba = partial(import_module, "engine.jit.numba_glue")
+    while _companions and not cache.is_sound(folder):
+        _companions.pop()()
     if _compile_processes and not cache.is_sound(folder):
         _compile_processes[0].fill(function, arguments, folder, meanwhile=load_numba)
     built: Function = load_numba().build(function, arguments, folder)
@@ -49,6 +54,25 @@ def compile_apart() -> CompileProcess:
     """From now on, compile in another process. Close the compile process before exiting."""
     _compile_processes[:] = [CompileProcess()]
     return _compile_processes[0]
+
+
+@contextmanager
+def compiling_alongside(work: Callable[..., None], *arguments: Any) -> Iterator[None]:
+    """If something here has to be compiled, another core does this work, to compile what comes after it."""
+    children: list[ChildProcess] = []
+
+    def start() -> None:
+        with suppress(OSError):
+            children.append(ChildProcess(when_idle).start())
+            children[0].connection.send((work, arguments))
+
+    _companions[:] = [start]
+    try:
+        yield
+    finally:
+        _companions.clear()
+        for child in children:
+            child.close()
 
 
 def compiled_later(function: Function, *arguments: Any) -> Job[Function]:

@@ -1,7 +1,10 @@
 """tdlab's own code in a process that can be killed. Users' code has another: see `engine.user_code`."""
 
+import ctypes
 import multiprocessing
+import os
 import signal
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,6 +32,16 @@ def answer_calls(connection: Any, idle: float | None = None) -> None:
             except (Exception, SystemExit) as error:
                 answer = ChildFailed(f"{type(error).__name__}: {error}")
             connection.send(answer)
+
+
+def when_idle(connection: Any) -> None:
+    """`answer_calls`, giving way to every other process."""
+    if sys.platform == "win32":
+        kernel = ctypes.windll.kernel32
+        kernel.SetPriorityClass(ctypes.c_void_p(-1), subprocess.IDLE_PRIORITY_CLASS)  # -1 is this process
+    else:
+        os.nice(19)
+    answer_calls(connection)
 
 
 class ChildProcess:

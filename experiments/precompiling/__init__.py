@@ -1,0 +1,1 @@
+"""Fills the compile cache with what has not been asked for yet."""
