@@ -24,8 +24,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from driver import Driver
 from made_by_hand import MadeByHand
-from PyQt6.QtCore import QEvent, QPoint, Qt
-from PyQt6.QtGui import QAction, QDesktopServices
+from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt
+from PyQt6.QtGui import QAction, QDesktopServices, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
     QAbstractButton,
@@ -46,9 +46,12 @@ from PyQt6.QtWidgets import (
 from engine import packages
 from engine.jit.compiler import is_compiling
 from gui.editors.grid_editor import GridEditor
+from gui.watch.scene_view import ARROWS
 from gui.widgets.canvas import Canvas
 from gui.widgets.plot import Plot
+from gui.widgets.zoom_canvas import ZoomCanvas
 from gui.window.main_window import MainWindow
+from gui.window.plots_menu import PlotsMenu
 from gui.window.questions import Questions
 from gui.window.tabs import WATCH
 
@@ -150,12 +153,30 @@ class Monkey:
             widget.selectAll()
             widget.insert(self.rng.choice(TEXTS))
             widget.editingFinished.emit()
+        elif isinstance(widget, ZoomCanvas) and self.rng.random() < 0.5:
+            self._zoom_and_pan(widget)
+        elif isinstance(widget, Plot) and self.rng.random() < 0.3:
+            choices = self.window.findChild(PlotsMenu)
+            choices.aboutToShow.emit()
+            self._trigger([action for action in choices.actions() if action.isEnabled()])
         elif isinstance(widget, Canvas | Plot):
             self._click(widget.view.viewport() if isinstance(widget, Plot) else widget)
 
+    def _spot(self, target: QWidget) -> QPoint:
+        return QPoint(self.rng.randrange(1 + target.width()), self.rng.randrange(1 + target.height()))
+
     def _click(self, target: QWidget) -> None:
-        at = QPoint(self.rng.randrange(1 + target.width()), self.rng.randrange(1 + target.height()))
-        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+        QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=self._spot(target))
+
+    def _zoom_and_pan(self, canvas: ZoomCanvas) -> None:
+        at, turn = QPointF(self._spot(canvas)), QPoint(0, 120 * self.rng.randint(-8, 20))
+        idle = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False
+        QApplication.sendEvent(canvas, QWheelEvent(at, at, QPoint(), turn, *idle))
+        held = self.rng.choice((Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton))
+        QTest.mousePress(canvas, held, pos=self._spot(canvas))
+        QTest.mouseMove(canvas, end := self._spot(canvas))
+        QTest.mouseRelease(canvas, held, pos=end)
+        QTest.keyClick(canvas, Qt.Key(self.rng.choice(list(ARROWS))), Qt.KeyboardModifier.ShiftModifier)
 
     def _paint(self) -> None:
         """Random presses seldom get as far as a stroke, a bookmark or a study."""

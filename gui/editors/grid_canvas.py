@@ -12,8 +12,8 @@ from gui.scenes.drawing.painter import Memory, Painter
 from gui.scenes.drawing.ramp import STEPS, ramp, unpack
 from gui.scenes.overlays.board import Board
 from gui.scenes.overlays.terrain import Terrain
-from gui.widgets.canvas import Canvas
 from gui.widgets.theme import theme
+from gui.widgets.zoom_canvas import ZoomCanvas
 
 BRUSH, ERASER = "brush", "eraser"  # or else a stroke is of one letter
 FAR = 1000  # cells: beyond the edge of any map
@@ -56,7 +56,7 @@ def _terrain(plan: GridPlan, labelled: bool) -> Terrain:
     return Terrain(plan.rows, plan.slip > 0 or plan.is_lake, plan.winds, prizes, teleports)
 
 
-class GridCanvas(Canvas):
+class GridCanvas(ZoomCanvas):
     stroked = pyqtSignal(list, str, int)  # cells; BRUSH, ERASER or a letter; the number of the gesture
     moved = pyqtSignal()
 
@@ -64,7 +64,7 @@ class GridCanvas(Canvas):
         super().__init__()
         self.plan, self.at = plan, (0, 0)
         self._pointed: Cell = (-1, -1)  # where the mouse is, which may be off the map
-        self.board: Board | None = None
+        self._whole: Board | None = None
         self._memory: Memory = {}
         self._gesture, self._held = 0, ""
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -72,7 +72,16 @@ class GridCanvas(Canvas):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)  # so that the outline goes when the mouse does
         self.setCursor(Qt.CursorShape.CrossCursor)
 
+    @property
+    def board(self) -> Board | None:
+        return self._whole.zoomed(self.viewport, self.lens) if self._whole and self.viewport else None
+
+    def of_interest(self) -> pygame.FRect | None:
+        return board.bounds(self.at[0] * board.width + self.at[1]) if (board := self.board) else None
+
     def show_plan(self, plan: GridPlan) -> None:
+        if plan.shape != self.plan.shape:
+            self.show_all()
         self.plan = plan
         self._go(*self.at)
 
@@ -92,8 +101,15 @@ class GridCanvas(Canvas):
         palette, plan = theme.palette, self.plan
         surface.fill(palette.panel)
         painter = Painter(surface, palette, self.scale, self._memory)
-        self.board = board = Terrain(plan.rows, False, plan.winds, {}).fit(painter, painter.area)
-        terrain = painter.keep("plan", (plan, board), lambda: _terrain(plan, board.detailed))
+        self._whole = Terrain(plan.rows, False, plan.winds, {}).fit(painter, painter.area)
+        self.viewport = self._whole.viewport(painter.area, painter.unit)
+        board = self._whole.zoomed(self.viewport, self.lens)
+        with painter.through(painter.area, board.rect):
+            self._draw_board(painter, board)
+
+    def _draw_board(self, painter: Painter, board: Board) -> None:
+        palette, plan = theme.palette, self.plan
+        terrain = painter.keep("plan", (plan, board.detailed), lambda: _terrain(plan, board.detailed))
         terrain.draw_bank(painter, board)
         painter.box(
             unpack(int(ramp("ice" if terrain.icy else "values", palette)[STEPS + 20 * terrain.icy])),
@@ -125,6 +141,10 @@ class GridCanvas(Canvas):
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
+        pans = event.modifiers() & Qt.KeyboardModifier.ControlModifier and self.is_zoomed
+        if pans or event.button() == Qt.MouseButton.MiddleButton:
+            self.grip(event.position())
+            return
         self._follow(event)
         self._gesture += 1
         self._held = _TOOLS.get(event.button(), "") if self._on_map(self._pointed) else ""
@@ -133,12 +153,15 @@ class GridCanvas(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
+        if self.drag_to(event.position()):
+            return
         before, crossed = self._pointed, self._follow(event)
         if self._held and crossed and self._pointed != before:
             self.stroked.emit(crossed, self._held, self._gesture)
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         self._held = ""
+        self.grip(None)
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event is not None
@@ -147,6 +170,8 @@ class GridCanvas(Canvas):
             event.ignore()
         elif key in _MOVES:
             self._move_cursor(*_MOVES[key], bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+        elif key == Qt.Key.Key_Z:
+            self.zoom(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
         elif tool := _KEY_TOOLS.get(key) or (letter if letter in tuple(GRID_LETTERS) else ""):
             self.stroked.emit([self.at], tool, self._gesture + 1)
             self._gesture += 2  # so that it is undone apart from the strokes before and after
@@ -157,6 +182,7 @@ class GridCanvas(Canvas):
     def _move_cursor(self, down: int, across: int, painting: bool) -> None:
         start = self.at
         self._go(start[0] + down, start[1] + across)
+        self.keep_in_view()
         if painting:
             self.stroked.emit(_line(start, self.at), BRUSH, self._gesture)
         else:

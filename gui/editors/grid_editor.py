@@ -39,7 +39,10 @@ from gui.editors.scorer import Scorer
 from gui.widgets.basic import button, holding, label, named, restyle, scrolling
 from gui.widgets.theme import theme
 
-HINT = "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C E."
+HINT = (
+    "Drag to paint; the right button rubs out. Or use the arrows, and Space or a letter: S F H G W C E. "
+    "The wheel or Z zooms, and Ctrl with a drag pans."
+)
 MAP_FILES, EXPERIMENT_FILES = "Map (*.txt)", "Experiment, with slip, wind and rewards (*.toml)"
 HOLE_SHARE, WALL_SHARE = 0.15, 0.3
 

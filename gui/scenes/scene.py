@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 
 from envs.spec import EnvSpec
+from gui.scenes.drawing.lens import Lens, Viewport
 from gui.scenes.drawing.painter import Memory
 from gui.scenes.overlays.backup_diagram import draw_backup, split_area
 from gui.scenes.overlays.features import make_room_for_features
@@ -22,16 +23,20 @@ class Scene(ABC):
     axes: tuple[int, int] | None = None  # the variables along which it lays out the table, unless told
     axis_choices: Mapping[int, str] = {}  # those that `View.axes` may name instead, with their labels
     is_wide = False  # whether it needs the whole width, so that a backup diagram goes below it
+    zooms_itself = False  # or else zoom magnifies the whole picture
 
     def __init__(self, spec: EnvSpec) -> None:
         self.spec, self.legal = spec, spec.legal
         self._memory: Memory = {}
         self._targets: list[tuple[pygame.Rect, Finder]] = []
+        self.viewport: Viewport | None = None  # of the last picture
 
     def draw(self, surface: pygame.Surface, view: View) -> None:
         """Fill the whole surface, which has 32 bits a pixel, at its real size."""
         surface.fill(view.palette.panel)
         stage = Stage(surface, view, self._memory)
+        if not self.zooms_itself:
+            stage.magnify()
         with np.errstate(all="ignore"):  # values that diverge are to be seen, not warned of
             make_room_for_features(stage, self.spec.variables, self.feature_axes(view))
             if view.snapshot.has_backups:
@@ -39,7 +44,7 @@ class Scene(ABC):
             self.paint(stage)
             if view.snapshot.has_backups:
                 draw_backup(stage, beside, view.snapshot.backup)
-        self._targets = stage.targets
+        self._targets, self.viewport = stage.targets, stage.viewport
 
     def feature_axes(self, view: View) -> tuple[int, ...]:
         """The variables across and up, along which a linear function's features are drawn."""
@@ -53,6 +58,10 @@ class Scene(ABC):
     @abstractmethod
     def paint(self, stage: Stage) -> None:
         """Draw on the cleared stage."""
+
+    def cell_of(self, state: int, lens: Lens) -> pygame.FRect | None:
+        """Where a state lies through this lens, in a scene that zooms itself."""
+        return None
 
     def state_at(self, x: float, y: float) -> int | None:
         """The state drawn at this pixel of the last picture, if any."""

@@ -6,11 +6,13 @@ import pygame
 
 from engine.arrays import Floats
 from engine.step import Step
+from gui.scenes.drawing.lens import Viewport
 from gui.scenes.drawing.painter import Memory, Painter
 from gui.scenes.drawing.palette import mix
 from gui.scenes.view import OF_VALUES, View
 
 Finder = Callable[[float, float], int | None]
+MOST_MAGNIFIED = 4
 
 
 class Stage(Painter):
@@ -22,6 +24,11 @@ class Stage(Painter):
         self.progress = min(max(view.progress, 0.0), 1.0)
         self.targets: list[tuple[pygame.Rect, Finder]] = []
         self.colour_of_value: Callable[[float], str] | None = None  # in the first table that is drawn
+        self.viewport = Viewport(surface.get_rect(), pygame.FRect(surface.get_rect()), MOST_MAGNIFIED)
+
+    def magnify(self) -> None:
+        """Zoom into the whole picture, words and all."""
+        self.enlarge(pygame.Rect(self.viewport.place(self.view.lens)))
 
     def shows(self, overlay: str) -> bool:
         if overlay in OF_VALUES and not self.snapshot.has_values:

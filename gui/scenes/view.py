@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from agents.planning.optimum import Solution
 from engine.arrays import Floats
 from experiments.runs.snapshot import Phase, Snapshot
+from gui.scenes.drawing.lens import Lens
 from gui.scenes.drawing.palette import LIGHT, Palette
 
 OVERLAYS = ("values", "policy", "visits", "optimum", "trail")
 VALUE_KINDS = ("v", "q")  # among the overlays, one of these overrules what suits the snapshot
 OF_VALUES = "values", "policy", "optimum"  # which a script with no table cannot show
 DEFAULT_OVERLAYS = frozenset({"values", "policy"})
+WHOLE = Lens()
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class View:
     show_agent: bool = True  # not while planning
     scale: float = 1.0  # pixel density times text zoom: the least size of lines and text
     axes: tuple[int, int] | None = None  # the variables that the user chose to see across, and up and down
+    lens: Lens = WHOLE
 
     @property
     def by_state(self) -> bool:

@@ -128,6 +128,13 @@ class Controls(QObject):
             )
             for number, (name, tip) in enumerate(OVERLAY_HELP.items(), 1)
         }
+        self.lenses = [
+            act(text, self._on_tab(lambda tab, steps=steps: tab.stage.scene_view.zoom(steps)), (key,), tip)
+            for text, steps, key, tip in (
+                ("Zoom &In", 1, "Z", "Zoom into the scene: on a map, towards the picked state or the agent."),
+                ("&Zoom Out", -1, "Shift+Z", "Zoom out of the scene."),
+            )
+        ]
         self.by_state = act(
             "Show State Values &V(s)",
             self._on_tab(lambda tab, wanted: tab.stage.show_by_state(wanted)),
@@ -239,7 +246,7 @@ class Controls(QObject):
             self.bring_back: tab is not None and bool(tab.runs.earlier),
             self.delete_branch: frame is not None and len(frame.curves.branches) > 1,
             **dict.fromkeys((self.step, self.episode), open_ended),
-            **dict.fromkeys((self.test, self.drive, self.longer, self.start, self.end), live),
+            **dict.fromkeys((self.test, self.drive, self.longer, self.start, self.end, *self.lenses), live),
             **dict.fromkeys((self.faster, self.slower, self.time_lapse, self.by_state), tab is not None),
             **dict.fromkeys((self.bookmark, self.fork), training),
             self.predict: training and frame is not None and not (frame.snapshot.predicted or frame.script),

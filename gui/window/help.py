@@ -13,8 +13,10 @@ from gui.widgets.theme import theme
 OTHER_KEYS = (
     ("Arrows, 1 to 0", "In Drive mode, take that action."),
     ("Arrows", "On the scene, pick a state to see its values."),
+    ("Wheel", "Zoom into the scene, or into the map in its editor."),
+    ("Drag  or  Shift+Arrows", "Pan a zoomed scene. In the map editor, drag with Ctrl or the middle button."),
     ("Tab", "Go to the next control."),
-    ("Esc", "Cancel, or leave a test, planning or presenter mode."),
+    ("Esc", "Cancel, show all of a zoomed scene, or leave a test, planning or presenter mode."),
 )
 ABOUT = """<h2>tdlab {version}</h2><p>See reinforcement learning happen.</p>
 <p>Free software under the GNU General Public License, version 3, with no warranty.</p>

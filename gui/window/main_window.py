@@ -145,6 +145,8 @@ class MainWindow(QMainWindow):
         frame = tab.runs.frame if tab else None
         if tab and self.status.busy:
             tab.runs.cancel(writing_too=True)
+        elif tab and tab.stage.scene_view.is_zoomed:
+            tab.stage.scene_view.show_all()
         elif tab and frame and frame.subject is not Subject.TRAINING and not tab.locked:
             tab.runs.send(Player.resume_training)
         elif tab and frame and frame.mode is Mode.FINISHING:

@@ -283,6 +283,7 @@ class Menus:
                 None,
                 *overlays,
                 self.controls.by_state,
+                *self.controls.lenses,
                 None,
                 *self.panels.values(),
                 PlotsMenu(window, self.tabs),

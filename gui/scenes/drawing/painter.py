@@ -1,7 +1,8 @@
 """Antialiased shapes and text on a surface, in sizes that suit it."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -52,33 +53,76 @@ class Painter:
         fit = min(surface.width / USUAL_PANEL[0], surface.height / USUAL_PANEL[1])
         self.unit = unit or min(max(scale, fit), 1.4 * fit)
         self.small, self.normal = 12 * self.unit, 14 * self.unit  # sizes of text
-        self.area = inset(surface.get_rect(), *[8 * self.unit] * 4)
+        self.bounds = surface.get_rect()  # of the picture, which reaches past the surface under zoom
+        self.area = inset(self.bounds, *[8 * self.unit] * 4)
+        self._corner = 0, 0
+
+    def enlarge(self, bounds: Rect) -> None:
+        """Draw all as if the surface lay there. Only what is `seen` may be made into a layer."""
+        factor, self.bounds, self._corner = bounds.width / self.bounds.width, bounds, bounds.topleft
+        self.unit, self.scale = self.unit * factor, self.scale * factor
+        self.small, self.normal = self.small * factor, self.normal * factor
+        self.area = inset(bounds, *[8 * self.unit] * 4)
+
+    def seen(self, rect: Rect) -> Rect:
+        return rect.clip(self.surface.get_clip())
+
+    @contextmanager
+    def through(self, window: Rect, picture: Rect) -> Iterator[None]:
+        """Of a picture that is larger than the window, draw only what the window shows."""
+        bounds = self.bounds
+        if not window.contains(picture):
+            self.surface.set_clip(window)
+            self.bounds = picture.union(window)
+        yield
+        self.surface.set_clip(None)
+        self.bounds = bounds
+
+    def stretch(self, picture: pygame.Surface, rect: Rect, smooth: bool) -> tuple[pygame.Surface, Rect]:
+        """As much of the picture as is seen when it fills `rect`, and where that goes."""
+        seen, (across, down) = self.seen(rect), Vector2(rect.size).elementwise() / Vector2(picture.size)
+        part = picture.get_rect()
+        if seen != rect:
+            corner = (seen.left - rect.left) // across, (seen.top - rect.top) // down
+            part = part.clip(*corner, seen.width // across + 2, seen.height // down + 2)
+        place = Rect(
+            rect.left + part.left * across,
+            rect.top + part.top * down,
+            round(part.width * across),
+            round(part.height * down),
+        )
+        scale = pygame.transform.smoothscale if smooth else pygame.transform.scale
+        return scale(picture.subsurface(part), place.size), place
 
     def keep(self, name: Hashable, key: Any, build: Callable[[], T]) -> T:
-        """What `build` made last time under this name, unless the key, palette or unit has changed."""
-        key = key, self.palette, self.unit
+        """What `build` made last time under this name, unless the key, palette or zoom has changed."""
+        key = key, self.palette, self.unit, self._corner
         if name not in self._memory or self._memory[name][0] != key:
             self._memory[name] = key, build()
         return self._memory[name][1]
 
     def backdrop(self, name: str, rect: Rect, draw: Callable[["Painter", Rect], None]) -> None:
         """Scenery with rounded corners. It is drawn only once, so at twice the size for smoothness."""
+        if not (seen := self.seen(rect)):
+            return
+        whole = Rect(2 * (rect.left - seen.left), 2 * (rect.top - seen.top), 2 * rect.width, 2 * rect.height)
 
         def build() -> pygame.Surface:
-            large = pygame.Surface((2 * rect.width, 2 * rect.height), pygame.SRCALPHA)
+            large = pygame.Surface((2 * seen.width, 2 * seen.height), pygame.SRCALPHA)
             painter = Painter(large, self.palette, 2 * self.scale, {}, 2 * self.unit)
-            draw(painter, large.get_rect())
+            painter.bounds = whole
+            draw(painter, whole)
             frame = pygame.Surface(large.size, pygame.SRCALPHA)
             frame.fill(self.palette.panel)
-            pygame.draw.rect(frame, 0, frame.get_rect(), border_radius=round(8 * painter.unit))
+            pygame.draw.rect(frame, 0, whole, border_radius=round(8 * painter.unit))
             large.blit(frame)
-            picture = pygame.Surface(rect.size, pygame.SRCALPHA)
+            picture = pygame.Surface(seen.size, pygame.SRCALPHA)
             picture.fill(self.palette.panel)
-            picture.blit(pygame.transform.smoothscale(large, rect.size))
+            picture.blit(pygame.transform.smoothscale(large, seen.size))
             picture.set_alpha(None)
             return picture
 
-        self.surface.blit(self.keep(name, rect.size, build), rect)
+        self.surface.blit(self.keep(name, tuple(whole), build), seen)
 
     def put(self, picture: pygame.Surface, at: Position, anchor: str = "center") -> Rect:
         rect = picture.get_rect(**{anchor: (round(at[0]), round(at[1]))})
@@ -104,10 +148,10 @@ class Painter:
 
     def pill(self, text: str, at: Position, colour: str, size: float = 0) -> Rect:
         """A label that can be read on any background, and stays inside the surface."""
-        line = fitted(text, size or self.normal, self.palette.panel, True, self.surface.width)
+        line = fitted(text, size or self.normal, self.palette.panel, True, self.bounds.width)
         rect = line.get_rect(center=(at[0], at[1])).inflate(line.height * 0.6, line.height * 0.1)
         rect.width = max(rect.width, rect.height)
-        rect.clamp_ip(self.surface.get_rect().inflate(-4, -4))
+        rect.clamp_ip(self.bounds.inflate(-4, -4))
         halo = 2 * round(1.5 * self.unit)
         self.box(self.palette.panel, rect.inflate(halo, halo), rect.height)
         self.box(colour, rect, rect.height)
@@ -179,5 +223,6 @@ class Painter:
 
     def gradient(self, top: str, bottom: str, rect: Rect) -> None:
         first, last = pygame.Color(top), pygame.Color(bottom)
-        for y in range(rect.height):
-            self.surface.fill(first.lerp(last, y / rect.height), (rect.left, rect.top + y, rect.width, 1))
+        seen = self.seen(rect)
+        for y in range(seen.top, seen.bottom):
+            self.surface.fill(first.lerp(last, (y - rect.top) / rect.height), (seen.left, y, seen.width, 1))

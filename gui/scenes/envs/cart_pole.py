@@ -72,8 +72,8 @@ class CartPoleScene(Scene):
         palette, unit = painter.palette, painter.unit
         rail = _track(area, 0, unit).y
         painter.gradient(palette.pick("#d9ecfb", "#17263a"), palette.pick("#f6fafe", "#27384e"), area)
-        painter.box(palette.pick("#dde3ea", "#303a48"), inset(area, top=rail))
-        painter.box(palette.pick("#5d6a7a", "#94a2b5"), Rect(0, rail, area.width, 3 * unit))
+        painter.box(palette.pick("#dde3ea", "#303a48"), inset(area, top=rail - area.top))
+        painter.box(palette.pick("#5d6a7a", "#94a2b5"), Rect(area.left, rail, area.width, 3 * unit))
         for edge in self._edges(POSITION):
             at = _track(area, edge, unit)
             painter.line(palette.accent, [at + Vector2(0, 3 * unit), at + Vector2(0, 18 * unit)], 1.6 * unit)

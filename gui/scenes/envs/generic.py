@@ -71,12 +71,12 @@ class GenericScene(Scene):
         height, width = picture.shape[:2]
         rect = Rect(0, 0, width, height).fit(area)
 
-        def build() -> tuple[Array, pygame.Surface]:
+        def build() -> tuple[Array, tuple[pygame.Surface, Rect]]:
             """The picture is kept too, so that no other can get its id."""
             original = pygame.image.frombytes(picture.tobytes(), (width, height), "RGB")
-            return picture, pygame.transform.smoothscale(original, rect.size)
+            return picture, stage.stretch(original, rect, smooth=True)
 
-        stage.surface.blit(stage.keep("picture", (id(picture), rect.size), build)[1], rect)
+        stage.surface.blit(*stage.keep("picture", (id(picture), tuple(rect)), build)[1])
         pygame.draw.rect(stage.surface, stage.palette.line, rect, 1)
 
     @staticmethod

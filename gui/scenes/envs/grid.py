@@ -4,13 +4,15 @@ import math
 from typing import cast
 
 import numpy as np
-from pygame import Rect, Vector2
+from pygame import FRect, Rect, Vector2
 
+from engine.arrays import Array
 from engine.step import Step
 from envs.grids.grid import GridSpec
 from envs.grids.maps import EXIT, FLOOR, HOLE, START
 from experiments.runs.changing_env import changed
 from gui.scenes.drawing import symbols
+from gui.scenes.drawing.lens import Lens
 from gui.scenes.drawing.ramp import unpack
 from gui.scenes.overlays import legend
 from gui.scenes.overlays.board import Board
@@ -28,16 +30,19 @@ FALLEN = 0.55  # the share of a step by which the agent is over the cliff
 
 class GridScene(Scene):
     spec: GridSpec
+    zooms_itself = True
 
     def __init__(self, spec: GridSpec) -> None:
         super().__init__(spec)
+        self._board: Board | None = None  # without zoom
         self._lay_out(spec)
 
     def _lay_out(self, spec: GridSpec) -> None:
         self._flipped = spec.flipped
         self._memory.clear()
         self.terrain = Terrain(spec.rows, spec.icy, spec.wind, spec.prizes, spec.teleports)
-        self.floors = np.flatnonzero(np.isin(spec.cells, [START, FLOOR, EXIT]))
+        self._is_floor = np.isin(spec.cells, [START, FLOOR, EXIT]).ravel()
+        self.floors = np.flatnonzero(self._is_floor)
         self.is_wide = spec.shape[1] > 1.6 * spec.shape[0]
         self.exits = np.flatnonzero(spec.cells == EXIT)
 
@@ -45,14 +50,42 @@ class GridScene(Scene):
         if stage.snapshot.flipped != self._flipped:
             self._lay_out(cast(GridSpec, changed(self.spec, stage.snapshot.flipped)))
         area, below = legend.make_room(stage)
-        board, ways, least = self.terrain.fit(stage, area), self.spec.actions, 10 * stage.unit
+        self._board = self.terrain.fit(stage, area)
+        stage.viewport = self._board.viewport(area, stage.unit)
+        board = self._board.zoomed(stage.viewport, stage.view.lens)
         table = TableView(stage, self.legal, self.floors, self.terrain.icy)
-        below.top = min(below.top, self.terrain.draw_bank(stage, board).bottom + round(8 * stage.unit))
-        whole = stage.view.by_state
-        colour_board(table, board, ways, self.floors)
-        places = np.searchsorted(self.floors, self.exits).tolist() if board.detailed else []
+        with stage.through(area, board.rect):
+            bank = self.terrain.draw_bank(stage, board)
+            self._draw_board(stage, board, table)
+        below.top = min(below.top, bank.bottom + round(8 * stage.unit))
+        legend.draw_legend(table, below, self.spec.actions if table.tinted and not board.detailed else ())
+        stage.targets.append((board.rect.clip(area), board.cell_at))
+
+    def cell_of(self, state: int, lens: Lens) -> FRect | None:
+        return (
+            self._board.zoomed(self.viewport, lens).bounds(state) if self._board and self.viewport else None
+        )
+
+    def _in_sight(self, board: Board, table: TableView) -> tuple[Board, TableView, Array]:
+        """The part of the board and of the table that is seen, and the places' cells on that part."""
+        rows, columns = board.in_sight(table.stage.surface.get_clip())
+        if (len(rows), len(columns)) == self.spec.shape:
+            return board, table, self.floors
+        seen = np.add.outer(np.array(rows) * board.width, np.array(columns)).ravel()
+        cells = np.flatnonzero(self._is_floor[seen])
+        part = TableView(table.stage, self.legal, seen[cells], self.terrain.icy)
+        part.span = table.span  # so that panning changes no colour
+        return board.part(rows, columns), part, cells
+
+    def _draw_board(self, stage: Stage, board: Board, table: TableView) -> None:
+        ways, least, whole = self.spec.actions, 10 * stage.unit, stage.view.by_state
+        part, table, cells = self._in_sight(board, table)
+        if len(cells):
+            colour_board(table, part, ways, cells)
+        is_exit = np.isin(table.states, self.exits)
+        places = np.flatnonzero(is_exit).tolist() if board.detailed else []
         for place in places:  # an exit's one action has its whole cell
-            cell = Rect(0, 0, board.cell, board.cell).move_to(center=board.centre(self.floors[place]))
+            cell = Rect(board.bounds(table.states[place]))
             stage.box(unpack(int(table.action_colours[0, place, 0])), cell)
         self.terrain.draw_cells(stage, board, seams=bool(table.measures) and not whole)
         if stage.shows("trail") and stage.view.show_agent:
@@ -61,19 +94,18 @@ class GridScene(Scene):
         badge = max(6 * stage.unit, min(board.cell * 0.26, 17 * stage.unit))
         name = self.spec.action_name
         mark_step(stage, lambda *cell: board.patch(cell[0], name(*cell), whole, least), width, badge)
-        walked = self.floors[~np.isin(self.floors, self.exits)] if len(self.exits) else self.floors
-        write_board(TableView(stage, self.legal, walked) if len(self.exits) else table, board, ways, walked)
+        if not is_exit.all():
+            walked = TableView(stage, self.legal, table.states[~is_exit]) if is_exit.any() else table
+            write_board(walked, part, ways, cells[~is_exit])
         if places and table.measures:
             texts = table.texts(table.measure, by_action=False)
             for place in places:
-                stage.text(texts[place], board.centre(self.floors[place]), board.cell * 0.22, bold=True)
+                stage.text(texts[place], board.centre(table.states[place]), board.cell * 0.22, bold=True)
         mark_queue(stage, lambda *cell: board.patch(cell[0], name(*cell), whole, least), badge)
         if stage.view.selected is not None:
             mark_selected(stage, board.square(stage.view.selected, least * 1.5), width)
         if stage.view.show_agent:
             self._draw_agent(stage, board)
-        legend.draw_legend(table, below, ways if table.tinted and not board.detailed else ())
-        stage.targets.append((board.rect, board.cell_at))
 
     def _draw_agent(self, stage: Stage, board: Board) -> None:
         step = stage.step

@@ -51,7 +51,7 @@ def _draw_hill(painter: Painter, area: Rect) -> None:
     palette, floor = painter.palette, [area.bottomright, area.bottomleft]
     painter.gradient(palette.pick("#cfe7fa", "#141f33"), palette.pick("#f8fbfe", "#2c3f5a"), area)
     peaks = (0, 0.62), (0.17, 0.4), (0.27, 0.55), (0.4, 0.36), (0.56, 0.62), (0.68, 0.5), (1, 0.8)
-    ridge = [(x * area.width, y * area.height) for x, y in peaks]
+    ridge = [(area.left + x * area.width, area.top + y * area.height) for x, y in peaks]
     painter.shape(palette.pick("#d0e0ef", "#26374f"), [*ridge, *floor])
     road = [_road(area, position) for position in np.linspace(LEFT_END - MARGIN, RIGHT_END + MARGIN, 56)]
     for depth, colour in enumerate((("#a9cf8b", "#3b5a3c"), ("#97c37c", "#335036"), ("#88b771", "#2c4630"))):

@@ -6,6 +6,7 @@ import numpy as np
 from pygame import FRect, Rect, Vector2
 
 from engine.arrays import Array
+from gui.scenes.drawing.lens import Lens, Viewport
 from gui.scenes.drawing.painter import corners
 from gui.scenes.drawing.symbols import HEADINGS
 
@@ -30,6 +31,34 @@ class Board:
         return cls(
             int(area.centerx - cell * width / 2), int(area.centery - cell * height / 2), height, width, cell
         )
+
+    def viewport(self, area: Rect, unit: float) -> Viewport:
+        """For zooming into this board, which has been fitted into the area."""
+        whole = FRect(self.left, self.top, self.width * self.cell, self.height * self.cell)
+        return Viewport(area, whole, max(1.0, LARGEST * unit / self.cell), self.cell)
+
+    def zoomed(self, viewport: Viewport, lens: Lens) -> "Board":
+        if (place := viewport.place(lens)).width <= viewport.whole.width:
+            return self
+        cell = round(place.width / self.width) if self.cell >= 1 else place.width / self.width
+        return Board(int(place.left), int(place.top), self.height, self.width, cell)
+
+    def in_sight(self, window: Rect) -> tuple[range, range]:
+        """The rows and the columns of which the window shows something."""
+        if window.contains(self.rect):
+            return range(self.height), range(self.width)
+        (top, left), (bottom, right) = self.place_at(*window.topleft), self.place_at(*window.bottomright)
+        return range(max(0, top), min(self.height, bottom + 1)), range(
+            max(0, left), min(self.width, right + 1)
+        )
+
+    def part(self, rows: range, columns: range) -> "Board":
+        """These cells as a board of their own, in the same place."""
+        left, top = round(self.left + columns.start * self.cell), round(self.top + rows.start * self.cell)
+        return Board(left, top, len(rows), len(columns), self.cell)
+
+    def bounds(self, cell: int) -> FRect:
+        return FRect(0, 0, self.cell, self.cell).move_to(center=self.centre(cell))
 
     @property
     def detailed(self) -> bool:

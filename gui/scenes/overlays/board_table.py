@@ -1,6 +1,7 @@
 """The table drawn on a board: a colour for each move, numbers and arrows."""
 
 import numpy as np
+from pygame import Rect
 
 from engine.arrays import Array
 from gui.scenes.drawing.mosaic import Mosaic, spread
@@ -17,28 +18,35 @@ ARROW_LIFT = 0.17  # of a cell, where an arrow stands above a number
 CELL_LETTERS, TRIANGLE_LETTERS = 4.4, 3.15  # that fit at full size; a longer number shrinks
 
 
-def _patches(board: Board, ways: tuple[str, ...], cells: Array) -> Array:
+def _patches(board: Board, ways: tuple[str, ...], cells: Array, part: Rect) -> Array:
+    """Of the pixels in this part of the board."""
     places = np.zeros(board.height * board.width, np.intp)
     places[cells] = np.arange(len(cells))
     width, height = board.rect.size
-    patches = places.reshape(board.height, -1)[spread(board.height, height)][:, spread(board.width, width)]
+    down, across = np.arange(part.top, part.bottom), np.arange(part.left, part.right)
+    rows = places.reshape(board.height, -1)[spread(board.height, height)[down]]
+    patches = rows[:, spread(board.width, width)[across]]
     if not board.detailed:
         return patches
     y, x = np.indices((int(board.cell),) * 2) - (board.cell - 1) / 2
     towards = [HEADINGS[way][0] * x + HEADINGS[way][1] * y for way in ways if way in HEADINGS]
-    return patches + len(cells) * np.tile(np.argmax(towards, axis=0), (board.height, board.width))
+    return patches + len(cells) * np.argmax(towards, axis=0)[down % len(y)][:, across % len(x)]
 
 
 def colour_board(table: TableView, board: Board, ways: tuple[str, ...], cells: Array) -> None:
     """`cells` says where each of the sheet's places is. Moves must be the first actions."""
     stage = table.stage
-    mosaic = stage.keep("board", board, lambda: Mosaic(_patches(board, ways, cells), stage.unit))
+    if not (seen := stage.seen(board.rect)):
+        return
+    part = seen.move(-board.left, -board.top)
+    key = board, tuple(part), len(cells), hash(cells.tobytes())
+    mosaic = stage.keep("board", key, lambda: Mosaic(_patches(board, ways, cells, part), stage.unit))
     colours = table.action_colours if board.detailed else table.map_colours
     if board.detailed and stage.view.by_state:
         colours = np.broadcast_to(table.state_colours, colours.shape)
     if not board.detailed and stage.shows("optimum"):  # most cells have no arrow to be wrong
         colours[table.wrong.any(axis=0)] = pack(mix(stage.palette.panel, stage.palette.bad, 0.55))
-    stage.surface.blit(mosaic.coloured(colours), board.rect)
+    stage.surface.blit(mosaic.coloured(colours), seen)
 
 
 def write_board(table: TableView, board: Board, ways: tuple[str, ...], cells: Array) -> None:
@@ -62,7 +70,7 @@ def _draw_some_arrows(table: TableView, board: Board, ways: tuple[str, ...], cel
         down, across = (min(stride, side) // 2 for side in (board.height, board.width))
         return np.flatnonzero((row % stride == down) & (column % stride == across))
 
-    places = table.stage.keep("sparse", board, sample)
+    places = table.stage.keep("sparse", (board, len(cells)), sample)
     draw_sparse_arrows(table, ways, places, board.centres(cells[places]), board.cell)
 
 

@@ -30,9 +30,13 @@ class Chart:
 
     def colour(self, name: str, colours: Array) -> None:
         stage, rect, (width, height) = self.stage, self.rect, self.shown
+        if not (seen := stage.seen(rect)):
+            return
+        part = seen.move(-rect.left, -rect.top)
 
         def build() -> Mosaic:
-            patches = spread(height, rect.height)[:, None] * width + spread(width, rect.width)
+            down, across = spread(height, rect.height), spread(width, rect.width)
+            patches = down[part.top : part.bottom, None] * width + across[part.left : part.right]
             if min(self.cell) >= 12 * stage.unit:  # joints, which are one more patch
                 joints = (
                     np.diff(patches, axis=0, prepend=patches[:1]) | np.diff(patches, prepend=patches[:, :1])
@@ -41,8 +45,8 @@ class Chart:
             return Mosaic(patches, stage.unit)
 
         joints = np.full((1, 2), pack(stage.palette.panel), np.uint32)
-        mosaic = stage.keep(name, (rect.size, self.shown), build)
-        stage.surface.blit(mosaic.coloured(np.concatenate([colours, joints])), rect)
+        mosaic = stage.keep(name, (rect.size, tuple(part), self.shown), build)
+        stage.surface.blit(mosaic.coloured(np.concatenate([colours, joints])), seen)
         pygame.draw.rect(stage.surface, stage.palette.line, rect.inflate(2, 2), 1)
 
     def centres(self) -> Array:

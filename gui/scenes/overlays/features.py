@@ -104,8 +104,7 @@ class FeaturePanel:
         pixels = blend(np.full(reach.shape, pack(palette.panel), np.uint32), self.colour, 0.7 * reach.clip(0))
         pixels = blend(pixels, palette.muted, (-reach).clip(0))
         picture = pygame.image.frombytes(pixels.tobytes(), reach.shape[::-1], "BGRA")
-        scale = pygame.transform.smoothscale if isinstance(self.basis, Waves) else pygame.transform.scale
-        self.stage.surface.blit(scale(picture, rect.size), rect)
+        self.stage.surface.blit(*self.stage.stretch(picture, rect, smooth=isinstance(self.basis, Waves)))
 
     def _tint(self, tiling: int) -> str:
         return self.stage.palette.series[tiling % len(self.stage.palette.series)]

@@ -57,13 +57,17 @@ class Terrain:
 
     def draw_cells(self, painter: Painter, board: Board, seams: bool) -> None:
         """`seams` part each floor into its four triangles."""
+        sight = board.in_sight(painter.surface.get_clip())
+        if not (all(sight) and (seen := painter.seen(board.rect))):
+            return
 
         def build() -> pygame.Surface:
-            return (
-                self._artwork(painter, board, seams) if board.detailed else self._flat(painter.palette, board)
-            )
+            if board.detailed:
+                return self._artwork(painter, board, seen, seams)
+            return self._flat(painter.palette, board, sight)
 
-        painter.surface.blit(painter.keep("terrain", (self, board, seams), build), board.rect)
+        layer = painter.keep("terrain", (self, board, tuple(seen), seams), build)
+        painter.surface.blit(layer, seen if board.detailed else board.part(*sight).rect)
         if not board.detailed:
             self._point_out(painter, board, START, painter.palette.ink)
             self._point_out(painter, board, GOAL, painter.palette.reward)
@@ -87,7 +91,7 @@ class Terrain:
             for found in re.finditer(letter, letters):
                 painter.pill(letter, board.centre(found.start()), colour, painter.small * 0.9)
 
-    def _flat(self, palette: Palette, board: Board) -> pygame.Surface:
+    def _flat(self, palette: Palette, board: Board, sight: tuple[range, range]) -> pygame.Surface:
         pixels = np.zeros(128, np.uint32)
         for letter, colour in {
             HOLE: palette.pick("#0d3558", "#000000"),
@@ -103,7 +107,8 @@ class Terrain:
         paid = np.fromiter(self.prizes, np.intp, len(self.prizes))
         cells[paid[cells[paid] == 0]] = pack(palette.reward) & 0x90FFFFFF
         small = pygame.image.frombytes(cells.tobytes(), (board.width, board.height), "BGRA")
-        return pygame.transform.scale(small, board.rect.size)
+        part = Rect(sight[1].start, sight[0].start, len(sight[1]), len(sight[0]))
+        return pygame.transform.scale(small.subsurface(part), board.part(*sight).rect.size)
 
     def _tile(self, palette: Palette, size: float, row: int, column: int, seams: bool) -> pygame.Surface:
         letter, variant = self.rows[row][column], (row * 5 + column * column + column // 2) % tiles.VARIANTS
@@ -121,11 +126,16 @@ class Terrain:
             )
         return tiles.floor(size, palette, self.icy, variant * self.icy, seams)
 
-    def _artwork(self, painter: Painter, board: Board, seams: bool) -> pygame.Surface:
-        layer, palette, size = pygame.Surface(board.rect.size, pygame.SRCALPHA), painter.palette, board.cell
-        for row, letters in enumerate(self.rows):
-            for column, letter in enumerate(letters):
-                rect = Rect(column * size, row * size, size, size)
+    def _artwork(self, painter: Painter, board: Board, seen: Rect, seams: bool) -> pygame.Surface:
+        layer, palette, size = pygame.Surface(seen.size, pygame.SRCALPHA), painter.palette, board.cell
+        rows, columns = board.in_sight(seen)
+        for row in rows:
+            top = board.top + row * size - seen.top
+            for column in columns:
+                rect, letter = (
+                    Rect(board.left + column * size - seen.left, top, size, size),
+                    self.rows[row][column],
+                )
                 layer.blit(self._tile(palette, size, row, column, seams), rect)
                 if self.wind and self.wind[column] and letter not in (WALL, CLIFF, HOLE):
                     layer.blit(tiles.gust(size, palette, self.wind[column]), rect)

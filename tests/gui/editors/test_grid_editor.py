@@ -231,3 +231,23 @@ def test_retuning_is_offered_only_where_it_would_change_something(editor):
     assert check(editor.applied_to(lake)).agent.initial_value == 1
     editor.undo.click()
     assert not editor.retune
+
+
+def test_a_zoomed_map_is_painted_where_the_mouse_is_and_follows_the_cursor(editor, drag, press, qtbot):
+    canvas = editor.canvas
+    editor.change(editor.plan.resized(100, 100).cleared())
+    canvas.grab()
+    for _ in range(5):
+        qtbot.keyClick(canvas, Qt.Key.Key_Z)
+    assert canvas.board.cell > 40
+    drag(202)
+    assert editor.plan.rows[2][:4] == "FFHF"
+    before = canvas.board.left
+    qtbot.mousePress(canvas, Qt.MouseButton.MiddleButton, pos=QPoint(300, 300))
+    qtbot.mouseMove(canvas, QPoint(200, 300))
+    qtbot.mouseRelease(canvas, Qt.MouseButton.MiddleButton, pos=QPoint(200, 300))
+    assert canvas.board.left == before - 100 and "".join(editor.plan.rows).count("H") == 1
+    qtbot.keyClick(canvas, Qt.Key.Key_End)
+    assert canvas.viewport.rect.collidepoint(canvas.board.centre(299))
+    press(editor, "Show all")
+    assert canvas.viewport.rect.contains(canvas.board.rect)
