@@ -1,4 +1,3 @@
-import os
 import plistlib
 import shutil
 import subprocess
@@ -7,8 +6,9 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from PyQt6.QtCore import QFile
 
-from cli.menu_entry import linux, macos, windows
+from cli.menu_entry import linux, macos
 from cli.shortcut import launcher
 from engine.errors import InputError
 
@@ -23,6 +23,8 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "user"
     for name in "HOME", "USERPROFILE", "APPDATA", "XDG_DATA_HOME", "XDG_CONFIG_HOME":
         monkeypatch.setenv(name, str(folder))
+    if sys.platform == "win32":
+        monkeypatch.setattr("cli.menu_entry.windows.CLASSES", r"Software\tdlab-tests")
     return folder
 
 
@@ -102,19 +104,22 @@ def test_a_mac_bundle_of_the_same_name_is_left_alone(home):
     assert not macos.remove() and info.read_bytes() == before
 
 
-@with_a_shell
-def test_powershell_is_given_paths_as_values_and_never_as_code(home, tmp_path, monkeypatch):
-    powershell = tmp_path / "powershell"
-    powershell.write_text('#!/bin/sh\nprintf "%s|%s" "$TDLAB_PROGRAM" "$TDLAB_ARGUMENTS" >"$TDLAB_LINK"\n')
-    powershell.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    windows.add([r"C:\O'Neil $x\pythonw.exe", r"C:\my work\main.py"])
-    assert next(home.rglob("tdlab.lnk")).read_text() == r'''C:\O'Neil $x\pythonw.exe|"C:\my work\main.py"'''
+@pytest.mark.skipif(sys.platform != "win32", reason="needs Windows' shell")
+def test_windows_gets_a_link_and_a_file_type_and_loses_them_again(home, tmp_path):
+    import winreg
+
+    from cli.menu_entry import windows
+
+    program = tmp_path / "O'Neil $x é.exe"
+    program.touch()
+    windows.add([str(program), r"C:\my work\main.py"])
+    link = home / "Microsoft/Windows/Start Menu/Programs/tdlab.lnk"
+    assert Path(QFile.symLinkTarget(str(link))) == program
+    assert r'"C:\my work\main.py"'.encode("utf-16-le") in link.read_bytes()
     assert next(home.rglob("tdlab.ico")).read_bytes().startswith(b"\0\0\1\0")
-    assert windows.remove() and not list(home.rglob("tdlab.*"))
-
-
-@pytest.mark.skipif(sys.platform != "win32", reason="needs PowerShell")
-def test_windows_gets_a_link_in_the_start_menu(tdlab, home):
-    assert tdlab("shortcut")[0] == 0
-    assert (home / "Microsoft/Windows/Start Menu/Programs/tdlab.lnk").is_file()
+    with winreg.OpenKey(winreg.HKEY_CURRENT_USER, windows.CLASSES) as classes:
+        opening = winreg.QueryValue(classes, winreg.QueryValue(classes, ".tdlab") + r"\shell\open\command")
+        assert opening == rf'"{program}" "C:\my work\main.py" "%1"'
+        assert windows.remove() and not list(home.rglob("tdlab.*"))
+        assert winreg.QueryInfoKey(classes)[0] == 0
+    winreg.DeleteKey(winreg.HKEY_CURRENT_USER, windows.CLASSES)
