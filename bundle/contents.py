@@ -4,7 +4,8 @@ import re
 import shutil
 import sys
 import sysconfig
-from importlib.metadata import distributions
+import tarfile
+from importlib.metadata import distribution, distributions
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,7 +25,7 @@ _UNWANTED_LIBRARIES = (
     "PIL._imagingcms PIL._webp pygame.mixer pygame.mixer_music pygame._sdl2.mixer "
     "pygame.sndarray pygame.midi pygame.pypm pyqtgraph.examples pyqtgraph.opengl PyQt6.QtNetwork"
 )
-EXCLUDED = _UNWANTED_STANDARD.split() + _UNWANTED_LIBRARIES.split()
+EXCLUDED = [*_UNWANTED_STANDARD.split(), *_UNWANTED_LIBRARIES.split(), "av"]  # see `packed_av`
 
 _UNUSED_FILES = re.compile(
     r"Qt6/translations/"
@@ -50,6 +51,17 @@ def assets() -> list[tuple[str, str]]:
     files = [path for path in (ROOT / "assets").rglob("*") if path.is_file()]
     wanted = [path for path in files if path.suffix not in (".py", ".pyc")]
     return [(str(path), str(path.parent.relative_to(ROOT))) for path in [*wanted, ROOT / "LICENSE"]]
+
+
+def packed_av(scratch: Path) -> list[tuple[str, str]]:
+    """PyAV as an archive of a quarter of its size, and the module that unpacks it."""
+    av = distribution("av")
+    packed = scratch / f"av-{av.version}-{sysconfig.get_platform()}-{sys.implementation.cache_tag}.tar.xz"
+    with tarfile.open(packed, "w:xz", preset=3, dereference=True) as archive:
+        for file in av.files or ():
+            if ".." not in file.parts and file.suffix != ".pyc":
+                archive.add(str(file.locate()), file.as_posix())
+    return [(str(packed), "."), (str(ROOT / "bundle" / "stand_ins" / "av.py"), ".")]
 
 
 def write_licences(folder: Path) -> None:

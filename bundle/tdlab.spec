@@ -22,12 +22,13 @@ def is_code(name):
 modules = contents.our_modules() + collect_submodules("gymnasium", is_code, on_error="ignore")
 for package in "collections", "concurrent", "importlib", "json", "logging", "unittest", "urllib", "xml":
     modules += collect_submodules(package, is_code)
+gymnasium_files = collect_data_files("gymnasium", excludes=["envs/mujoco"])
 
 found = Analysis(
     [str(Path(SPECPATH) / "start.py")],
     pathex=[SPECPATH, str(contents.ROOT)],
     hiddenimports=modules + contents.standard_modules(),
-    datas=contents.assets() + collect_data_files("gymnasium", excludes=["envs/mujoco"]) + copy_metadata("tdlab"),
+    datas=contents.assets() + contents.packed_av(Path(workpath)) + gymnasium_files + copy_metadata("tdlab"),
     excludes=contents.EXCLUDED,
     module_collection_mode=dict.fromkeys(contents.KERNELS, "py"),
 )
