@@ -1,4 +1,4 @@
-"""Prints how well the defaults learn, as the Markdown tables of docs/algorithms.md and docs/environments.md.
+"""Prints how well the defaults learn, as the Markdown tables of docs/defaults.md.
 
 python benchmarks/learning.py presets|algorithms|environments|maps [--seeds N]
 """

@@ -38,7 +38,7 @@ INTRODUCTION = """# Settings
 
 `make_settings.py` writes this page from the declarations. [File formats](formats.md) shows how settings go
 in a file, and [Commands](commands.md) how to override them. Where the default is *tuned*, it depends on the
-[environment](environments.md#defaults) alone. α, γ, ε and λ lie from 0 to 1.
+[environment](defaults.md) alone. α, γ, ε and λ lie from 0 to 1.
 """
 
 

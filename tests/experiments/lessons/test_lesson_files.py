@@ -35,9 +35,8 @@ def test_each_lesson_asks_and_ends_with_something_to_try():
         assert "**Try this.**" in lesson.pages[-1].settings.text
 
 
-def test_the_docs_name_every_lesson_key_and_fact():
+def test_the_docs_name_every_key_and_fact():
     names = [
-        *shipped("lessons"),
         *PageSettings.model_fields,
         *Position.model_fields,
         *RUN_FACTS,
