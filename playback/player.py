@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.errors import InputError
 from engine.user_code.console import console
 from experiments.analysis.curves import CurveKeeper
@@ -39,6 +41,7 @@ class Player:
         self._tests, self._wants_errors = 0, False
         self._planning = False, False  # by state, and in place
         self._revealing = -1  # a step that was computed only to be told phase by phase
+        self._driven = -1  # the last step that the user drove
 
     def opened(self) -> Opened:
         run = self.run
@@ -81,7 +84,9 @@ class Player:
         self._activity, self.mode, self.pacer.caption = None, Mode.PAUSED, ""
         if self.pacer.phase is None or not self.pacer.in_mid_step:
             self.pacer.cue("learn")
-        self.pacer.ahead = self.driving
+        self.pacer.ahead = self.driving and self.run.steps != self._driven
+        if self._shows_driven_ending and not self._start_is_known:
+            self.pacer.caption = "Any move shows the next start."
 
     def play(self) -> None:
         """At the end, this plays it all again."""
@@ -299,19 +304,37 @@ class Player:
     # Driving
 
     def set_driving(self, driving: bool) -> None:
-        self.driving = driving
+        self.driving, self._driven = driving, -1
         self.resume_training()
 
+    @property
+    def _shows_driven_ending(self) -> bool:
+        run = self.run
+        is_held = self.driving and run.steps == self._driven and not self.pacer.ahead
+        return is_held and self.training.between_episodes and not run.finished
+
+    @property
+    def _start_is_known(self) -> bool:
+        """Whether the next episode's first action can be chosen while the last one's end is on display."""
+        spec = self.run.spec
+        starts = len(spec.legal) if spec.model is None else np.count_nonzero(spec.model.start)
+        return bool(starts == 1 and spec.legal.all())
+
     def drive(self, action: int) -> None:
+        """An episode's last update stays until the next move. Nobody is made to move from a start unseen."""
+        if self._shows_driven_ending and not self._start_is_known:
+            self.set_driving(True)
+            return
         self.resume_training()
         self._before_this_step(lambda: self.run.drive(action, self.task.progress))
+        self._driven = self.run.steps
         self.training.recorder.follow()
         self.pacer.cue("move", 0.2, "learn")
         self._begin(self._after_driving(), Mode.PAUSED)
 
     def _after_driving(self) -> Activity:
         yield self.pacer.duration
-        yield self.pacer.cue("learn", BY_HAND) + (1.0 if self.training.between_episodes else 0.0)
+        yield self.pacer.cue("learn", BY_HAND)
 
     # Results
 

@@ -90,7 +90,7 @@ class GridSpec(EnvSpec):
             probability = probability_text(
                 self.model.probability[step.state, step.action, int(step.after[0])]
             )
-            what = "did not slip" if real == step.action else f"slipped {self.actions[real]}"
+            what = "as intended" if real == step.action else f"but slid {self.actions[real]}wards"
             remarks.append(f"{what} (chance {probability})")
         if self.wind and (pushed := self.wind[step.state % self.shape[1]]):
             remarks.append(f"the wind blew {abs(pushed)} {'up' if pushed > 0 else 'down'}")

@@ -10,7 +10,7 @@ from engine.arrays import Floats
 from engine.protocols import GOING_ON
 from envs.grids.grid import probability_text
 from envs.spec import EnvSpec
-from experiments.runs.explanation import Line, Role, Term
+from experiments.runs.explanation import Line, Role, Term, term_of
 from experiments.wording import number
 
 MOST_ACTIONS, MOST_BRANCHES = 4, 3  # of more, the weightiest are told and the rest summed up
@@ -88,8 +88,7 @@ def backup_of(spec: EnvSpec, gamma: float, sweep: Sweep, state: int, read: Float
 
 
 def _term(value: float, role: Role = "plain", bracket: bool = True) -> Term:
-    text = number(value, DIGITS)
-    return Term(f"({text})" if bracket and value < 0 else text, role, value)
+    return term_of(value, role, DIGITS, bracket)
 
 
 def _joined(parts: list[Line], sign: str) -> Line:

@@ -9,9 +9,9 @@ from engine import record
 from engine.arrays import Floats, Ints
 from engine.step import Step
 from envs.spec import EnvSpec
-from experiments.wording import number, percent, plural
+from experiments.wording import ALMOST_ZERO, figure, number, percent, plural
 
-Role = Literal["plain", "strong", "old", "reward", "future", "new"]
+Role = Literal["plain", "strong", "old", "reward", "penalty", "future", "new"]
 Cell = tuple[int, int]  # a state and an action
 LISTED_ACTIONS = 6
 DIGITS = 3
@@ -46,6 +46,24 @@ def plain_text(line: Line) -> str:
 
 def line_of(*parts: Term | str) -> Line:
     return tuple(Term(part) if isinstance(part, str) else part for part in parts if part)
+
+
+def reward_role(reward: float) -> Role:
+    return "penalty" if reward < 0 else "reward"
+
+
+def term_of(value: float, role: Role = "plain", digits: int = DIGITS, bracket: bool = False) -> Term:
+    """With `bracket`, a negative number stands in brackets, as it must after another sign."""
+    text = figure(value, digits)
+    text = f"({text})" if bracket and text.startswith("−") else text
+    return Term(text, reward_role(value) if role == "reward" else role, float(value))
+
+
+def rule_for(rule: Line, numbers: Line) -> Line:
+    """The rule, with its reward in the colour of the number that stands for it."""
+    if not any(term.role == "penalty" for term in numbers):
+        return rule
+    return tuple(term._replace(role="penalty") if term.role == "reward" else term for term in rule)
 
 
 def _choose(step: Step, spec: EnvSpec, off_policy: bool) -> Line:
@@ -94,7 +112,7 @@ def _move(step: Step, spec: EnvSpec) -> Line:
     ending = f" {spec.ending_remark(step.ending)}" if step.terminated else ""
     if step.truncated:
         ending = " Time ran out."
-    reward = Term(number(step.reward), "reward", step.reward)
+    reward = Term(number(step.reward), reward_role(step.reward), step.reward)
     return line_of(
         name[:1].upper() + name[1:],
         ", " if surprise else "",
@@ -103,11 +121,6 @@ def _move(step: Step, spec: EnvSpec) -> Line:
         reward,
         f".{ending}",
     )
-
-
-def _value(value: float, role: Role, digits: int, bracket: bool = True) -> Term:
-    text = number(value, digits)
-    return Term(f"({text})" if bracket and value < 0 else text, role, float(value))
 
 
 def _has_traces(algorithm: Algorithm, settings: Mapping[str, Any]) -> bool:
@@ -120,13 +133,13 @@ def _of_same_cell(step: Step, update: Any) -> Any:
 
 
 def _trace_remark(step: Step, update: Any, decay: float) -> str:
-    told = f"δ = {number(update['target'] - update['old'])}."
+    told = f"δ = {figure(update['target'] - update['old'])}."
     others = step.updates[step.updates[["state", "action"]] != update[["state", "action"]]]
     if not len(others):
         return f"{told} No other cell has a trace."
     fading = f"z fades by γ · λ = {number(step.gamma)} · {number(decay)} a step"
     passed = f"Traces passed the error on to {plural(len(others), 'earlier cell')}"
-    return f"{told} {passed}: {fading}, and the strongest has {number(others['trace'].max())}."
+    return f"{told} {passed}: {fading}, and the strongest has {figure(others['trace'].max())}."
 
 
 def _equation(
@@ -159,26 +172,27 @@ def _equation(
         update["new"] = again[0]["new"]
     # Enough digits to see the change, within reason.
     digits = next(
-        (d for d in range(DIGITS, 6) if number(update["old"], d) != number(update["new"], d)), DIGITS
+        (d for d in range(DIGITS, 6) if figure(update["old"], d) != figure(update["new"], d)), DIGITS
     )
     ahead = (
         " + ",
-        _value(update["discount"], "plain", DIGITS),
+        term_of(update["discount"]),
         " · ",
-        _value(update["future"], "future", digits),
+        term_of(update["future"], "future", digits, bracket=True),
     )
-    return rule, line_of(
-        _value(update["old"], "old", digits, False),
+    numbers = line_of(
+        term_of(update["old"], "old", digits),
         " + ",
-        _value(update["alpha"], "plain", DIGITS),
+        term_of(update["alpha"]),
         " · (",
-        _value(update["reward"], "reward", DIGITS, False),
+        term_of(update["reward"], "reward"),
         *(ahead if bootstraps else ()),
         " − ",
-        _value(update["old"], "old", digits),
-        *((") · ", _value(trace, "plain", DIGITS), " = ") if traced else (") = ",)),
-        _value(update["new"], "new", digits, False),
+        term_of(update["old"], "old", digits, bracket=True),
+        *((") · ", term_of(trace), " = ") if traced else (") = ",)),
+        term_of(update["new"], "new", digits),
     )
+    return rule_for(rule, numbers), numbers
 
 
 def _remark(
@@ -212,7 +226,7 @@ def _remark(
     if _has_traces(algorithm, settings):
         remarks.append(_trace_remark(step, update, settings["lambda"]))
     elif kinds[-1] == record.AVERAGED:
-        remarks.append(f"The scene shows the mean of A and B, now {number(step.updates[-1]['new'])}.")
+        remarks.append(f"The scene shows the mean of A and B, now {figure(step.updates[-1]['new'])}.")
     elif more := len(step.updates) - 1:
         remarks.append(
             {
@@ -223,8 +237,10 @@ def _remark(
             }[kinds[-1]]
         )
         last = _of_same_cell(step, update)[-1]
-        if last["new"] != update["new"]:
-            remarks.append(f"That took this cell on to {number(last['new'])}.")
+        if figure(last["new"], 6) != figure(update["new"], 6):
+            remarks.append(f"That took this cell on to {figure(last['new'])}.")
+    if ALMOST_ZERO in (figure(update[part]) for part in ("old", "future", "new")):
+        remarks.append(f"{ALMOST_ZERO} is under a millionth, but not 0.")
     return " ".join(remarks)
 
 
@@ -266,9 +282,7 @@ def explain(
     if algorithm is None:
         assert update is not None and cell is not None
         where = f"Q({spec.state_name(cell[0])}, {spec.action_name(*cell)})"
-        change = line_of(
-            _value(update["old"], "old", 4, False), " → ", _value(update["new"], "new", 4, False)
-        )
+        change = line_of(term_of(update["old"], "old", 4), " → ", term_of(update["new"], "new", 4))
         others = len(step.updates) - 1
         more = f"It changed {plural(others, 'other cell')} too." if others else ""
         return Explanation(

@@ -13,7 +13,7 @@ from engine.record import TRACE
 from engine.step import Step
 from experiments.runs.explanation import Explanation, Term
 from experiments.runs.trainer import Trainer
-from experiments.wording import number, plural
+from experiments.wording import figure, plural
 
 FEW_WEIGHTS = 64  # up to here they are worth showing one by one
 
@@ -72,7 +72,7 @@ def with_weights(told: Explanation, step: Step, algorithm: Algorithm, basis: Bas
     first, last = step.updates[0], step.updates[-1]
     amount = float(first["alpha"] * (first["target"] - first["old"]))
     share = amount / basis.tilings if isinstance(basis, Tilings) else amount
-    remarks = [told.remark, basis.update_rule.format(step=number(amount), share=number(share))]
+    remarks = [told.remark, basis.update_rule.format(step=figure(amount), share=figure(share))]
     if last["kind"] == TRACE:
         remarks.append(f"Traces passed the error on to {plural(int(last['source']), 'weight')}.")
     elif more := len(step.updates) - 1:
@@ -82,7 +82,7 @@ def with_weights(told: Explanation, step: Step, algorithm: Algorithm, basis: Bas
         return told
     cell = "V(s)" if algorithm.predicts else "Q(s,a)"
     old, new = told.numbers[0], told.numbers[-1]
-    outcome = Term(number(amount), value=amount), Term(f"; {cell} "), old, Term(" → "), new
+    outcome = Term(figure(amount), value=amount), Term(f"; {cell} "), old, Term(" → "), new
     return replace(
         told,
         rule=(Term("w ← w"), *told.rule[2:], Term(" · x(s)")),

@@ -10,16 +10,21 @@ from agents.policy_gradient.gradient_bandit import GradientBandit
 from engine import record
 from engine.arrays import Floats
 from engine.step import Step
-from experiments.runs.explanation import DIGITS, Explanation, Line, Role, Term, explain, line_of, plain_text
+from experiments.runs.explanation import (
+    DIGITS,
+    Explanation,
+    Line,
+    Term,
+    explain,
+    line_of,
+    plain_text,
+    rule_for,
+    term_of,
+)
 from experiments.runs.trainer import Trainer
-from experiments.wording import number, percent, plural
+from experiments.wording import figure, number, percent, plural
 
 MOST_DIGITS = 6
-
-
-def _term(value: float, role: Role, digits: int = DIGITS, bracket: bool = False) -> Term:
-    text = number(value, digits)
-    return Term(f"({text})" if bracket and value < 0 else text, role, float(value))
 
 
 def _change(update: Any, scale: float = 1.0, unit: str = "") -> Line:
@@ -27,15 +32,20 @@ def _change(update: Any, scale: float = 1.0, unit: str = "") -> Line:
     old, new = scale * update["old"], scale * update["new"]
     digits = next((d for d in range(DIGITS, MOST_DIGITS + 1) if number(old, d) != number(new, d)), DIGITS)
     before, after = (
-        Term(number(scale * update[role], digits) + unit, role, float(update[role]))
+        Term(figure(scale * update[role], digits) + unit, role, float(update[role]))
         for role in ("old", "new")
     )
     return line_of(before, " → ", after)
 
 
 def _target(update: Any, bootstraps: bool) -> Line:
-    ahead = " + ", _term(update["discount"], "plain"), " · ", _term(update["future"], "future", bracket=True)
-    return line_of(_term(update["reward"], "reward"), *(ahead if bootstraps else ()))
+    ahead = (
+        " + ",
+        term_of(update["discount"], "plain"),
+        " · ",
+        term_of(update["future"], "future", bracket=True),
+    )
+    return line_of(term_of(update["reward"], "reward"), *(ahead if bootstraps else ()))
 
 
 def _of_dqn(told: Explanation, step: Step, trainer: Trainer, dqn: Dqn) -> Explanation:
@@ -60,7 +70,7 @@ def _of_dqn(told: Explanation, step: Step, trainer: Trainer, dqn: Dqn) -> Explan
         remark += " It was a true ending."
     if (update["new"] - update["old"]) * (update["target"] - update["old"]) < 0:
         remark += " Other steps pulled harder, the other way."
-    total = (" = ", _term(update["target"], "plain")) if bootstraps else ()
+    total = (" = ", term_of(update["target"], "plain")) if bootstraps else ()
     numbers = line_of(*_change(update), ", towards ", *_target(update, bootstraps), *total)
     told = replace(told, rule=rule, numbers=numbers, remark=remark + renewed)
     if spec.binned:  # an earlier observation is drawn nowhere
@@ -92,10 +102,10 @@ def _of_policy(told: Explanation, step: Step, trainer: Trainer, algorithm: Algor
         return replace(told, rule=rule)
     update, critic, spec = updates[0], step.updates[0], trainer.spec
     advantage, state, action = update["target"], int(update["state"]), int(update["action"])
-    outcome = _target(critic, bootstraps) if algorithm.future else (_term(critic["target"], "reward"),)
+    outcome = _target(critic, bootstraps) if algorithm.future else (term_of(critic["target"], "reward"),)
     if has_critic:
         outcome = line_of(
-            *outcome, " − ", _term(critic["old"], "old", bracket=True), " = ", _term(advantage, "plain")
+            *outcome, " − ", term_of(critic["old"], "old", bracket=True), " = ", term_of(advantage, "plain")
         )
     name = spec.action_name(state, action)
     numbers = line_of(*outcome, f", and {name}: ", *_change(update, 100, "%"))
@@ -117,18 +127,18 @@ def _of_policy(told: Explanation, step: Step, trainer: Trainer, algorithm: Algor
 def _of_bandit(told: Explanation, step: Step, trainer: Trainer) -> Explanation:
     update, based = step.updates[0], trainer.settings["baseline"]
     gain: Line = (Term("r", "reward"),)
-    gained: Line = (_term(update["reward"], "reward", bracket=not based),)
+    gained: Line = (term_of(update["reward"], "reward", bracket=not based),)
     if based:
         gain = line_of("(", *gain, " − ", Term("mean r", "future"), ")")
-        gained = line_of("(", *gained, " − ", _term(update["future"], "future", bracket=True), ")")
+        gained = line_of("(", *gained, " − ", term_of(update["future"], "future", bracket=True), ")")
     rule = line_of("H(a) grows by α · ", *gain, " · (1 − ", Term("π(a)", "old"), ")")
-    growth = _term(update["alpha"] * update["target"] * (1 - update["old"]), "new")
+    growth = term_of(update["alpha"] * update["target"] * (1 - update["old"]), "new")
     numbers = line_of(
-        _term(update["alpha"], "plain"),
+        term_of(update["alpha"], "plain"),
         " · ",
         *gained,
         " · (1 − ",
-        _term(update["old"], "old"),
+        term_of(update["old"], "old"),
         ") = ",
         growth,
     )
@@ -143,8 +153,11 @@ def explain_gradient(
     """A test has no `algorithm`."""
     told = explain(replace(step, updates=step.updates[:0]), trainer.spec, algorithm, before, trainer.settings)
     if isinstance(trainer.rule, Dqn):
-        return _of_dqn(told, step, trainer, trainer.rule)
-    told = _choice(told, step, trainer) if trainer.learns_policy else told
-    if isinstance(trainer.rule, GradientBandit):
-        return _of_bandit(told, step, trainer)
-    return _of_policy(told, step, trainer, algorithm) if algorithm else told
+        told = _of_dqn(told, step, trainer, trainer.rule)
+    else:
+        told = _choice(told, step, trainer) if trainer.learns_policy else told
+        if isinstance(trainer.rule, GradientBandit):
+            told = _of_bandit(told, step, trainer)
+        elif algorithm:
+            told = _of_policy(told, step, trainer, algorithm)
+    return replace(told, rule=rule_for(told.rule, told.numbers))

@@ -53,6 +53,7 @@ class Snapshot:
     legal: Array | None = None  # where the legal actions are learned as states are met
     generalisation: Generalisation | None = None  # where the values are not a table
     internals: Internals | None = None  # of a network or a learned policy
+    tabular: bool = True  # whether the agent sees a state's number, and not the observation itself
     of_policy: bool = False  # whether `q` holds each action's probability, and not its value
 
     @cached_property
@@ -138,7 +139,9 @@ class Recorder:
                 self._with_internals(self._with_generalisation(self._take(ahead))),
                 self.trainer.spec,
             )
-            snapshot = replace(snapshot, has_values=self.trainer.has_values)
+            snapshot = replace(
+                snapshot, has_values=self.trainer.has_values, tabular=self.trainer.observations is None
+            )
             snapshot = self._with_queue(replace(snapshot, flipped=when[2], confidence=self._confidence()))
             if (given := self.trainer.given) is not None:
                 snapshot = replace(snapshot, policy=given > 0, about_states=True, predicted=True)

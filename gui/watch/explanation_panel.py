@@ -131,7 +131,7 @@ class ExplanationPanel(QWidget):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         p = theme.palette
-        colours = {"old": p.old, "reward": p.reward, "future": p.future}
+        colours = p.of_terms
         margin, y = theme.pixels(MARGIN + 4), float(theme.pixels(MARGIN - 4))
         labels = [self._width((Term(f"{row.label}  ", "strong"),), 13) for row in self.rows if row.label]
         indent = margin + (max(theme.pixels(80), *labels) if labels else 0)

@@ -51,10 +51,8 @@ def test_a_slip_is_told_in_the_direction_that_the_agent_went(make_run, env_id, e
             way = next(
                 n for n, (dy, dx) in MOVES.items() if dy * grid.shape[1] + dx == step.next_state - step.state
             )
-            assert (
-                words
-                == f"{'did not slip' if way == grid.actions[step.action] else f'slipped {way}'} (chance 1/3)"
-            )
+            what = "as intended" if way == grid.actions[step.action] else f"but slid {way}wards"
+            assert words == f"{what} (chance 1/3)"
             told.add(words)
     assert len(told) == 5
 

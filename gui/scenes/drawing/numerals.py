@@ -33,6 +33,11 @@ def rough(value: float) -> str:
     return "≈0" if 0 < abs(value) < TINY else short(value)
 
 
+def precise(value: float) -> str:
+    """Three digits, as the equation has them, where there is room for one or two more characters."""
+    return f"{value:.3g}".replace("-", "–") if 0.01 <= abs(value) < 999.5 else rough(value)
+
+
 def difference(value: float) -> str:
     """With its sign, and as wide above 0 as below."""
     return f"+{_magnitude(value, narrow=True)}" if value >= TINY else rough(value)

@@ -25,12 +25,20 @@ class Palette:
     reward: str
     agent: str
     greedy: str  # the greedy policy's curve
-    bad: str  # errors, failure limits and wrong arrows
+    bad: str  # penalties, errors, failure limits and wrong arrows
     series: tuple[str, ...]  # actions, variants and branches; dashes or labels must tell them apart too
 
     @property
     def dark(self) -> bool:
         return self.name != "light"
+
+    def of_reward(self, reward: float) -> str:
+        return self.bad if reward < 0 else self.reward
+
+    @property
+    def of_terms(self) -> dict[str, str]:
+        """The colours of an equation's terms, by role."""
+        return {"old": self.old, "reward": self.reward, "penalty": self.bad, "future": self.future}
 
     def pick(self, by_day: str, by_night: str) -> str:
         """A colour of the scenery, which has no meaning of its own."""

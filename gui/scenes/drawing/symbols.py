@@ -10,25 +10,26 @@ PLAIN, FAINT, WRONG, MISSED = range(1, 5)  # how an action's arrow looks; 0 is n
 
 
 def _head(pen: Pen, colour: str, way: str, alone: bool, size: float) -> None:
+    """One of several has a shaft, so that a tie reads as arrows from one point and not as a star."""
     if way not in HEADINGS:
-        pen.disc(colour, (0, 0), 0.2 * size)
+        pen.disc(colour, (0, 0), 0.26 * size)
         return
     pen.turn = math.atan2(*HEADINGS[way][::-1])
-    back, tip, wing, notch = (-0.7, 0.9, 0.68, 0.38) if alone else (0.3, 0.98, 0.36, 0.08)
-    points = (tip, 0.0), (back, wing), (back + notch, 0.0), (back, -wing)
+    half = [(-0.7, 0.68), (-0.32, 0.0)] if alone else [(0.5, 0.36), (0.5, 0.085), (-0.085, 0.085)]
+    points = [(0.9 if alone else 1.0, 0.0), *half, *((x, -y) for x, y in reversed(half))]
     pen.shape(colour, [(x * size, y * size) for x, y in points])
 
 
 @sprite
 def arrows(pen: Pen, palette: Palette, ways: tuple[str, ...], looks: tuple[int, ...], size: float) -> None:
-    """An arrow for each way, or a dot if it is no move, filling `size` of the picture.
+    """An arrow for each way, or a dot if none is a move, filling `size` of the picture.
 
     A wrong choice stands on a disc, and the optimal ways that it missed are hollow heads around that.
     """
     taken = [(way, look) for way, look in zip(ways, looks, strict=True) if look not in (0, MISSED)]
     if WRONG in looks:
         pen.disc(palette.bad, (0, 0), size * 0.86)
-    for way, look in taken:
+    for way, look in [pair for pair in taken if pair[0] in HEADINGS] or taken:
         colour = palette.panel if WRONG in looks else f"{palette.muted}70" if look == FAINT else palette.ink
         _head(pen, colour, way, len(taken) == 1, size * (0.66 if WRONG in looks else 1))
     for way, look in zip(ways, looks, strict=True):

@@ -36,6 +36,10 @@ def _trainer(pen: Pen, palette: Palette, chosen: bool, pull: int) -> None:
     pen.box("#ffd95e", (-0.24, 0.33), (0.24, 0.47), 0.06)
 
 
+def _band_colour(palette: Palette) -> str:
+    return mix(palette.panel, palette.muted, 0.2 if palette.dark else 0.09)
+
+
 class BanditScene(Scene):
     spec: Bandit
     overlays = frozenset(OVERLAYS) - {"trail"}
@@ -75,7 +79,11 @@ class BanditScene(Scene):
         bars.draw(means if shown else None)
         bars.write_visits(floor + 9 * unit)
         self._draw_machines(stage, bars, floor - size / 2, size)
-        bars.draw_legend(below, shown, bonuses=bool(bounds))
+        keys = [(stage.palette.future, "bonus")] * bool(bounds)
+        keys += [(_band_colour(stage.palette), "usual pay")] * (pitch > 6 and shown and noise > 0)
+        bars.draw_legend(
+            below, shown, [[legend.patch(stage, c), legend.words(stage, name)] for c, name in keys]
+        )
         stage.clickable(area, 0)
 
     @staticmethod
@@ -109,7 +117,7 @@ class BanditScene(Scene):
         for x, mean in zip(bars.xs.tolist(), means.tolist(), strict=True):
             top = bars.y(mean + noise)
             band = Rect(round(x - width / 2), top, width, bars.y(mean - noise) - top)
-            stage.box(mix(stage.palette.panel, stage.palette.muted, 0.09), band, 6 * stage.unit)
+            stage.box(_band_colour(stage.palette), band, 6 * stage.unit)
 
     @staticmethod
     def _draw_machines(stage: Stage, bars: Bars, y: float, size: float) -> None:
@@ -128,8 +136,12 @@ class BanditScene(Scene):
         x = float(bars.xs[step.action])
         stage.put(symbols.agent(22 * stage.unit, stage.palette, (0, 1)), (x, y - size / 2 - 9 * stage.unit))
         if stage.rewarded:
-            at = x, bars.y(step.reward)
-            stage.disc(stage.palette.panel, at, 7 * stage.unit)
-            stage.disc(stage.palette.reward, at, 5 * stage.unit)
+            # From the side, where it covers neither the bar nor its number.
+            left, y_paid = (
+                x + max(bars.truth_width / 2, min(bars.pitch * 0.42, 19 * stage.unit)),
+                bars.y(step.reward),
+            )
+            wings = [(left + 8 * stage.unit, y_paid + side * 6 * stage.unit) for side in (-1, 1)]
+            stage.shape(stage.palette.of_reward(step.reward), [(left, y_paid), *wings])
             aside = 44 * stage.unit * (1 if x < bars.area.right - 80 * stage.unit else -1)
             mark_reward(stage, (x + aside, y - size / 2 - 11 * stage.unit))

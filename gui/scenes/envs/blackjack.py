@@ -56,12 +56,12 @@ def _draw_card(stage: Stage, rect: Rect, name: str, suit: str) -> None:
 
 def _draw_hand(stage: Stage, area: Rect, title: str, hand: list[str], arriving: int) -> None:
     """The last so many cards are still sliding in."""
-    stage.text(title, area.midtop, stage.normal, "#ffffff", True, "midtop", area.width)
+    stage.text(title, area.midtop, stage.normal * 1.15, "#ffffff", True, "midtop", area.width)
     area = inset(area, top=24 * stage.unit)
-    width = min(area.width / max(2.2, 0.5 + 0.5 * min(len(hand), 5)), area.height / 1.6)
+    width = min(area.width / max(1.6, 0.5 + 0.5 * min(len(hand), 5)), area.height / 1.6)
     height, count = width * 1.4, max(1, len(hand) - 1)
     pace = Vector2(min(width * 1.08, (area.width - width) / count), 0)
-    if pace.x < width * 0.49:
+    if pace.x < width * 0.49 or area.height > 1.5 * height:
         pace.y = min(width * 0.42, (area.height - height) / count)
     first = Vector2(area.centerx - (width + pace.x * (len(hand) - 1)) / 2, area.top)
     for i, name in enumerate(hand):
@@ -77,7 +77,7 @@ class BlackjackScene(Scene):
     def paint(self, stage: Stage) -> None:
         unit = stage.unit
         area, below = legend.make_room(stage)
-        felt, hard, soft = columns(area, (0.86, 1, 1), 8 * unit)
+        felt, hard, soft = columns(area, (0.8, 1, 1), 8 * unit)
         if stage.snapshot.has_backups:  # no hand is played, and the diagram needs the room
             hard, soft = columns(area, (1, 1), 8 * unit)
         else:
@@ -89,20 +89,21 @@ class BlackjackScene(Scene):
             self._draw_surfaces(table, hard, soft)
         else:
             self._draw_charts(table, hard, soft)
-        legend.draw_legend(table, below, self.spec.actions if table.tinted else (), arrows=False)
+        letters = [legend.sign(stage, "S", "stick"), legend.sign(stage, "H", "hit")] * wants_arrows(table)
+        tinted = self.spec.actions if table.tinted else ()
+        legend.draw_legend(table, below, tinted, arrows=False, more=() if tinted else letters)
 
     def _draw_surfaces(self, table: TableView, *sides: Rect) -> None:
-        """Each over its chart. As in the book, they leave out the sums at which a card can do no harm."""
+        """Each over its chart. As in the book, all leave out the sums at which a card can do no harm."""
         stage, unit = table.stage, table.stage.unit
         axes = SurfaceAxis("dealer", "A", "10"), SurfaceAxis("sum", "12", "21")
         top = max(1.0, round(float(np.nan_to_num(table.values, posinf=0).max()), 1))
         for ace, side in enumerate(sides):
-            above, under = rows(side, (2, 3), 4 * unit)
+            above, under = rows(side, (3, 4), 4 * unit)
             heights = table.values[ace * CHARTS[0].size :][: CHARTS[1].size].reshape(-1, SHOWN)[::-1]
             draw_surface(stage, above, heights, *axes, (-1.0, top))
             chart = inset(under, 20 * unit, 18 * unit, 1, 30 * unit)
-            chart.height = max(1, chart.height * len(CHARTS[ace]) // len(CHARTS[0]))
-            self._draw_chart(table, chart, ace)
+            self._draw_chart(table, chart, ace, len(CHARTS[1]))
 
     def _draw_charts(self, table: TableView, hard: Rect, soft: Rect) -> None:
         stage, unit = table.stage, table.stage.unit
@@ -111,7 +112,7 @@ class BlackjackScene(Scene):
             soft.left + 20 * unit, hard.top, hard.width, max(1, hard.height * len(CHARTS[1]) / len(CHARTS[0]))
         )
         for ace, rect in enumerate((hard, chart)):
-            self._draw_chart(table, rect, ace)
+            self._draw_chart(table, rect, ace, len(CHARTS[ace]))
         side = inset(soft, 4 * unit, chart.bottom - soft.top + 32 * unit)
         readouts.draw_readouts(stage, side, self.legal, self.spec.actions, self.spec.state_name)
 
@@ -140,13 +141,14 @@ class BlackjackScene(Scene):
         words = stage.text(said.capitalize(), at, stage.normal * 1.2, "#ffe9a8", True, width=area.width * 0.6)
         mark_reward(stage, (words.right + 22 * stage.unit, at.y))
 
-    def _draw_chart(self, table: TableView, rect: Rect, ace: int) -> None:
-        stage, unit, states = table.stage, table.stage.unit, CHARTS[ace]
-        places, size = slice(ace * CHARTS[0].size, CHARTS[0].size + ace * states.size), (SHOWN, len(states))
+    def _draw_chart(self, table: TableView, rect: Rect, ace: int, sums: int) -> None:
+        """Of so many of the highest sums."""
+        stage, unit, states = table.stage, table.stage.unit, CHARTS[ace][:sums]
+        places, size = slice(ace * CHARTS[0].size, ace * CHARTS[0].size + states.size), (SHOWN, sums)
 
         def find(state: int) -> tuple[int, int] | None:
             points, shown, _ = map(int, np.unravel_index(state, SHAPE))
-            return (shown - 1, points - LOWEST[ace]) if state in states else None
+            return (shown - 1, points + sums - 22) if state in states else None
 
         chart = Chart(table, rect, size, size, find)
         chart.colour(f"chart {ace}", table.map_colours[places])
@@ -162,7 +164,7 @@ class BlackjackScene(Scene):
             at = rect.left - 2 * unit, rect.top + (row + 0.5) * chart.cell.y
             stage.text(str(21 - row), at, small, stage.palette.muted, anchor="midright")
         if wants_arrows(table):
-            self._write_policy(chart, places, small)
+            self._write_policy(chart, places, max(small, 0.72 * min(chart.cell)))
         chart.mark()
         if stage.view.show_agent and not stage.step and (points := chart.square(stage.state)):
             stage.outline(stage.palette.agent, points, 2.4 * unit)

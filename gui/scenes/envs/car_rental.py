@@ -5,7 +5,7 @@ from pygame import Rect
 
 from envs.textbook.car_rental import CarRental
 from gui.scenes.drawing.painter import columns, inset, rows
-from gui.scenes.drawing.palette import mix
+from gui.scenes.drawing.palette import Palette, mix
 from gui.scenes.drawing.ramp import pack
 from gui.scenes.overlays import legend, readouts
 from gui.scenes.overlays.chart import Chart
@@ -18,6 +18,10 @@ from gui.scenes.scene import Scene
 from gui.scenes.stage import Stage
 
 FIRST, SECOND = 0, 1
+
+
+def _move_colours(palette: Palette) -> tuple[str, str]:
+    return palette.pick("#e8b92f", "#857024"), palette.pick("#4a9be0", "#2468ad")
 
 
 class CarRentalScene(Scene):
@@ -56,10 +60,9 @@ class CarRentalScene(Scene):
             chart.mark()
             draw_path(chart, plane, continuous=False)
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
-        if surface:  # which has a scale of its own
-            legend.draw_entries(stage, below, legend.badge_entries(stage) + legend.blank_entry(table))
-        else:
-            legend.draw_legend(table, below, arrows=False)
+        ways = zip(_move_colours(stage.palette), ("to the first lot", "to the second"), strict=True)
+        keys = [[legend.patch(stage, colour), legend.words(stage, way)] for colour, way in ways]
+        legend.draw_legend(table, below, arrows=False, scale=not surface, more=keys * wants_arrows(table))
 
     def _draw_surface(self, table: TableView, area: Rect) -> None:
         heights, last = table.values.reshape(self.spec.shape)[::-1], str(self.spec.shape[0] - 1)
@@ -71,7 +74,7 @@ class CarRentalScene(Scene):
     def _draw_policy(self, table: TableView, plane: Plane, rect: Rect) -> Chart:
         """A state whose moves tie has none to show."""
         stage, palette, most = table.stage, table.stage.palette, self.spec.moves[-1]
-        ends = palette.pick("#e8b92f", "#857024"), palette.pick("#4a9be0", "#2468ad")
+        ends = _move_colours(palette)
         tints = [
             pack(mix(palette.panel, ends[move > 0], abs(move) / most)) for move in self.spec.moves.tolist()
         ]

@@ -1,6 +1,7 @@
 """CartPole: the cart on its track with the bins drawn in place, four gauges, and a map of angle and spin."""
 
 import math
+from functools import partial
 
 import numpy as np
 from pygame import Rect, Vector2
@@ -49,7 +50,8 @@ class CartPoleScene(Scene):
         area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
         panels = max(136 * unit, area.height * 0.46)
         world, middle = rows(area, (max(1, area.height - panels), panels), 8 * unit)
-        stage.backdrop("world", world, self._draw_track)
+        has_bins = stage.snapshot.tabular
+        stage.backdrop(f"world {has_bins}", world, partial(self._draw_track, has_bins=has_bins))
         if stage.view.show_agent:
             self._draw_cart(stage, world)
         left, right = columns(middle, (1, 1), 6 * unit)
@@ -60,7 +62,8 @@ class CartPoleScene(Scene):
         chart.arrows(("left", "right"))
         chart.mark()
         draw_path(chart, plane)
-        readouts.draw_readouts(stage, strip, self.legal, self.spec.actions, lambda state: f"box {state:,}")
+        title = "box {:,}".format if stage.snapshot.tabular else self.spec.state_name
+        readouts.draw_readouts(stage, strip, self.legal, self.spec.actions, title, variables)
         legend.draw_legend(table, below, self.spec.actions if table.tinted else ())
 
     def _edges(self, axis: int) -> list[float]:
@@ -68,18 +71,18 @@ class CartPoleScene(Scene):
         edges = [edge for edge in variable.edges or () if abs(edge) < (variable.limit or math.inf)]
         return edges if len(edges) <= MOST_EDGES else []
 
-    def _draw_track(self, painter: Painter, area: Rect) -> None:
+    def _draw_track(self, painter: Painter, area: Rect, has_bins: bool) -> None:
         palette, unit = painter.palette, painter.unit
         rail = _track(area, 0, unit).y
         painter.gradient(palette.pick("#d9ecfb", "#17263a"), palette.pick("#f6fafe", "#27384e"), area)
         painter.box(palette.pick("#dde3ea", "#303a48"), inset(area, top=rail - area.top))
         painter.box(palette.pick("#5d6a7a", "#94a2b5"), Rect(area.left, rail, area.width, 3 * unit))
-        for edge in self._edges(POSITION):
+        for edge in self._edges(POSITION) * has_bins:
             at = _track(area, edge, unit)
             painter.line(palette.accent, [at + Vector2(0, 3 * unit), at + Vector2(0, 18 * unit)], 1.6 * unit)
         for side in -1, 1:
             at = _track(area, side * TRACK_LIMIT, unit)
-            painter.dashes(palette.bad, [at, at - (0, area.height * 0.42)], 2 * unit)
+            painter.dashes(palette.bad, [at, at - (0, area.height * 0.3)], 2 * unit)
             label = f"{side * TRACK_LIMIT:+} m".replace("-", "–")
             painter.text(label, at + Vector2(0, 12 * unit), painter.small, palette.bad, True)
 
@@ -89,22 +92,26 @@ class CartPoleScene(Scene):
         base = _track(area, seen[POSITION], unit) - (0, 0.285 * size)
         pivot = base - (0, 0.1 * size)
         length = max(1.0, pivot.y - area.top - 20 * unit)
-        self._draw_fan(stage, pivot, length + 10 * unit)
+        if stage.snapshot.tabular:
+            self._draw_fan(stage, pivot, length + 10 * unit)
+        self._draw_limits(stage, pivot, length + 10 * unit)
         tip, fallen = pivot + _upright(seen[ANGLE]) * length, abs(seen[ANGLE]) > ANGLE_LIMIT
         stage.put(_cart(size, palette), base)
         stage.line(palette.bad if fallen else palette.pick("#9a6630", "#e0b47c"), [pivot, tip], size * 0.085)
         stage.disc(palette.ink, pivot, size * 0.07)
         stage.disc(palette.panel, pivot, size * 0.03)
         at = area.left + 10 * unit, area.top + 6 * unit
-        stage.text(f"box {stage.state:,}", at, stage.normal * 1.25, bold=True, anchor="topleft")
+        if stage.snapshot.tabular:
+            box = stage.text(f"box {stage.state:,}", at, stage.normal * 1.25, bold=True, anchor="topleft")
+            at = box.bottomleft
         if (step := stage.snapshot.step) is not None:
-            stage.note(f"step {step.episode_step:,}", (at[0], at[1] + 23 * unit), "topleft")
+            stage.note(f"step {step.episode_step:,}", at, "topleft")
             push = Vector2(size if step.action else -size, 0)
             stage.arrow(palette.ink, base - push * 1.05, base - push * 0.5, size * 0.085)
         mark_reward(stage, (area.right - 28 * unit, area.top + 18 * unit))
 
     def _draw_fan(self, stage: Stage, pivot: Vector2, length: float) -> None:
-        """The angle's bins and failure limits, which travel with the cart."""
+        """The angle's bins, which travel with the cart."""
         palette, variable = stage.palette, self.spec.variables[ANGLE]
         current = int(np.unravel_index(stage.state, self.spec.shape)[ANGLE])
         edges = (-ANGLE_LIMIT, *(variable.edges or ()), ANGLE_LIMIT)
@@ -113,6 +120,10 @@ class CartPoleScene(Scene):
         stage.shape(glow, [pivot, *(pivot + _upright(angle) * length for angle in np.linspace(low, high, 4))])
         for edge in self._edges(ANGLE):
             stage.line(mix(glow, palette.accent, 0.5), [pivot, pivot + _upright(edge) * length], stage.unit)
+
+    @staticmethod
+    def _draw_limits(stage: Stage, pivot: Vector2, length: float) -> None:
+        palette = stage.palette
         for side, anchor in (-1, "topright"), (1, "topleft"):
             end = pivot + _upright(side * ANGLE_LIMIT) * length
             stage.dashes(palette.bad, [pivot, end], 1.6 * stage.unit)

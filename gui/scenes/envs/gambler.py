@@ -65,14 +65,22 @@ class GamblerScene(Scene):
             )
             at = start + (end - start) * stage.travelled, values.bottom
             stage.put(symbols.agent(16 * unit, stage.palette, (0, 0)), at)
-            mark_reward(stage, (at[0], at[1] - 22 * unit), stage.small)
+            mark_reward(
+                stage,
+                (at[0] + 28 * unit * (1 if at[0] < values.centerx else -1), at[1] - 14 * unit),
+                stage.small,
+            )
         stage.targets.append(
             (plots, lambda x, y: min(target - 1, 1 + int((x - plots.left) / plots.width * (target - 1))))
         )
-        signs = (stage.palette.ink, "smallest stake chosen"), (stage.palette.accent, "tied with it")
+        signs = (stage.palette.ink, "smallest best stake"), (stage.palette.accent, "tied with it")
         entries = [[legend.patch(stage, colour), legend.words(stage, name)] for colour, name in signs]
         entries = entries * wants_arrows(table) + legend.optimum_entries(table, arrows=False)
-        legend.draw_entries(stage, below, entries + legend.scale_entry(table) + legend.blank_entry(table))
+        legend.draw_entries(
+            stage,
+            below,
+            entries + legend.scale_entry(table, not stage.view.by_state) + legend.blank_entry(table),
+        )
 
     @staticmethod
     def _draw_values(table: TableView, rect: Rect) -> None:

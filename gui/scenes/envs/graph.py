@@ -1,5 +1,6 @@
 """An MDP as a graph that the agent walks. A large one shows the neighbourhood of the current state."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -31,7 +32,8 @@ from gui.scenes.overlays.table_view import TableView
 from gui.scenes.scene import Scene
 from gui.scenes.stage import Stage
 
-PERCH = 1.05 * np.exp(-0.3j * np.pi)  # where on a state's rim the agent sits, clear of its name
+# Where on a state's rim the agent may sit, the usual place first. The start's badge has the upper left.
+PERCHES = 1.05 * np.exp(-1j * np.pi * np.array([0.3, 0.5, 0.1, -0.3, -0.5, -0.7]))
 
 
 class GraphScene(Scene):
@@ -86,7 +88,7 @@ class GraphScene(Scene):
         )
         if stage.view.show_agent:
             self._draw_agent(stage, shown, diagram, taken)
-        legend.draw_legend(table, below, arrows=False)
+        legend.draw_legend(table, below, arrows=False, by_action=not stage.view.by_state)
 
     def _near(self, stage: Stage) -> Excerpt:
         step, told, state = stage.step, stage.snapshot.explanation, stage.snapshot.state
@@ -196,7 +198,8 @@ class GraphScene(Scene):
                 mark_selected(stage, corners(box), 2.4 * stage.unit)
 
     def _draw_agent(self, stage: Stage, shown: Excerpt, diagram: Diagram, taken: int | None) -> None:
-        perches, gaze = diagram.nodes + PERCH * diagram.radius, (0, 0)
+        size, gaze = max(16 * stage.unit, diagram.radius * 0.85), (0, 0)
+        perches = stage.keep("perches", diagram, lambda: _perches(diagram, size))
         if taken is not None:
             link = shown.links[taken]
             start = perches[shown.actions[link.dot][0]]
@@ -209,12 +212,21 @@ class GraphScene(Scene):
             at = perches[shown.states.index(stage.snapshot.state)]
         else:
             return
-        size = max(16 * stage.unit, diagram.radius * 0.85)
         stage.put(symbols.agent(size, stage.palette, gaze), point(at))
         if taken is not None:  # over the arrow's own, which it is
             label, text = diagram.arrow_labels[taken], parts.text_size(stage, diagram.radius)
             paid = parts.outcome_label_size(parts.outcome_texts(1, shown.links[taken].reward), text)
             mark_reward(stage, (label.right - paid[0] / 2 + 0.3 * text, label.centery), text)
+
+
+def _perches(diagram: Diagram, size: float) -> Array:
+    """For each state, the place at which the agent covers least of any label."""
+    labels = [*diagram.action_labels, *diagram.arrow_labels]
+
+    def covered(spot: complex) -> int:
+        return sum(math.prod(box_at(spot, (size, size)).clip(label).size) for label in labels)
+
+    return np.array([min(node + PERCHES * diagram.radius, key=covered) for node in diagram.nodes])
 
 
 def _along(path: Array, share: float) -> complex:

@@ -56,7 +56,7 @@ class LongWalkScene(Scene):
         unit, step = stage.unit, stage.step
         y, radius = plot.bottom + 36 * unit, 13 * unit
         stage.line(stage.palette.muted, [(plot.left, y), (plot.right, y)], 2 * unit)
-        draw_end(stage, Vector2(plot.left - radius, y), radius, "–1")
-        draw_end(stage, Vector2(plot.right + radius, y), radius, "+1", pays=True)
+        draw_end(stage, Vector2(plot.left - radius, y), radius, "–1", pay=-1)
+        draw_end(stage, Vector2(plot.right + radius, y), radius, "+1", pay=1)
         start = step.state if step else stage.snapshot.state
         draw_walker(stage, Vector2(xs[start], y), Vector2(xs[stage.snapshot.state], y), 2 * unit)

@@ -77,7 +77,8 @@ class MountainCarScene(Scene):
             stage.surface.set_clip(world)  # at the flag, the push reaches past the scenery
             self._draw_car(stage, world)
             stage.surface.set_clip(None)
-        readouts.draw_readouts(stage, side, self.legal, WAYS, lambda state: f"state {state:,}")
+        title = "state {:,}".format if stage.snapshot.tabular else self.spec.state_name
+        readouts.draw_readouts(stage, side, self.legal, WAYS, title, self.spec.variables)
         plane = Plane(self.spec.variables, 0, 1, stage.state)
         table = TableView(stage, self.legal, plane.states)
         kinds = [table.measure] * (not table.tinted) + ["policy"] * stage.shows("policy")

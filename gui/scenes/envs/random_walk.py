@@ -64,7 +64,8 @@ class RandomWalkScene(Scene):
                     stage.arrow(
                         stage.palette.muted, start.lerp(end, 0.45 * (0 < i < len(nodes) - 2)), end, width
                     )
-        draw_end(stage, nodes[0], radius, signed(paid) if (paid := self.spec.options.left_reward) else "0")
-        draw_end(stage, nodes[-1], radius, "+1", pays=True)
+        paid = self.spec.options.left_reward
+        draw_end(stage, nodes[0], radius, signed(paid), paid)
+        draw_end(stage, nodes[-1], radius, "+1", pay=1)
         for state, node in enumerate(nodes[1:-1], 1):
             draw_node(stage, node, radius, state, self.spec.state_name(state))

@@ -21,7 +21,7 @@ class ShortCorridorScene(Scene):
         unit = stage.unit
         strip = inset(stage.area, top=stage.area.height - readouts.HEIGHT * unit)
         chart, corridor = rows(inset(stage.area, bottom=(readouts.HEIGHT + 6) * unit), (3, 2), 22 * unit)
-        self._draw_curve(stage, inset(chart, left=36 * unit, top=22 * unit, right=16 * unit))
+        self._draw_curve(stage, inset(chart, left=36 * unit, top=32 * unit, right=16 * unit))
         self._draw_corridor(stage, corridor)
         readouts.draw_readouts(stage, strip, self.legal, self.spec.actions, self.spec.state_name)
 
@@ -41,9 +41,9 @@ class ShortCorridorScene(Scene):
                 number(share * LOWEST), (plot.left - 4 * unit, plot.top + share * plot.height), "midright"
             )
         stage.line(palette.accent, [point(right) for right in np.linspace(0.024, 0.955, 59)], 2 * unit)
-        stage.disc(palette.reward, point(BEST), 4 * unit)
+        stage.disc(palette.ink, point(BEST), 4 * unit)
         best = f"best: {number(float(start_value(BEST)))} at {percent(BEST)}"
-        stage.text(best, point(BEST) - (0, 6 * unit), stage.small, palette.reward, True, "midbottom")
+        stage.text(best, point(BEST) - (0, 6 * unit), stage.small, palette.ink, True, "midbottom")
         step = stage.snapshot.step
         if stage.snapshot.of_policy or step is not None:
             right = float(
@@ -67,6 +67,6 @@ class ShortCorridorScene(Scene):
             draw_node(stage, at, radius, 0, "⇄" if cell == SWAPPED else "")
             label = {0: "start", SWAPPED: "left and right swapped"}.get(cell, "")
             stage.note(label, at + Vector2(0, radius + 10 * stage.unit))
-        draw_end(stage, places[GOAL], radius, "goal", pays=True)
+        draw_end(stage, places[GOAL], radius, "goal", pay=1)
         here = places[int(stage.snapshot.observation[0])]
         draw_walker(stage, places[int(stage.step.before[0])] if stage.step else here, here, radius)

@@ -45,7 +45,7 @@ def draw_outcome_label(painter: Painter, rect: Rect, texts: tuple[str, str], siz
     painter.box(palette.panel, rect, size * 0.4)
     if texts[0]:
         painter.text(texts[0], (rect.left + 0.2 * size, rect.centery), size, anchor="midleft")
-    colour = palette.muted if texts[1] == "0" else palette.reward
+    colour = palette.muted if texts[1] == "0" else palette.bad if texts[1][0] == "–" else palette.reward
     painter.text(texts[1], (rect.right - 0.1 * size, rect.centery), size, colour, True, "midright")
 
 

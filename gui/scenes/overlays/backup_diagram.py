@@ -4,8 +4,8 @@ from pygame import Rect, Vector2
 
 from envs.grids.grid import probability_text
 from experiments.runs.backup import Backup, BackupAction, BackupBranch
-from experiments.wording import number, plural
-from gui.scenes.drawing.numerals import short
+from experiments.wording import figure, number, plural
+from gui.scenes.drawing.numerals import precise, rough, short
 from gui.scenes.drawing.painter import columns, corners, inset, rows
 from gui.scenes.drawing.palette import mix
 from gui.scenes.stage import Stage
@@ -25,15 +25,10 @@ def split_area(stage: Stage, wide_scene: bool) -> tuple[Rect, Rect]:
 def _draw_value(stage: Stage, box: Rect, value: float, edge: str, dashed: bool = False) -> None:
     stage.box(stage.colour_of_value(value) if stage.colour_of_value else stage.palette.panel, box)
     stage.outline(edge, corners(box), 1.6 * stage.unit, dashed)
-    size = min(stage.normal, box.height * 0.8)
-    text = number(value, 4)
-    stage.text(
-        text if len(text) < 7 else number(value, 2 if abs(value) < 1 else 3),
-        box.center,
-        size,
-        bold=True,
-        width=box.width - 3 * stage.unit,
-    )
+    size, room = min(stage.normal, box.height * 0.8), box.width - 3 * stage.unit
+    texts = [figure(value, 4), precise(value), rough(value)]
+    text = next((text for text in texts if len(text) * size * 0.55 <= room), texts[-1])
+    stage.text(text, box.center, size, bold=True, width=room)
 
 
 def _draw_branch(stage: Stage, line: Rect, fork: Vector2, branch: BackupBranch, colour: str) -> None:
@@ -49,7 +44,8 @@ def _draw_branch(stage: Stage, line: Rect, fork: Vector2, branch: BackupBranch, 
         size,
         width=room,
     )
-    stage.text(number(branch.reward), (line.left + REWARD * width, y), size, palette.reward, True, width=room)
+    paid = palette.of_reward(branch.reward)
+    stage.text(number(branch.reward), (line.left + REWARD * width, y), size, paid, True, width=room)
     box = Rect(0, 0, min(0.19 * width, 64 * unit), max(2, min(17 * unit, line.height - 4 * unit)))
     box.center = round(line.left + NEXT * width), round(y)
     if branch.ends:
@@ -82,7 +78,7 @@ def _draw_action(stage: Stage, area: Rect, root: Vector2, action: BackupAction, 
     name = f"{action.name} {probability_text(action.share)}" if weighed else action.name
     stage.text(name, (x, dot.y - unit), size, "", bool(action.share), "midbottom", 0.27 * width)
     stage.text(
-        number(action.value, 4), (x, dot.y + unit), size, "", bool(action.share), "midtop", 0.24 * width
+        figure(action.value, 4), (x, dot.y + unit), size, "", bool(action.share), "midtop", 0.24 * width
     )
 
 
@@ -99,7 +95,7 @@ def draw_backup(stage: Stage, area: Rect, backup: Backup | None) -> None:
     headings = (
         (ACTION, "Q(s,a)", ""),
         (CHANCE, "p", ""),
-        (REWARD, "r", palette.reward),
+        (REWARD, "r", palette.of_reward(max(b.reward for a in backup.actions for b in a.branches))),
         (NEXT, "V(s′)", palette.future),
     )
     for share, text, colour in headings:
@@ -128,7 +124,7 @@ def draw_backup(stage: Stage, area: Rect, backup: Backup | None) -> None:
         room,
     )
     if backup.kind != "improve":
-        stage.note(f"was {number(backup.old, 4)}", box.midbottom + Vector2(0, 3 * unit), "midtop", room)
+        stage.note(f"was {figure(backup.old, 4)}", box.midbottom + Vector2(0, 3 * unit), "midtop", room)
     if backup.left_out:
         how = "" if backup.kind == "evaluate" else ", none better"
         stage.note(f"and {plural(backup.left_out, 'more action')}{how}", tree.midbottom, "midtop", area.width)

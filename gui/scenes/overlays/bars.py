@@ -12,7 +12,6 @@ from gui.scenes.drawing.numerals import counted, difference, short
 from gui.scenes.drawing.painter import corners
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.ramp import pack
-from gui.scenes.drawing.text import fitted
 from gui.scenes.overlays import legend
 from gui.scenes.overlays.marks import mark_step
 from gui.scenes.overlays.policy import wants_arrows
@@ -179,11 +178,8 @@ class Bars:
                     Rect(x - self.width / 2, y + 7 * stage.unit - height, self.width, height),
                 )
 
-    def draw_legend(self, rect: Rect, truths: bool, bonuses: bool = False) -> None:
+    def draw_legend(self, rect: Rect, truths: bool, more: Sequence[legend.Entry] = ()) -> None:
         stage, palette = self.stage, self.stage.palette
-
-        def sign(text: str, meaning: str) -> legend.Entry:
-            return [fitted(text, stage.small, palette.ink, True, math.inf), legend.words(stage, meaning)]
 
         entries = [
             [
@@ -191,13 +187,15 @@ class Bars:
                 legend.words(stage, "chance" if stage.snapshot.of_policy else "estimate"),
             ]
         ]
-        entries += [sign("━━", "true value")] * truths
-        entries += [[legend.patch(stage, palette.future), legend.words(stage, "bonus")]] * bonuses
+        entries += [legend.sign(stage, "━━", "true value")] * truths
+        entries += more
         if len(self.table.q) > 1 and wants_arrows(self.table):
             entries.append(
-                sign("✓ ✕", "greedy: right, wrong") if stage.shows("optimum") else sign("★", "greedy")
+                legend.sign(stage, "✓ ✕", "greedy: right, wrong")
+                if stage.shows("optimum")
+                else legend.sign(stage, "★", "greedy")
             )
-        entries += [sign("×", "visits")] * stage.shows("visits")
+        entries += [legend.sign(stage, "×", "visits")] * stage.shows("visits")
         legend.draw_entries(
             stage, rect, entries + legend.badge_entries(stage) + legend.blank_entry(self.table, self.cells)
         )

@@ -25,10 +25,10 @@ def draw_node(stage: Stage, at: Vector2, radius: float, state: int, name: str) -
         mark_selected(stage, corners(_square(at, radius * 1.2)), 2.4 * stage.unit)
 
 
-def draw_end(stage: Stage, at: Vector2, radius: float, name: str, pays: bool = False) -> None:
+def draw_end(stage: Stage, at: Vector2, radius: float, name: str, pay: float = 0) -> None:
     """An end is a square, as in the textbook."""
     palette = stage.palette
-    stage.box(palette.reward if pays else palette.muted, _square(at, radius * 0.9), radius * 0.2)
+    stage.box(palette.of_reward(pay) if pay else palette.muted, _square(at, radius * 0.9), radius * 0.2)
     stage.text(name, at, radius * 0.7, palette.panel, True, width=radius * 1.45)
 
 
@@ -41,4 +41,5 @@ def draw_walker(stage: Stage, start: Vector2, end: Vector2, radius: float) -> No
     at = start.lerp(end, stage.travelled) - (0, lift)
     way = (end.x > start.x) - (end.x < start.x)
     stage.put(symbols.agent(size, stage.palette, (way, 0)), at)
-    mark_reward(stage, (at.x - way * (size * 0.5 + 30 * stage.unit), at.y))
+    behind = -way or (1 if at.x < stage.area.centerx else -1)
+    mark_reward(stage, (at.x + behind * (size * 0.5 + 30 * stage.unit), at.y))

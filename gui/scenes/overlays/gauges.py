@@ -26,7 +26,7 @@ def draw_gauges(stage: Stage, area: Rect, variables: Sequence[Variable]) -> None
         width = bar.width / variable.size
         for share, label in ticks(variable, bar.width, 6 * unit, 7.4 * unit):
             stage.note(label, (bar.left + share * bar.width, bar.bottom + unit), "midtop")
-        for edge in range(1, variable.size if width > 5 * unit else 0):
+        for edge in range(1, variable.size if width > 5 * unit and stage.snapshot.tabular else 0):
             stage.box(palette.panel, Rect(bar.left + edge * width - unit, bar.top, 2 * unit, bar.height))
         if not stage.view.show_agent:
             continue
@@ -42,7 +42,8 @@ def draw_gauges(stage: Stage, area: Rect, variables: Sequence[Variable]) -> None
             (LABELS - 3) * unit,
         )
         lit = Rect(bar.left + current * width + unit, bar.top, max(2, width - 2 * unit), bar.height)
-        stage.box(mix(palette.panel, palette.accent, 0.75), lit, 2 * unit)
+        if stage.snapshot.tabular:  # any other agent sees the value itself
+            stage.box(mix(palette.panel, palette.accent, 0.75), lit, 2 * unit)
         x = bar.left + float(np.nan_to_num(bin_position(variable, value))) * bar.width
         stage.line(palette.ink, [(x, bar.top), (x, bar.bottom - 1)], 2 * unit)
         stage.shape(

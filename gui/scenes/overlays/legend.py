@@ -7,10 +7,11 @@ import numpy as np
 import pygame
 from pygame import Rect
 
+from engine.arrays import Array
 from engine.record import PLANNED, QUEUED, TRACE
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.mosaic import swatch
-from gui.scenes.drawing.numerals import counted, short
+from gui.scenes.drawing.numerals import counted, rough
 from gui.scenes.drawing.painter import inset
 from gui.scenes.drawing.ramp import STEPS, pack
 from gui.scenes.drawing.text import fitted
@@ -18,6 +19,7 @@ from gui.scenes.overlays.table_view import TableView
 from gui.scenes.stage import Stage
 
 TITLES = {"values": "value", "visits": "visits", "optimum": "off by"}
+SMALLEST = 0.75  # of its size, to which a long legend shrinks
 Entry = list[pygame.Surface]
 
 
@@ -32,6 +34,10 @@ def words(stage: Stage, text: str) -> pygame.Surface:
     return fitted(text, stage.small, stage.palette.muted, False, np.inf)
 
 
+def sign(stage: Stage, text: str, meaning: str, colour: str = "") -> Entry:
+    return [fitted(text, stage.small, colour or stage.palette.ink, True, np.inf), words(stage, meaning)]
+
+
 def patch(stage: Stage, ground: str, stripe: str = "") -> pygame.Surface:
     side = max(2, round(13 * stage.unit))
     picture = swatch((side, side), pack(ground), pack(stripe or ground), stage.unit)
@@ -39,24 +45,37 @@ def patch(stage: Stage, ground: str, stripe: str = "") -> pygame.Surface:
     return picture
 
 
-def scale_entry(table: TableView) -> list[Entry]:
-    stage = table.stage
+def _bar(stage: Stage, colours: Array, width: float) -> pygame.Surface:
+    bar = pygame.image.frombytes(colours.tobytes(), (len(colours), 1), "BGRA")
+    return pygame.transform.scale(bar, (max(1, width * stage.unit), max(1, 11 * stage.unit)))
+
+
+def scale_entry(table: TableView, by_action: bool = False) -> list[Entry]:
+    """`by_action` says that actions are coloured, which can be worse than any state."""
+    stage, (low, high) = table.stage, table.span
     if not table.measures:
         return []
-    bar = pygame.image.frombytes(table.ramp[STEPS:].tobytes(), (STEPS + 1, 1), "BGRA")
-    bar = pygame.transform.scale(bar, (max(1, 64 * stage.unit), max(1, 11 * stage.unit)))
-    low, high = map(counted if table.measure == "visits" else short, table.span)
+    write = counted if table.measure == "visits" else rough
     title = "probability" if table.measure == "values" and stage.snapshot.of_policy else TITLES[table.measure]
-    return [[words(stage, f"{title}  {low}"), bar, words(stage, high)]]
+    parts = [words(stage, write(low)), _bar(stage, table.ramp[STEPS:], 64), words(stage, write(high))]
+    if by_action and (below := round(STEPS * min(1.0, (low - table.worst) / (high - low)))) > STEPS // 20:
+        parts = [words(stage, write(table.worst)), _bar(stage, table.ramp[STEPS - below : STEPS], 28), *parts]
+    return [[words(stage, f"{title} "), *parts]]
 
 
 def badge_entries(stage: Stage) -> list[Entry]:
-    kinds = stage.step.updates["kind"] if stage.step is not None and stage.phase == "learn" else ()
+    if stage.step is None or stage.phase != "learn":
+        kinds = set()
+    elif stage.snapshot.generalisation is not None:
+        return [[patch(stage, stage.flash), words(stage, "just changed")]] * bool(len(stage.step.updates))
+    else:
+        others = stage.step.updates[1:]
+        kinds = set(others["kind"][others["old"] != others["new"]].tolist())
     badges = (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned")
     waiting = (
         stage.snapshot.queue is not None and len(stage.snapshot.queue) > 0 and stage.phase in (None, "learn")
     )
-    return [[fitted("●", stage.small, stage.palette.ink, True, np.inf), words(stage, "queued")]] * waiting + [
+    return [sign(stage, "●", "queued")] * waiting + [
         [badge(14 * stage.unit, stage.palette), words(stage, name)]
         for kind, badge, name in badges
         if kind in kinds or (kind == PLANNED and QUEUED in kinds)
@@ -84,19 +103,28 @@ def optimum_entries(table: TableView, arrows: bool) -> list[Entry]:
 
 
 def draw_entries(stage: Stage, rect: Rect, entries: list[Entry]) -> None:
-    """Centred, and without the last ones if they do not fit."""
+    """Centred. If they do not fit they shrink a little, and then the last ones go."""
     near, far = round(3 * stage.unit), round(12 * stage.unit)
     widths = np.cumsum([sum(part.width + near for part in entry) + far for entry in entries]) - far - near
-    count = int(np.count_nonzero(widths <= rect.width))
-    x = rect.centerx - widths[count - 1] / 2 if count else 0
+    if not (count := int(np.count_nonzero(widths * SMALLEST <= rect.width))):
+        return
+    share = min(1.0, rect.width / widths[count - 1])
+    x = rect.centerx - share * widths[count - 1] / 2
     for entry in entries[:count]:
         for part in entry:
-            x = stage.put(part, (x, rect.centery), "midleft").right + near
-        x += far
+            shown = part if share == 1 else pygame.transform.smoothscale_by(part, share)
+            x = stage.put(shown, (x, rect.centery), "midleft").right + near * share
+        x += far * share
 
 
 def draw_legend(
-    table: TableView, rect: Rect, tinted: Sequence[str] = (), arrows: bool = True, scale: bool = True
+    table: TableView,
+    rect: Rect,
+    tinted: Sequence[str] = (),
+    arrows: bool = True,
+    scale: bool = True,
+    by_action: bool = False,
+    more: Sequence[Entry] = (),
 ) -> None:
     """`tinted` names the actions, if the policy is shown in colour."""
     stage = table.stage
@@ -108,10 +136,11 @@ def draw_legend(
         stage,
         rect,
         [
-            *scale_entry(table) * scale,
+            *scale_entry(table, by_action) * scale,
             *tints,
+            *more,
             *optimum_entries(table, arrows),
             *badge_entries(stage),
-            *blank_entry(table),
+            *blank_entry(table) * (by_action or not table.known.all()),
         ],
     )

@@ -27,7 +27,7 @@ def mark_step(
         if stage.phase == "choose" and (points := outline_of(step.state, step.action)):
             stage.outline(palette.agent, points, width)
         return
-    if badge:
+    if badge and stage.snapshot.generalisation is None:  # a weight's update has no cell
         _badges(stage, outline_of, badge)
     if told is None:
         return
@@ -66,12 +66,13 @@ def _grown(points: Sequence[Vector2], by: float) -> list[Vector2]:
 
 
 def _badges(stage: Stage, outline_of: Outline, size: float) -> None:
-    """A trace leaves a dot as large as it is strong; a planned update leaves a hollow diamond."""
+    """Where a value changed, a trace leaves a dot as large as it is strong, and a plan a diamond."""
     assert stage.step is not None
     updates = stage.step.updates[1 : 1 + MOST_BADGES]
+    updates = updates[updates["old"] != updates["new"]]
     for state, action, kind, trace in updates[["state", "action", "kind", "trace"]].tolist():
         if kind in (TRACE, PLANNED, QUEUED) and (points := outline_of(state, action)):
-            at = _middle(points).lerp(points[0], 0.6)  # clear of the number
+            at = points[0].lerp(points[1], 0.25)  # on the edge, clear of the number
             strength = 0.5 + round(4 * min(abs(trace), 1) ** 0.5) / 8 if kind == TRACE else 1.15
             stage.put((symbols.dot if kind == TRACE else symbols.diamond)(size * strength, stage.palette), at)
 
@@ -79,7 +80,8 @@ def _badges(stage: Stage, outline_of: Outline, size: float) -> None:
 def mark_reward(stage: Stage, at: Position, size: float = 0) -> None:
     if stage.step is not None and stage.rewarded:
         rise = 20 * stage.unit * (1 - stage.travelled)
-        stage.pill(signed(stage.step.reward), (at[0], at[1] + rise), stage.palette.reward, size)
+        reward = stage.step.reward
+        stage.pill(signed(reward), (at[0], at[1] + rise), stage.palette.of_reward(reward), size)
 
 
 def mark_selected(stage: Stage, points: Sequence[Vector2], width: float) -> None:

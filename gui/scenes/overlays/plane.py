@@ -129,7 +129,9 @@ def draw_plane(
     chart.colour(name, colours)
     chart.on_click(plane.state_at)
     for share, label in ticks(plane.across, rect.width, 8 * unit, 7.4 * unit):
-        stage.note(label, (rect.left + plane.share(0, share) * rect.width, rect.bottom + unit), "midtop")
+        x = plane.share(0, share) * rect.width
+        if min(x, rect.width - x) + 5 * unit >= 3.7 * unit * len(label):  # or it runs into a neighbour's
+            stage.note(label, (rect.left + x, rect.bottom + unit), "midtop")
     stage.note(_title(plane.across), (rect.centerx, rect.bottom + 15 * unit), "midtop", rect.width)
     if left:
         reach = rect.left - 14 * unit

@@ -1,7 +1,5 @@
 """Prioritized sweeping's queue, drawn on the cells that wait."""
 
-from pygame import Vector2
-
 from gui.scenes.overlays.marks import Outline
 from gui.scenes.stage import Stage
 
@@ -15,7 +13,7 @@ def mark_queue(stage: Stage, outline_of: Outline, size: float) -> None:
         return
     for place, (state, action) in reversed(list(enumerate(queue[:MOST_MARKED].tolist(), 1))):
         if points := outline_of(state, action):
-            at = (sum(points, Vector2()) / len(points)).lerp(points[-1], 0.5)
+            at = points[0].lerp(points[1], 0.75)  # on the edge, clear of the number
             numbered = place <= NUMBERED and size >= 11 * stage.unit
             stage.disc(palette.ink, at, size * (0.5 if numbered else 0.2))
             if numbered:

@@ -14,6 +14,7 @@ from gui.scenes.stage import Stage
 
 MEASURES = ("optimum", "visits", "values")  # the first that is on gives the colours
 SAMPLE = 512
+ECHO = 0.18  # of the flash that stays on an update which is not told
 
 
 def _starting_value(q: Floats, visits: Ints) -> float:
@@ -118,6 +119,13 @@ class TableView:
             low = float(self.q[self.tried & np.isfinite(self.q)].min(initial=low))
         return (low, high) if low < high else (low, low + max(1.0, abs(low)))
 
+    @cached_property
+    def worst(self) -> float:
+        """The lowest value that a colour stands for. An action's can lie below the span."""
+        if self.measure != "values":
+            return self.span[0]
+        return float(self.q.min(initial=self.span[0], where=self.tried & np.isfinite(self.q)))
+
     def _shares(self, numbers: Array) -> Array:
         low, high = self.span
         if self.measure == "visits":
@@ -153,9 +161,14 @@ class TableView:
         order = np.argsort(self.states, kind="stable")
         places = order[np.searchsorted(self.states, updates["state"], sorter=order) % len(order)]
         here = self.states[places] == updates["state"]
-        cells = (updates["action"][here], places[here]) if by_action else places[here]
-        strength = np.clip(updates["trace"][here], 0.6, 1)
-        colours[cells] = blend(colours[cells], self.stage.flash, np.repeat(strength, 2))
+        # The update that the equation tells stays lit. The others fade, and give their colours back.
+        told = (updates["state"] == step.updates[0]["state"]) & (
+            updates["action"] == step.updates[0]["action"]
+        )
+        for some, strength in (here & ~told, 0.7 - (0.7 - ECHO) * self.stage.progress), (here & told, 1.0):
+            if some.any():
+                cells = (updates["action"][some], places[some]) if by_action else places[some]
+                colours[cells] = blend(colours[cells], self.stage.flash, strength)
         return colours
 
     def _flash_spread(self, colours: Array, by_action: bool) -> Array:

@@ -7,7 +7,7 @@ from agents.registry import TABULAR
 from envs.registry import ENVIRONMENTS
 from experiments.runs.explanation import plain_text
 from experiments.runs.snapshot import recorder_for, travel
-from experiments.wording import number
+from experiments.wording import figure, number
 
 WORLD = 'env.map=["SFF", "FFG"]', "env.options={slip=0.2, step_reward=-0.3}", "env.max_steps=7"
 
@@ -115,3 +115,26 @@ def test_travelling_back_shows_the_moment_as_it_was(make_run):
         travel(run, recorder, steps)
         snapshot, then = recorder.take(), seen[steps - 1]
         assert (snapshot.explanation, snapshot.trail) == (then.explanation, then.trail)
+
+
+def test_a_figure_has_no_exponent_to_read_out():
+    values = 9.05e-13, -3e-7, 9.55e-5, -2e-6, 0.0, 0.5, -1234.5, 1.25e12
+    assert " ".join(map(figure, values)) == "≈0 ≈0 0.000096 −0.000002 0 0.5 −1,234 1.25×10¹²"
+
+
+def test_a_vanishing_value_is_told_as_almost_zero(make_run):
+    table = np.array([[0, 0, 9e-13, 0], [0, 0, 2e-12, 0], [0] * 4])
+    run = make_run("tdlab/Grid-v0", 'env.map=["SFG"]', "agent.alpha=0.5", "agent.gamma=0.9", table=table)
+    run.drive(2)
+    told = recorder_for(run).take().explanation
+    assert plain_text(told.numbers) == "≈0 + 0.5 · (0 + 0.9 · ≈0 − ≈0) = ≈0" and "millionth" in told.remark
+
+
+@pytest.mark.parametrize(("pay", "role"), [(-1, "penalty"), (1, "reward")])
+def test_a_reward_has_one_role_by_its_sign_in_every_line(make_run, pay, role):
+    ((snapshot, _),) = snapshots(
+        make_run("tdlab/Grid-v0", 'env.map=["SFG"]', f"env.options.step_reward={pay}"), 1
+    )
+    told = snapshot.explanation
+    for line in told.move, told.rule, told.numbers:
+        assert {term.role for term in line} & {"reward", "penalty"} == {role}

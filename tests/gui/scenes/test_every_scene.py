@@ -69,7 +69,8 @@ def test_the_terms_of_the_equation_are_marked_only_once_the_agent_learns(replay,
     learning, choosing = run.draw(snapshot, phase="learn"), run.draw(snapshot, phase="choose")
     assert snapshot.explanation.updated[0] in learning.states_with(LIGHT.old)
     assert learning.where(LIGHT.future).any() == bool(snapshot.explanation.sources)
-    assert learning.where(LIGHT.reward).sum() > choosing.where(LIGHT.reward).sum()
+    paid = LIGHT.bad if snapshot.step.reward < 0 else LIGHT.reward
+    assert learning.where(paid).sum() > choosing.where(paid).sum()
     assert not choosing.where(LIGHT.old).any() and not choosing.where(LIGHT.future).any()
 
 

@@ -9,7 +9,7 @@ from envs.variables import Variable
 from gui.scenes.drawing.palette import LIGHT
 from gui.scenes.envs.taxi import _real_way
 from gui.scenes.overlays.plane import ticks
-from gui.scenes.overlays.readouts import action_text
+from gui.scenes.overlays.readouts import action_texts
 from gui.scenes.overlays.table_view import TableView
 from gui.scenes.stage import Stage
 from gui.scenes.view import View
@@ -120,8 +120,8 @@ def test_any_other_environment_shows_its_picture_beside_a_heat_map(replay, monke
 @pytest.mark.parametrize(
     ("overlays", "texts"),
     [
-        ("values", ["2e–13", "0"]),
-        ("values visits", ["2e–13 (×7)", "0 (×0)"]),
+        ("values", ["≈0", "0"]),
+        ("values visits", ["≈0 (×7)", "0 (×0)"]),
         ("visits optimum", ["×7 (–.50)", "×0"]),
         ("optimum", ["–.50", ""]),
     ],
@@ -136,7 +136,7 @@ def test_a_readout_tells_counts_from_values_and_gives_no_error_for_an_untried_ac
         solution=replace(run.solution, q=np.full_like(q, 0.5)),
     )
     table = TableView(Stage(pygame.Surface((9, 9)), view, {}), run.spec.legal, np.array([100]))
-    assert [action_text(table, action, roomy=True) for action in (0, 1)] == texts
+    assert action_texts(table, (0, 1), roomy=True) == texts
 
 
 def test_a_long_tick_gives_up_its_leading_zero_and_no_digit():
