@@ -24,11 +24,9 @@ from gui.widgets.theme import theme
 
 NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
-EQUATION_WIDTH = 500
 PANEL_SHARE = 0.38  # of the tab, at most
-PLOTS_SHARE = 0.42  # of the rest
 EXERCISE = "**Try this"  # begins the words that are taken along to Watch or Compare
-PAGE_PANEL, PLOTS_PANEL = 0, 2  # their places in the splitter, as in Watch
+PAGE_PANEL, PLOTS_PANEL = 0, 2  # counted from the left, as in Watch
 
 
 class LessonsTab(QWidget):
@@ -129,7 +127,7 @@ class LessonsTab(QWidget):
     def is_shown(self, panel: int) -> bool:
         if panel == PAGE_PANEL:
             return self.page is not None and not self.panel.isHidden()
-        return self.shows_run and self.watch.splitter.sizes()[PLOTS_PANEL] > 0
+        return self.shows_run and self.watch.panels.shows_plots
 
     def fold(self, panel: int) -> None:
         """Or unfold. The next page unfolds its words again, since it may have a question."""
@@ -144,7 +142,7 @@ class LessonsTab(QWidget):
 
     def _show_stage(self, stage: QWidget) -> None:
         showed_run = self.shows_run
-        splitter = self.watch.splitter if stage is self.watch else self._study_side
+        splitter = self.watch.panels.splitter if stage is self.watch else self._study_side
         if stage is not self.lesson_list and self.panel.parent() is not splitter:
             splitter.insertWidget(PAGE_PANEL, self.panel)
             splitter.setCollapsible(PAGE_PANEL, False)
@@ -156,13 +154,11 @@ class LessonsTab(QWidget):
     def _share_width(self) -> None:
         spare = max(theme.pixels(NARROWEST), self.width() - theme.pixels(STAGE_WIDTH))
         side = min(spare, theme.pixels(WIDEST), round(PANEL_SHARE * self.width())) * self.is_shown(PAGE_PANEL)
-        rest = self.width() - side - 24
-        plots = round(PLOTS_SHARE * rest) * self._wants_plots
         if self.shows_run:
-            self.watch.splitter.setSizes([side, rest - plots, plots])
-            self.watch.spread_explanation(theme.presenting and rest - plots < theme.pixels(EQUATION_WIDTH))
+            self.watch.panels.shows_plots = self._wants_plots
+            self.watch.panels.set_side_width(side)
         else:
-            self._study_side.setSizes([side, rest])
+            self._study_side.setSizes([side, self.width() - side - 24])
 
     def resizeEvent(self, event: object) -> None:
         self._share_width()

@@ -8,12 +8,15 @@ import numpy as np
 import pygame
 
 from envs.spec import EnvSpec
+from experiments.runs.snapshot import Snapshot
 from gui.scenes.drawing.lens import Lens, Viewport
-from gui.scenes.drawing.painter import Memory
+from gui.scenes.drawing.painter import USUAL_PANEL, Memory
 from gui.scenes.overlays.backup_diagram import draw_backup, split_area
 from gui.scenes.overlays.features import make_room_for_features
 from gui.scenes.stage import Finder, Stage
 from gui.scenes.view import OVERLAYS, View
+
+WIDEST_PLAN = 1.9
 
 
 class Scene(ABC):
@@ -23,6 +26,7 @@ class Scene(ABC):
     axes: tuple[int, int] | None = None  # the variables along which it lays out the table, unless told
     axis_choices: Mapping[int, str] = {}  # those that `View.axes` may name instead, with their labels
     is_wide = False  # whether it needs the whole width, so that a backup diagram goes below it
+    aspect = USUAL_PANEL[0] / USUAL_PANEL[1]  # the width over the height that it fills best
     zooms_itself = False  # or else zoom magnifies the whole picture
 
     def __init__(self, spec: EnvSpec) -> None:
@@ -45,6 +49,12 @@ class Scene(ABC):
             if view.snapshot.has_backups:
                 draw_backup(stage, beside, view.snapshot.backup)
         self._targets, self.viewport = stage.targets, stage.viewport
+
+    def aspect_with(self, snapshot: Snapshot) -> float:
+        """Together with a backup diagram, if there is one."""
+        if not snapshot.has_backups:
+            return self.aspect
+        return max(self.aspect / 2, Scene.aspect) if self.is_wide else min(self.aspect * 2, WIDEST_PLAN)
 
     def feature_axes(self, view: View) -> tuple[int, ...]:
         """The variables across and up, along which a linear function's features are drawn."""

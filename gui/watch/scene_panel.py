@@ -108,6 +108,11 @@ class ScenePanel(QWidget):
         layout.addWidget(self.explanation_frame)
         layout.addWidget(self.printed)
 
+    def controls_height(self) -> int:
+        """What the scene's panel has besides the scene."""
+        rows = self.switch_row, self.axis_picker, self.plan_row, self.drive_row
+        return 10 + sum(row.sizeHint().height() + 2 for row in rows if not row.isHidden())
+
     def _apply_axes(self) -> None:
         self.scene_view.axes = self.axis_picker.axes
         self.scene_view.update()

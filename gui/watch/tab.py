@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from engine import limits
 from engine.arrays import Floats
@@ -26,6 +26,7 @@ from gui.watch.form import Form, without
 from gui.watch.heading import bookmark_at, description_at
 from gui.watch.internals_view import InternalsView
 from gui.watch.open_runs import OpenRun, OpenRuns
+from gui.watch.panels import Panels
 from gui.watch.scene_panel import ScenePanel
 from gui.watch.script_panel import ScriptPanel
 from gui.watch.state_plot import StatePlot
@@ -40,7 +41,6 @@ from playback.player import Player
 
 WATCHABLE = {False: 4.0, True: 50.0}  # steps a second at first: for cells, and for things that move smoothly
 PLOT_MS = 80  # between redrawings of the plots while they keep changing
-SIZES = (232, 610, 420)
 
 
 class WatchTab(QWidget):
@@ -75,14 +75,7 @@ class WatchTab(QWidget):
         for control in self.timeline, self.stage.switch_row:
             control.setHidden(theme.presenting)
         self._show_heading()
-
-    def spread_explanation(self, spread: bool) -> None:
-        """Under all the panels, for when the scene's own is too narrow for an equation."""
-        told, above = self.stage.explanation_frame, self._column.indexOf(self.splitter)
-        if spread and told.parent() is not self:
-            self._column.insertWidget(above + 1, told)
-        elif not spread and told.parent() is self:
-            self.stage.column.insertWidget(1, told)
+        self.panels.arrange()
 
     def _show_heading(self) -> None:
         if theme.presenting and self.opened and (frame := self.runs.frame):
@@ -94,17 +87,12 @@ class WatchTab(QWidget):
         self.side = side or holding(column(self.form, self.script_panel))
         self.script_panel.hide()
         self.plot_panel = panel(column(self.plots, self.internals, self.diagnosis, margin=4, spacing=2))
-        self.splitter = QSplitter(Qt.Orientation.Horizontal)
-        for index, (widget, share) in enumerate(((self.side, 0), (self.stage, 3), (self.plot_panel, 2))):
-            self.splitter.addWidget(widget)
-            self.splitter.setStretchFactor(index, share)
-        self.splitter.setCollapsible(1, False)
-        self.splitter.setHandleWidth(6)
-        self.splitter.setSizes(SIZES)
-        self._column = layout = QVBoxLayout(self)
+        self.panels = Panels(self.side, self.stage, self.plot_panel)
+        self.panels.stacked.connect(self.plots.set_in_a_row)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 2)
         layout.addWidget(self.heading)
-        layout.addWidget(self.splitter, 1)
+        layout.addWidget(self.panels, 1)
         layout.addWidget(self.notice)
         layout.addWidget(self.timeline)
         for entry in self.findChildren(LineEdit):  # so that Space plays, straight after typing a value
@@ -360,6 +348,8 @@ class WatchTab(QWidget):
         self._show_heading()
         self.stage.show_frame(frame)
         self.internals.show_frame(frame, self.opened.spec)
+        if scene := self.stage.scene_view.scene:
+            self.panels.fit(scene.aspect_with(frame.snapshot), frame.snapshot.internals is not None)
         if frame.script:
             self.script_panel.show_status(frame.script, frame.told == "learn")
         self.timeline.show_frame(frame, self.runs.is_idle)

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QPoint, Qt, pyqtSignal
 from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QVBoxLayout, QWidget
 
 from engine.arrays import Array
 from experiments.analysis.curves import BranchCurves, Curves
@@ -133,6 +133,11 @@ class RunPlots(QWidget):
         self.returns.hide()
         self.error.hide()
         theme.changed.connect(self._redraw)
+
+    def set_in_a_row(self, in_a_row: bool) -> None:
+        ways = QBoxLayout.Direction
+        self.column.setDirection(ways.LeftToRight if in_a_row else ways.TopToBottom)
+        self.column.setStretchFactor(self.exploration, 3 if in_a_row else 2)
 
     def _ask_for_menu(self, at: QPoint) -> None:
         self.menu_wanted.emit(self.mapToGlobal(at))

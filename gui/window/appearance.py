@@ -1,12 +1,12 @@
 """Theme, text size, folding panels and presenter mode."""
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QByteArray, Qt
 from PyQt6.QtGui import QGuiApplication
 from PyQt6.QtWidgets import QMainWindow, QWidget
 
 from gui.persistence.preferences import Preferences
 from gui.scenes.drawing.palette import PALETTES
-from gui.watch.tab import SIZES
+from gui.watch.panels import SIDE_WIDTH
 from gui.widgets.theme import ZOOMS, theme
 from gui.window.tabs import LESSONS, WATCH, Tabs
 
@@ -26,7 +26,26 @@ class Appearance:
     def __init__(self, window: QMainWindow, tabs: Tabs, preferences: Preferences, toolbar: QWidget) -> None:
         self.window, self.tabs, self.preferences, self.toolbar = window, tabs, preferences, toolbar
         self.presenting = False
-        self._before = 1.0, Qt.WindowState.WindowNoState, list[int]()
+        self._before = 1.0, Qt.WindowState.WindowNoState, 0, True
+        self.panels = tabs.watch.panels
+
+    def restore(self) -> None:
+        """The window and its panels, as they were left."""
+        get = self.preferences.get
+        self.window.restoreGeometry(get("geometry", QByteArray()))
+        self.panels.splitter.restoreState(get("panels", QByteArray()))
+        self.panels.shows_plots = get("plots", True)
+        shares = get("shares", {}).items()
+        self.panels.dragged = {
+            shape: share for shape, share in shares if isinstance(share, float) and 0 < share < 1
+        }
+
+    def remember(self) -> None:
+        self.present(False)
+        self.preferences.set("geometry", self.window.saveGeometry())
+        self.preferences.set("panels", self.panels.splitter.saveState())
+        self.preferences.set("plots", self.panels.shows_plots)
+        self.preferences.set("shares", self.panels.dragged)
 
     def set_theme(self, name: str) -> None:
         self.preferences.set("theme", name)
@@ -41,26 +60,23 @@ class Appearance:
             return
         zoom = ZOOMS[min(len(ZOOMS) - 1, max(0, ZOOMS.index(theme.zoom) + notches))] if notches else 1.0
         self.preferences.set("zoom", zoom)
-        sizes, factor = self.tabs.watch.splitter.sizes(), zoom / theme.zoom
+        side = round(self.panels.side_width * zoom / theme.zoom)
         theme.apply(zoom=zoom)
-        self.tabs.watch.splitter.setSizes(
-            [round(sizes[0] * factor), round(sizes[1] - sizes[0] * (factor - 1)), sizes[2]]
-        )
+        self.panels.set_side_width(side)
 
     def is_shown(self, panel: int) -> bool:
         if self.tabs.index == LESSONS:
             return self.tabs.lessons.is_shown(panel)
-        return self.tabs.watch.splitter.sizes()[panel] > 0
+        return self.panels.shows_plots if panel else self.panels.side_width > 0
 
     def fold(self, panel: int, *_: object) -> None:
         """Or unfold."""
         if self.tabs.index == LESSONS:
             self.tabs.lessons.fold(panel)
-            return
-        sizes = self.tabs.watch.splitter.sizes()
-        width = 0 if sizes[panel] else theme.pixels(SIZES[panel])
-        sizes[1], sizes[panel] = sizes[1] + sizes[panel] - width, width
-        self.tabs.watch.splitter.setSizes(sizes)
+        elif panel:
+            self.panels.show_plots(not self.is_shown(panel))
+        else:
+            self.panels.set_side_width(0 if self.is_shown(panel) else theme.pixels(SIDE_WIDTH))
 
     def _presenter_zoom(self) -> float:
         size = screen.size() if (screen := self.window.screen()) else self.window.size()
@@ -73,10 +89,11 @@ class Appearance:
             return
         self.presenting = theme.presenting = presenting
         if presenting:
-            self._before = theme.zoom, window.windowState(), tabs.watch.splitter.sizes()
+            self._before = theme.zoom, window.windowState(), self.panels.side_width, self.panels.shows_plots
             window.showFullScreen()
             theme.apply(zoom=self._presenter_zoom())
-            tabs.watch.splitter.setSizes([0, 6400, 3600])
+            self.panels.shows_plots = True
+            self.panels.set_side_width(0)
             if tabs.index == WATCH:
                 tabs.watch.select(None)
                 tabs.watch.stage.scene_view.setFocus()
@@ -85,8 +102,8 @@ class Appearance:
         for widget in window.menuWidget() or self.toolbar, self.toolbar, tabs.watch.side:
             widget.setVisible(not presenting)
         if not presenting:
-            zoom, state, sizes = self._before
+            zoom, state, side, self.panels.shows_plots = self._before
             tabs.strip.withdraw("presenter")
             theme.apply(zoom=zoom)
             window.setWindowState(state)
-            tabs.watch.splitter.setSizes(sizes)
+            self.panels.set_side_width(side)

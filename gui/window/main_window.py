@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PyQt6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
+from PyQt6.QtCore import QEvent, QObject, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import (
     QAbstractButton,
@@ -71,8 +71,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("tdlab")
         screen = self.screen()
         self.resize(USUAL_SIZE.boundedTo(screen.availableSize()) if screen else USUAL_SIZE)
-        self.restoreGeometry(self.preferences.get("geometry", QByteArray()))
-        self.tabs.watch.splitter.restoreState(self.preferences.get("panels", QByteArray()))
+        self.appearance.restore()
         self._connect()
         self._bind()
         tabs.watch.stage.scene_view.setFocus()
@@ -185,9 +184,7 @@ class MainWindow(QMainWindow):
             self.documents.receive(data)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
-        self.appearance.present(False)
-        self.preferences.set("geometry", self.saveGeometry())
-        self.preferences.set("panels", self.tabs.watch.splitter.saveState())
+        self.appearance.remember()
         self.hide()
         if left_open := self.tabs.watch.shutdown():
             self.preferences.set("left_open", str(left_open))

@@ -25,6 +25,7 @@ from gui.scenes.overlays.terrain import Terrain
 from gui.scenes.scene import Scene
 from gui.scenes.stage import Stage
 
+MARGIN_ROWS = 0.5  # that the legend takes, roughly
 FALLEN = 0.55  # the share of a step by which the agent is over the cliff
 
 
@@ -44,6 +45,7 @@ class GridScene(Scene):
         self._is_floor = np.isin(spec.cells, [START, FLOOR, EXIT]).ravel()
         self.floors = np.flatnonzero(self._is_floor)
         self.is_wide = spec.shape[1] > 1.6 * spec.shape[0]
+        self.aspect = spec.shape[1] / (spec.shape[0] + MARGIN_ROWS)
         self.exits = np.flatnonzero(spec.cells == EXIT)
 
     def paint(self, stage: Stage) -> None:

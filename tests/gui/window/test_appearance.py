@@ -32,9 +32,9 @@ def test_theme_zoom_and_layout_are_remembered(user, new_user):
     user.leave()
     theme.apply(PALETTES["light"], 1.0)
     again = new_user()
-    assert (theme.palette.name, theme.zoom, again.watch.splitter.sizes()[0]) == ("high-contrast", 1.15, 0)
+    assert (theme.palette.name, theme.zoom, again.watch.panels.side_width) == ("high-contrast", 1.15, 0)
     again.press("Ctrl+0", "F9", "Shift+F9")
-    assert theme.zoom == 1 and again.watch.splitter.sizes()[0] > 0 == again.watch.splitter.sizes()[2]
+    assert theme.zoom == 1 and again.watch.panels.side_width > 0 == again.watch.panels.divider.sizes()[1]
 
 
 def test_presenter_mode_keeps_the_scene_equation_and_one_plot_and_obeys_a_clicker(user):

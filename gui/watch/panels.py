@@ -1,0 +1,110 @@
+"""The tab's panels: the settings at the side, and the scene, its explanation and the plots by its shape."""
+
+from PyQt6.QtCore import Qt, pyqtSignal
+from PyQt6.QtWidgets import QSplitter, QWidget
+
+from gui.watch.arrangement import EQUATION_WIDTH, Arrangement, Room, arrange
+from gui.watch.scene_panel import ScenePanel
+from gui.widgets.basic import column, holding, row
+from gui.widgets.theme import theme
+
+SIDE_WIDTH, HANDLE = 232, 6
+WHOLE = 10_000  # a splitter takes sizes as shares
+
+
+class Panels(QWidget):
+    stacked = pyqtSignal(bool)
+
+    def __init__(self, side: QWidget, stage: ScenePanel, plots: QWidget) -> None:
+        super().__init__()
+        self.stage, self.plots = stage, plots
+        self.shows_plots = True
+        self.dragged: dict[str, float] = {}  # the scene's share as the user set it, by `_shape`
+        self._aspect, self._has_internals = 1.0, False
+        self._now = Arrangement(False, 0.0, "under the scene")
+        self._lower = row((plots, 1))
+        self.divider = QSplitter(Qt.Orientation.Horizontal)
+        self._right = column((self.divider, 1))
+        self.splitter = QSplitter(Qt.Orientation.Horizontal)
+        for splitter, parts in (
+            (self.divider, (stage, holding(self._lower))),
+            (self.splitter, (side, holding(self._right))),
+        ):
+            splitter.setHandleWidth(HANDLE)
+            for part in parts:
+                splitter.addWidget(part)
+        self.divider.setCollapsible(0, False)
+        self.splitter.setCollapsible(1, False)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([SIDE_WIDTH, 1030])
+        self._column = column((self.splitter, 1))
+        self.setLayout(self._column)
+        self.divider.splitterMoved.connect(self._note_drag)
+        self.splitter.splitterMoved.connect(self.arrange)
+
+    @property
+    def side_width(self) -> int:
+        return self.splitter.sizes()[0] if self.splitter.count() > 1 else 0
+
+    def set_side_width(self, width: int) -> None:
+        self.splitter.setSizes([width, self.width() - width - HANDLE])
+        self.arrange()
+
+    def show_plots(self, shown: bool) -> None:
+        self.shows_plots = shown
+        self.arrange()
+
+    def fit(self, aspect: float, has_internals: bool) -> None:
+        """To a scene that fills this width over height."""
+        if (aspect, has_internals) != (self._aspect, self._has_internals):
+            self._aspect, self._has_internals = aspect, has_internals
+            self.arrange()
+
+    @property
+    def _shape(self) -> str:
+        return f"{self._aspect:.1f} {self._now.stacked} {theme.presenting}"
+
+    def _note_drag(self) -> None:
+        scene, plots = self.divider.sizes()
+        self.shows_plots = plots > 0
+        if plots:
+            self.dragged[self._shape] = scene / (scene + plots)
+
+    def arrange(self) -> None:
+        told, side = self.stage.explanation_frame, self.side_width
+        width = self.width() - side - HANDLE * (1 + bool(side))
+        sizes = (
+            width,
+            self.height(),
+            self.stage.explanation.sizeHint().height() + HANDLE,
+            self.stage.controls_height(),
+        )
+        room = Room(*(max(1.0, size / theme.zoom) for size in sizes))
+        now = arrange(room, self._aspect, theme.presenting, self._has_internals)
+        if not self.shows_plots:
+            now = Arrangement(False, 1.0, "under the scene")
+        if now.stacked != self._now.stacked:
+            self.divider.setOrientation(Qt.Orientation.Vertical if now.stacked else Qt.Orientation.Horizontal)
+            self.stacked.emit(now.stacked)
+        self._now = now
+        layout, place = {
+            "under the scene": (self.stage.column, 1),
+            "under both": (self._right, 1),
+            "beside the plots": (self._lower, 0),
+        }[now.explanation]
+        if theme.presenting and room.width < EQUATION_WIDTH:  # beside a lesson's page
+            layout, place = self._column, 1
+        if layout.indexOf(told) < 0:
+            for other in self.stage.column, self._right, self._lower, self._column:
+                other.removeWidget(told)
+            layout.insertWidget(place, told)
+        if layout is self._lower:
+            told.setFixedWidth(theme.pixels(max(EQUATION_WIDTH, 0.55 * room.width)))
+        else:
+            told.setMinimumWidth(0)
+            told.setMaximumWidth(WHOLE)
+        share = self.dragged.get(self._shape, now.share) if self.shows_plots else 1.0
+        self.divider.setSizes([round(WHOLE * share), round(WHOLE * (1 - share))])
+
+    def resizeEvent(self, event: object) -> None:
+        self.arrange()
