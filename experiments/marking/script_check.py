@@ -8,6 +8,7 @@ from experiments.checking.check import Checked
 from experiments.scripts.diagnosis import Diagnosis, Finding, diagnose
 from experiments.scripts.kinds import kind_of
 from experiments.scripts.recording import TERMINATED, Recording
+from experiments.scripts.returns import WRONG_RETURNS
 from experiments.scripts.session import Launch, ScriptSession
 from experiments.wording import plural
 
@@ -68,6 +69,8 @@ def _checked(recording: Recording, diagnosis: Diagnosis, algorithm: str | None) 
     if diagnosis.passed is False:
         wrong = diagnosis.findings[0]
         situation, against = f"{_where(recording, wrong)}.", algorithm or rule or "a right update"
+        if wrong.kind == WRONG_RETURNS:
+            against = "the right return"
         return Checked(
             False,
             steps,
@@ -94,5 +97,6 @@ def _checked(recording: Recording, diagnosis: Diagnosis, algorithm: str | None) 
         return Checked(None, steps, hint=hint)
     if diagnosis.passed is None:
         return Checked(None, steps, hint=diagnosis.summary, rule=rule, form=form, notes=notes)
-    summary = f"{diagnosis.summary} tdlab checked {plural(diagnosis.checked, 'update')}."
+    checked = plural(diagnosis.checked, "update" if diagnosis.fitting else "return")
+    summary = f"{diagnosis.summary} tdlab checked {checked}."
     return Checked(True, steps, rule=rule, form=form, notes=notes, summary=summary)

@@ -18,12 +18,14 @@ import numpy as np
 from agents.registry import ALGORITHMS
 from engine.arrays import Floats, Ints
 from engine.tasks.progress import ProgressCallback, ignore_progress
+from engine.user_code.child.return_uses import GAMMA
 from experiments.scripts import stalls
 from experiments.scripts.findings import Finding, Place, differing, shown
 from experiments.scripts.fitting import MOST_GUESSES, Guesses, expectations, futures_of
 from experiments.scripts.multi_step import MultiStep
 from experiments.scripts.one_step import OneStep, Verdict
 from experiments.scripts.recording import REPLACED, Recording
+from experiments.scripts.returns import judge_returns
 from experiments.scripts.script_text import ScriptText
 from experiments.scripts.transitions import Transitions, history_of, read_transitions
 
@@ -32,7 +34,7 @@ __all__ = ["Diagnosis", "Finding", "Terms", "diagnose", "terms_of"]
 MOST_STEPS, MOST_CHANGES, MOST_VALUES = 50_000, 1_000_000, 1_500_000  # the last: steps × actions
 _NAMES = {
     "α": re.compile(r"alpha|α|lr|learning_?rate\w*|step_?size", re.I),
-    "γ": re.compile(r"gamma|γ|discount\w*", re.I),
+    "γ": GAMMA,
 }
 
 
@@ -48,7 +50,7 @@ class Diagnosis:
     passed: bool | None = None  # False only for a wrong update; None where tdlab cannot tell
     findings: tuple[Finding, ...] = ()
     fitting: tuple[str, ...] = ()  # each rule that fits so far
-    checked: int = 0  # updates that bear them out
+    checked: int = 0  # updates that bear them out; with no rule fitting, returns
     by_observation: bool = False  # whether the table's rows are the observations themselves
 
 
@@ -80,10 +82,15 @@ def _named_values(recording: Recording, symbol: str) -> dict[str, float]:
     }
 
 
+def _constants(recording: Recording, text: ScriptText) -> list[float]:
+    return [
+        samples[0][1] for samples in list(recording.numbers.values()) if len(samples) == 1
+    ] + text.numbers()
+
+
 def _guesses(recording: Recording, text: ScriptText, table: int) -> Guesses:
     alphas, gammas = (list(_named_values(recording, symbol).values()) for symbol in "αγ")
-    constants = [samples[0][1] for samples in list(recording.numbers.values()) if len(samples) == 1]
-    numbers = [1.0, *gammas, *alphas, *constants, *text.numbers()]
+    numbers = [1.0, *gammas, *alphas, *_constants(recording, text)]
     shares = list(dict.fromkeys(number for number in numbers if 1e-6 < number <= 1))[:MOST_GUESSES]
     amounts = list(dict.fromkeys([0.0, *map(abs, numbers)]))[:60]
     tolerance = {"float32": 1e-6, "float16": 1e-2}.get(recording.tables[table].dtype, 1e-10)
@@ -206,8 +213,33 @@ def diagnose(
             stop = min(len(recording), 10 * MOST_STEPS)
             notes = *stalls.idle_options(recording, text), *stalls.exploration(recording, text, None, stop)
             summary = "tdlab found no table of action values, so it cannot tell the rule."
-            return Diagnosis(summary, stop, findings=tuple(_placed(recording, note, None) for note in notes))
-        return _diagnose_table(recording, table, text, algorithm, progress)
+            found = Diagnosis(summary, stop, findings=tuple(_placed(recording, note, None) for note in notes))
+        else:
+            found = _diagnose_table(recording, table, text, algorithm, progress)
+        return (
+            found
+            if found.passed is not None or found.fitting
+            else _by_returns(recording, text, found, algorithm)
+        )
+
+
+def _by_returns(recording: Recording, text: ScriptText, found: Diagnosis, algorithm: str | None) -> Diagnosis:
+    """For a script whose rule cannot be told."""
+    named = [
+        value
+        for name, samples in list(recording.numbers.items())
+        if GAMMA.fullmatch(name.rpartition(".")[2])
+        for _, value in samples[:2]
+    ]
+    verdict = judge_returns(recording, text, named, _constants(recording, text))
+    if verdict is None:
+        return found
+    if verdict.wrong:
+        findings = verdict.wrong, *found.findings
+        return replace(found, summary=verdict.summary, gamma=verdict.gamma, passed=False, findings=findings)
+    if algorithm or (found.table is not None and recording.tables[found.table].is_named_like_q):
+        return replace(found, summary=f"{found.summary} {verdict.summary}")  # there was more to judge
+    return replace(found, summary=verdict.summary, gamma=verdict.gamma, passed=True, checked=verdict.checked)
 
 
 def _diagnose_table(

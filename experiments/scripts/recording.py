@@ -88,6 +88,11 @@ class ScriptTable:
     def actions(self) -> int:
         return int(self.start.shape[1])
 
+    @property
+    def is_named_like_q(self) -> bool:
+        name = self.name.rpartition(".")[2].lower().strip("_")
+        return name.startswith("q") or name.endswith("_q") or "q_" in name or name in ("table", "values")
+
     def first_values(self) -> Floats:
         """[row, action] before any change, with the rows that were added later."""
         values = np.full((self.rows, self.actions), self.first_value)
@@ -104,6 +109,17 @@ class ScriptNote(NamedTuple):
     step: int  # how many had been taken
 
 
+class NumbersUsed(NamedTuple):
+    """What a line used between two episodes: one number for each of the last steps. They may be returns."""
+
+    step: int  # how many had been taken
+    file: str
+    line: int
+    name: str  # of the variable
+    numbers: list[float]  # in the order of their use
+    gammas: list[float]  # that the script's functions have been given
+
+
 @dataclass(eq=False)
 class Recording:
     path: Path
@@ -117,6 +133,7 @@ class Recording:
     # Each numeric variable's steps and values. They are sampled: often at first, then now and then.
     numbers: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
     notes: list[ScriptNote] = field(default_factory=list)
+    uses: list[NumbersUsed] = field(default_factory=list)  # after its first episodes only
     printed: str = ""  # the end of it
     upcoming: dict[str, Any] | None = None  # the env, seen, row and line of the step that it waits to take
     outcome: Outcome = "running"  # "stopped" is by tdlab, at a limit
@@ -160,9 +177,9 @@ class Recording:
         def rank(index: int) -> tuple[bool, bool, bool, bool, int]:
             table = self.tables[index]
             return (
-                _is_named_so(table) and table.changes > 0,
+                table.is_named_like_q and table.changes > 0,
                 table.fractions > 0 and 2 * table.on_action > table.changes,
-                _is_named_so(table),
+                table.is_named_like_q,
                 table.fractions > 0,
                 -index,
             )
@@ -171,13 +188,8 @@ class Recording:
         plausible = [
             index
             for index, table in enumerate(self.tables)
-            if _is_named_so(table)
+            if table.is_named_like_q
             or (table.fractions and 3 * table.on_action > 2 * table.changes)
             or any(env.sizes and np.prod(env.sizes) == table.rows for env in self.envs)
         ]
         return max((index for index in plausible if among is None or index in among), key=rank, default=None)
-
-
-def _is_named_so(table: ScriptTable) -> bool:
-    name = table.name.rpartition(".")[2].lower().strip("_")
-    return name.startswith("q") or name.endswith("_q") or "q_" in name or name in ("table", "values")

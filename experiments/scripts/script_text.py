@@ -17,14 +17,14 @@ def _last_name(node: ast.expr) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
-def _assignments(tree: ast.AST) -> Iterator[tuple[ast.expr, ast.Assign | ast.AugAssign]]:
+def assignments_in(tree: ast.AST) -> Iterator[tuple[ast.expr, ast.Assign | ast.AugAssign]]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign | ast.AugAssign):
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 yield from ((each, node) for each in getattr(target, "elts", [target]))
 
 
-def _calls(tree: ast.AST, method: str) -> bool:
+def calls_method(tree: ast.AST, method: str) -> bool:
     calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
     return any(isinstance(call, ast.Attribute) and call.attr == method for call in calls)
 
@@ -37,15 +37,15 @@ def _names(tree: ast.AST, context: type) -> set[str]:
 
 class ScriptText:
     def __init__(self, sources: Mapping[str, str]) -> None:
-        self._trees: dict[str, ast.Module] = {}
+        self.trees: dict[str, ast.Module] = {}
         for file, source in list(sources.items()):
             with suppress(SyntaxError, ValueError, RecursionError):  # it may be for a newer Python
-                self._trees[file] = ast.parse(source)
-        self._assigned = [(file, *each) for file, tree in self._trees.items() for each in _assignments(tree)]
+                self.trees[file] = ast.parse(source)
+        self._assigned = [(file, *each) for file, tree in self.trees.items() for each in assignments_in(tree)]
 
     def numbers(self) -> list[float]:
         """Without their signs."""
-        nodes = (node for tree in self._trees.values() for node in ast.walk(tree))
+        nodes = (node for tree in self.trees.values() for node in ast.walk(tree))
         values = (node.value for node in nodes if isinstance(node, ast.Constant))
         return [float(value) for value in values if isinstance(value, int | float) and value < 1e9]
 
@@ -69,9 +69,9 @@ class ScriptText:
     def reset_of(self, variable: str) -> Place | None:
         """Where a loop sets it without regard to its value."""
         name = variable.rpartition(".")[2]
-        for file, tree in self._trees.items():
+        for file, tree in self.trees.items():
             for loop in (node for node in ast.walk(tree) if isinstance(node, ast.For | ast.While)):
-                for target, node in _assignments(loop):
+                for target, node in assignments_in(loop):
                     is_plain = isinstance(node, ast.Assign) and _last_name(target) == name
                     if is_plain and name not in re.findall(r"\w+", ast.unparse(node.value)):
                         return Place(file, node.lineno)
@@ -79,8 +79,10 @@ class ScriptText:
 
     def stale_state(self, table: str) -> tuple[str, Place] | None:
         """A variable that `reset` sets, that indexes the update, and that the loop of steps never sets."""
-        from_reset = {_last_name(target) for _, target, node in self._assigned if _calls(node.value, "reset")}
-        for file, tree in self._trees.items():
+        from_reset = {
+            _last_name(target) for _, target, node in self._assigned if calls_method(node.value, "reset")
+        }
+        for file, tree in self.trees.items():
             shared = {
                 n
                 for each in ast.walk(tree)
@@ -90,11 +92,11 @@ class ScriptText:
             for loop in ast.walk(tree):
                 if (
                     not isinstance(loop, ast.For | ast.While)
-                    or not _calls(loop, "step")
-                    or _calls(loop, "reset")
+                    or not calls_method(loop, "step")
+                    or calls_method(loop, "reset")
                 ):
                     continue
-                for target, node in _assignments(loop):
+                for target, node in assignments_in(loop):
                     is_update = isinstance(target, ast.Subscript) and table.endswith(_last_name(target))
                     stale = _names(target, ast.Load) & from_reset - _names(loop, ast.Store) - shared
                     if is_update and stale:

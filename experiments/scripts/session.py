@@ -17,7 +17,7 @@ from engine.user_code.child.script_buffer import CHANGES, SEEN, STEPS, StepBuffe
 from engine.user_code.console import KEPT
 from engine.user_code.errors import UserCodeError, place_of
 from engine.user_code.process import Setup, UserProcess
-from experiments.scripts.recording import Outcome, Recording, ScriptEnv, ScriptNote, ScriptTable
+from experiments.scripts.recording import NumbersUsed, Outcome, Recording, ScriptEnv, ScriptNote, ScriptTable
 from experiments.scripts.source import read_script
 
 PATIENCE = 20.0  # seconds that a script may spend between two steps
@@ -173,6 +173,7 @@ class ScriptSession:
             table = recording.tables[number]
             table.keys += keys
             table.rows = max(table.rows, len(table.keys))
+        recording.uses += [NumbersUsed(*use) for use in news["uses"]]
         for step, name, value in news["numbers"]:
             samples = recording.numbers.setdefault(name, [])
             samples.append((step, value))

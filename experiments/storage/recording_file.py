@@ -13,7 +13,7 @@ from engine.arrays import Array, within
 from engine.loop_runner import Engine
 from experiments.files.archive import Archive
 from experiments.scripts.column import Column
-from experiments.scripts.recording import Outcome, Recording, ScriptEnv, ScriptNote, ScriptTable
+from experiments.scripts.recording import NumbersUsed, Outcome, Recording, ScriptEnv, ScriptNote, ScriptTable
 from experiments.scripts.run import ScriptRun
 
 SCRIPT = "script"  # of the manifest
@@ -43,6 +43,7 @@ class _SavedScript(BaseModel):
     tables: list[_SavedTable]
     numbers: dict[str, list[tuple[int, float]]]
     notes: list[ScriptNote]
+    uses: list[NumbersUsed] = []
     printed: str
     outcome: Outcome
     error: str
@@ -104,6 +105,7 @@ def pack_recording(run: ScriptRun) -> tuple[dict[str, Any], Mapping[str, Array]]
     script |= {
         "sources": {local(file): text for file, text in recording.sources.items()},
         "files": list(map(local, recording.files)),
+        "uses": [use._replace(file=local(use.file)) for use in recording.uses],
         "envs": list(map(vars, recording.envs)),
         "tables": [
             {name: getattr(table, name) for name in _SavedTable.model_fields} for table in recording.tables
@@ -175,6 +177,7 @@ def open_recording(archive: Archive, engine: Engine, wait_for_compile: bool) -> 
         include={"sources", "files", "numbers", "printed", "outcome", "error", "error_kinds"}
     )
     recording = Recording(Path(next(iter(saved.sources))), **named, envs=saved.envs, notes=saved.notes)
+    recording.uses = saved.uses
     recording.tables = [_read_table(archive, number, table) for number, table in enumerate(saved.tables)]
     _fill(recording, archive)
     if not len(recording) and saved.upcoming:

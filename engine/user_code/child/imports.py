@@ -8,7 +8,7 @@ import signal  # noqa: F401 - like `random`, loaded before a user's file of that
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from typing import Any
 
 TDLABS_NAMES = "agents", "assets", "cli", "engine", "envs", "experiments", "gui", "main"
@@ -33,6 +33,17 @@ class _UsersFirst:
         return PathFinder.find_spec(name, _folders) if name in TDLABS_NAMES else None
 
 
+def _cache_only_libraries() -> None:
+    """A cached file hides an edit made within the same second. But uncached, PyTorch loads in ten seconds."""
+    write = SourceFileLoader.set_data
+
+    def set_data(loader: SourceFileLoader, *given: Any, **named: Any) -> None:
+        if "site-packages" in loader.path:
+            write(loader, *given, **named)
+
+    SourceFileLoader.set_data = set_data  # type: ignore[method-assign, assignment]
+
+
 def import_from(folder: str) -> None:
     """Modules that came from there before are forgotten, so that no run inherits another's globals."""
     if not _folders:
@@ -40,7 +51,7 @@ def import_from(folder: str) -> None:
         _preloaded.update(sys.modules)
         sys.path.insert(0, folder)
         sys.meta_path.insert(0, _UsersFirst)
-        sys.dont_write_bytecode = True  # a cached file hides an edit that was made within the same second
+        _cache_only_libraries()
     for name in set(sys.modules) - _preloaded:
         file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
         if is_users(file, folder) if file else PathFinder.find_spec(name.partition(".")[0], _folders):

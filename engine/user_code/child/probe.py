@@ -17,6 +17,7 @@ import numpy as np
 from . import script_buffer as layout
 from .messages import RESULT, encode
 from .old_gym import new_step
+from .return_watch import ReturnWatch
 from .script_buffer import CHANGE, CHANGES, FIRST, LAST, NO_RESET, SEEN, STEP, STEPS, TERMINATED, TRUNCATED
 from .script_envs import Hooks, WatchedEnv
 from .script_tables import NUMBERS, rows_of
@@ -55,7 +56,8 @@ class Probe:
         self._callers: list[Any] = []
         self._action = -1  # the last one
         self._search_step, self._search_time = 0, 0.0
-        self._news: dict[str, Any] = {"numbers": [], "keys": []}
+        self._returns = ReturnWatch(is_theirs)
+        self._news: dict[str, Any] = {"numbers": [], "keys": [], "uses": []}
 
     def note(self, kind: str, subject: str) -> None:
         if (kind, subject) not in self._notes:
@@ -128,6 +130,7 @@ class Probe:
             self._write_seen(env.seen, width)
         if terminated or truncated:
             env.over = True
+            self._returns.begin(reward)
             flags |= LAST | (TERMINATED if terminated else 0) | (TRUNCATED if truncated else 0)
         if type(action) is np.int64:
             action = int(action)
@@ -186,6 +189,7 @@ class Probe:
         return self._files.get(file, 1)
 
     def _end_episode(self) -> None:
+        self._news["uses"] += self._returns.end(self.steps)
         if waiting := self._counts[STEPS]:
             self._buffer.steps[waiting * _STEP_SIZE - 1] |= LAST
         self._episodes_left -= 1
@@ -244,7 +248,7 @@ class Probe:
             if len(keys) > watch.told_keys:
                 self._news["keys"].append((watch.number, keys[watch.told_keys :]))
                 watch.told_keys = len(keys)
-        news, self._news = self._news, {"numbers": [], "keys": []}
+        news, self._news = self._news, {name: [] for name in self._news}
         return news
 
     def _pause(self, upcoming: dict[str, Any]) -> None:
@@ -263,6 +267,8 @@ class Probe:
         """Call when the script ends, however it does."""
         if whole_episode:
             self._end_episode()
+        else:
+            self._returns.end(self.steps)
         for watch in self._tables:
             with suppress(*_NO_TABLE):
                 watch.look(frame, True)

@@ -110,3 +110,4 @@ def _seed_everything(seed: int) -> None:
         seeding.np_random = lambda seed=None: real(seeds.getrandbits(63) if seed is None else seed)
 
     after_import("gymnasium.utils.seeding", seed_gymnasium)
+    after_import("torch", lambda torch: torch.manual_seed(seed))
