@@ -34,7 +34,7 @@ main()
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 def commands(page):
@@ -49,7 +49,7 @@ def test_every_command_shown_works(page, tdlab, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for block in [*blocks(page, "python"), *blocks(page, "toml")]:
         if named := re.match(r"# ([\w-]+\.\w+)\n", block):
-            Path(named[1]).write_text(block)
+            Path(named[1]).write_text(block, "utf-8")
     for program, *arguments in commands(page):
         if program not in ("tdlab", "./run"):  # a benchmark or a maintainer's script, too long to run here
             scripts = [word for word in (program, *arguments) if "/" in word and not word.startswith(".venv")]
@@ -64,17 +64,17 @@ def test_every_command_shown_works(page, tdlab, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_and_picture_leads_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
         name, _, section = target.partition("#")
         path = page.parent / name if name else page
         assert path.exists(), target
         if section:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.M)
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.M)
             assert section in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
 def test_the_settings_page_is_what_the_declarations_give():
     spec = importlib.util.spec_from_file_location("make_settings", ROOT / "docs/make_settings.py")
     spec.loader.exec_module(script := importlib.util.module_from_spec(spec))
-    assert (ROOT / "docs/settings.md").read_text() == script.page()
+    assert (ROOT / "docs/settings.md").read_text("utf-8") == script.page()
     assert "| `lambda` | number | `0.5`, or tuned |" in script.page()

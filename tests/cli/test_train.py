@@ -1,5 +1,4 @@
 import json
-import os
 import signal
 import time
 from pathlib import Path
@@ -118,7 +117,7 @@ def test_ctrl_c_saves_the_work_so_far_and_gives_130(tdlab, train, tmp_path, monk
 
     def advance_and_be_interrupted(run, **_):
         advance(run, steps=777)
-        os.kill(os.getpid(), signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
 
     with monkeypatch.context() as patch:
         patch.setattr(Run, "advance", advance_and_be_interrupted)
