@@ -14,6 +14,7 @@ from experiments.analysis.diagnosis import Finding, diagnose
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
 from experiments.analysis.summary import stored_score
+from experiments.analysis.td_errors import TdErrors, for_replay, has_td_errors
 from experiments.analysis.verdict import give_verdict
 from experiments.runs.branch import Branch
 from experiments.runs.run import Run
@@ -28,7 +29,8 @@ class BackgroundEvaluator:
 
     def __init__(self, run: Run) -> None:
         self.run, self.evaluation = run, Evaluation()
-        self.wants_solution = False
+        self.wants_solution = self.wants_td_errors = False
+        self.td_errors = TdErrors(run)
         # With an exact curve, only a verdict plays episodes: too few to be worth a wait for the compiler.
         self._evaluator = Evaluator(run.experiment, wait_for_compile=not has_exact_curve(run.spec))
         self._job: tuple[Job[Any], Callable[[Any], None]] | None = None
@@ -76,7 +78,8 @@ class BackgroundEvaluator:
             return True
         # While training races, scoring gets only a small share of the time, which may be the same core's.
         self._rest_until = time.perf_counter() + (20 if self.run.trainer.can_fail else 2) * BATCH
-        return self._start_next(racing)
+        busy = self._start_next(racing)
+        return (self._job is None and self._measure_td_errors()) or busy
 
     def _start_next(self, racing: bool) -> bool:
         if self._walls != self.run.trainer.flipped:
@@ -135,6 +138,28 @@ class BackgroundEvaluator:
             self._score(unscored[0], racing)
         else:
             return position != self._scored
+        return True
+
+    def _measure_td_errors(self) -> bool:
+        run, errors = self.run, self.td_errors
+        if not (self.wants_td_errors and has_td_errors(run)) or run.spec.lacking:
+            return False
+        branch = next(filter(errors.missing, (run.branch, *run.branches)), None)
+        if branch is None:
+            return False
+        copy, samples, known = for_replay(branch), errors.missing(branch), errors.known(branch)
+
+        def work(progress: ProgressCallback) -> dict[int, float]:
+            found, deadline = dict[int, float](), time.perf_counter() + 4 * BATCH
+            while samples and time.perf_counter() < deadline:
+                found |= errors.measure(copy, samples.pop(0), progress)
+            return found
+
+        def then(found: dict[int, float]) -> None:
+            known.update(found)  # a branch that was cut has another by now
+            self._set()
+
+        self._start(work, then)
         return True
 
     def _take_performance(self, performance: Performance, objective: Objective, gamma: float) -> None:

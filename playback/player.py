@@ -31,7 +31,8 @@ BY_HAND = 0.35  # seconds of animation for a phase that the user steps to
 class Player:
     def __init__(self, run: Run, task: Task) -> None:
         self.run, self.task = run, task
-        self.training, self.keeper, self.evaluator = Training(run), CurveKeeper(run), evaluator_for(run)
+        self.training, self.evaluator = Training(run), evaluator_for(run)
+        self.keeper = CurveKeeper(run, self.evaluator.td_errors)
         self.revision, self._trainer = 0, run.trainer
         self.pacer = Pacer(self.training, task.progress)
         self.pacer.cue("learn")
@@ -177,6 +178,9 @@ class Player:
     def want_solution(self, wanted: bool, errors: bool = False) -> None:
         """With `errors`, the curves say how far the values are from it."""
         self.evaluator.wants_solution, self._wants_errors = wanted, errors
+
+    def want_td_errors(self, wanted: bool) -> None:
+        self.evaluator.wants_td_errors = wanted
 
     # Time travel
 

@@ -10,10 +10,11 @@ import numpy as np
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import Performance
 from engine.arrays import Floats, Ints
-from engine.schedules import EXPLORATION, RATE
+from engine.schedules import CONSTANT, EXPLORATION, RATE, SHAPE
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.objective import Objective
+from experiments.analysis.td_errors import TdErrors, for_replay, has_td_errors
 from experiments.analysis.value_errors import ValueErrors
 from experiments.runs.branch import Branch
 from experiments.runs.run import Run
@@ -33,6 +34,7 @@ class Bookmark(NamedTuple):
 class BranchCurves:
     name: str
     episodes: Ints  # from 1: the last of each bucket
+    end_steps: Ints  # of the run, when those episodes ended
     reward: Floats  # of just those episodes
     mean: Floats
     steps: Floats  # of just those episodes
@@ -45,6 +47,8 @@ class BranchCurves:
     greedy_steps: Floats
     greedy_return: Floats  # discounted
     error: Floats  # of the values; unless they are predicted, only where it was asked for
+    td_sampled: Ints  # after which episodes the TD error is measured, if it is asked for
+    td_error: Floats
     changes: tuple[tuple[int, str], ...]  # the episode and text of each live change
     fork: int  # the episode in which it left its parent
 
@@ -59,8 +63,10 @@ class Curves:
     objective: Objective
     exact: bool  # whether the greedy scores are
     parameter: str  # ε, τ, or empty if the strategy has neither
-    planned: tuple[Ints, Floats]  # that parameter's schedule
+    planned: tuple[Ints, Floats]  # that parameter's schedule, over episodes, or steps if those are its length
     is_scored: bool = True  # whether there is a greedy policy to score
+    total_steps: int | None = None  # if those are its length
+    has_td_errors: bool = False
 
 
 class _Buckets:
@@ -92,8 +98,9 @@ class _Buckets:
 
 
 class CurveKeeper:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, td_errors: TdErrors | None = None) -> None:
+        """Whoever wants `td_errors` measures them."""
+        self.run, self.td_errors = run, td_errors or TdErrors(run)
         self._buckets: WeakKeyDictionary[Branch, _Buckets] = WeakKeyDictionary()
         self._drawn: WeakKeyDictionary[Branch, tuple[object, BranchCurves]] = WeakKeyDictionary()
         self._latest: Curves | None = None
@@ -115,6 +122,7 @@ class CurveKeeper:
         """Read the current branch anew, because its end was taken back."""
         self._buckets.pop(self.run.branch, None)
         self._drawn.pop(self.run.branch, None)
+        self.td_errors.forget(self.run.branch)
         if self._errors:
             self._errors.forget(self.run.branch)
 
@@ -141,6 +149,7 @@ class CurveKeeper:
         return BranchCurves(
             name=branch.name,
             episodes=ends[1:],
+            end_steps=taken[1:],
             reward=branch.log.reward[ends[1:] - 1],
             mean=(sums[1:] - sums[behind]) / (ends[1:] - ends[behind]),
             steps=taken[1:] - np.where(ends[1:] > 1, branch.log.end_step[ends[1:] - 2], 0),
@@ -153,6 +162,8 @@ class CurveKeeper:
             greedy_steps=greedy[:, 2],
             greedy_return=greedy[:, 3],
             error=self._errors.of(branch) if self._errors else greedy[:, 4],
+            td_error=self.td_errors.of(branch),
+            td_sampled=branch.history.after[: branch.samples],
             changes=tuple(
                 (branch.episodes_at(steps) + 1, name) for steps, name in sorted(changes, key=itemgetter(0))
             ),
@@ -163,6 +174,7 @@ class CurveKeeper:
         stamp = (
             branch.episodes,
             len(branch.scores),
+            len(self.td_errors.known(branch)),
             len(branch.log.reward),
             branch.events[-3:],
             self._scheduled(branch),
@@ -179,12 +191,23 @@ class CurveKeeper:
             run.branches.index(run.branch),
             run.expected_episodes,
         )
-        if old is None or (old.branches, old.current, old.total, old.best, old.objective) != (
+        steps = run.experiment.steps
+        if old is None or (
+            old.branches,
+            old.current,
+            old.total,
+            old.best,
+            old.objective,
+            old.total_steps,
+        ) != (
             *facts,
             best,
             objective,
+            steps,
         ):
-            planned = old.planned if old and old.total == facts[2] else self._planned()
+            planned = (
+                old.planned if old and (old.total, old.total_steps) == (facts[2], steps) else self._planned()
+            )
             spec = run.spec
             old = Curves(
                 *facts,
@@ -195,17 +218,21 @@ class CurveKeeper:
                 self._parameter,
                 planned,
                 run.can_be_scored,
+                steps,
+                has_td_errors(run),
             )
         self._latest = old
         return old
 
     def _planned(self) -> tuple[Ints, Floats]:
-        count = 0 if self._schedule.rows[EXPLORATION, -1] else 100  # one that counts steps cannot be foreseen
+        row, steps = self._schedule.rows[EXPLORATION], self.run.experiment.steps
+        # One that counts in another unit than the run's length cannot be foreseen.
+        count = 100 * (row[SHAPE] == CONSTANT or bool(row[-1]) == bool(steps))
         for event in self.run.branch.events:
             if event.kind == f"{self.run.parameters[EXPLORATION].name}.rate":
                 self._schedule.rows[EXPLORATION, RATE] = event.value
-        episodes = np.linspace(0, self.run.expected_episodes - 1, count).astype(np.int64)
-        return episodes + 1, np.array([self._schedule.scheduled(EXPLORATION, t) for t in episodes.tolist()])
+        done = np.linspace(0, (steps or self.run.expected_episodes) - 1, count).astype(np.int64)
+        return done + 1, np.array([self._schedule.scheduled(EXPLORATION, t) for t in done.tolist()])
 
     def bookmarks(self) -> tuple[Bookmark, ...]:
         branch, marks = self.run.branch, []
@@ -224,12 +251,20 @@ class CurveKeeper:
 
 
 def curves_of(
-    run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress, errors: bool = False
+    run: Run,
+    evaluator: Evaluator,
+    progress: ProgressCallback = ignore_progress,
+    errors: bool = False,
+    td_errors: bool = False,
 ) -> Curves:
     """With every greedy score in."""
     for branch in run.branches if run.can_be_scored else ():
         evaluator.score_samples(branch, progress)
     evaluator = evaluator.with_walls(run.trainer.flipped)
     keeper = CurveKeeper(run)
+    for branch in run.branches if td_errors and has_td_errors(run) else ():
+        copy = for_replay(branch)
+        for sample in range(branch.samples):
+            keeper.td_errors.known(branch).update(keeper.td_errors.measure(copy, sample, progress))
     keeper.measure_against(evaluator.solution(run.gamma, progress) if errors else None)
     return keeper.curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))

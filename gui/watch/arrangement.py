@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 # In pixels at the usual text size.
 PLOTS_WIDTH, INTERNALS_WIDTH, PLOTS_HEIGHT, EQUATION_WIDTH = 270, 350, 175, 540
 USUAL_SHARE, PRESENTED_SHARE = 0.592, 0.64  # of the width, which a scene gets even if it cannot fill it
+LEAST_PLOTS_SHARE = 0.25
 GAIN = 1.15  # by which a scene must grow for the usual arrangement to be given up
 
 Place = Literal["under the scene", "under both", "beside the plots"]
+Plots = Literal["plain", "with internals", "none"]
 
 
 class Arrangement(NamedTuple):
@@ -27,7 +29,7 @@ class Room(NamedTuple):
 
 def _beside(room: Room, aspect: float, usual: float, plots: float) -> tuple[Arrangement, float]:
     filled = aspect * (room.height - room.explanation - room.controls)
-    width = max(usual * room.width, min(filled, room.width - plots))
+    width = max(usual * room.width, min(filled, (1 - LEAST_PLOTS_SHARE) * room.width))
     if aspect <= 1:  # a square map gains too little for the plots to be squeezed
         width = usual * room.width
     width = min(width, max(room.width - plots, room.width / 2))
@@ -45,8 +47,11 @@ def _stacked(room: Room, aspect: float) -> tuple[Arrangement, float]:
     return Arrangement(True, share, "under the scene"), height * aspect
 
 
-def arrange(room: Room, aspect: float, presenting: bool, has_internals: bool) -> Arrangement:
+def arrange(room: Room, aspect: float, presenting: bool, plots: Plots) -> Arrangement:
     """`aspect` is the width over the height that the scene fills. An agent's internals need a column."""
+    if plots == "none":
+        return Arrangement(False, 1.0, "under the scene")
+    has_internals = plots == "with internals"
     usual = PRESENTED_SHARE if presenting else USUAL_SHARE
     beside, size = _beside(room, aspect, usual, INTERNALS_WIDTH if has_internals else PLOTS_WIDTH)
     stacked, stacked_size = _stacked(room, aspect)

@@ -3,7 +3,7 @@
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QSplitter, QWidget
 
-from gui.watch.arrangement import EQUATION_WIDTH, Arrangement, Room, arrange
+from gui.watch.arrangement import EQUATION_WIDTH, Arrangement, Plots, Room, arrange
 from gui.watch.scene_panel import ScenePanel
 from gui.widgets.basic import column, holding, row
 from gui.widgets.theme import theme
@@ -15,12 +15,14 @@ WHOLE = 10_000  # a splitter takes sizes as shares
 class Panels(QWidget):
     stacked = pyqtSignal(bool)
 
-    def __init__(self, side: QWidget, stage: ScenePanel, plots: QWidget) -> None:
+    def __init__(self, side: QWidget, stage: ScenePanel, plots: QWidget, notice: QWidget) -> None:
+        """The `notice` takes some height for a while, and must not throw the panels about."""
         super().__init__()
-        self.stage, self.plots = stage, plots
+        self.stage, self._notice = stage, notice
         self.shows_plots = True
         self.dragged: dict[str, float] = {}  # the scene's share as the user set it, by `_shape`
-        self._aspect, self._has_internals = 1.0, False
+        self._aspect = 1.0
+        self._plots: Plots = "plain"
         self._now = Arrangement(False, 0.0, "under the scene")
         self._lower = row((plots, 1))
         self.divider = QSplitter(Qt.Orientation.Horizontal)
@@ -54,10 +56,10 @@ class Panels(QWidget):
         self.shows_plots = shown
         self.arrange()
 
-    def fit(self, aspect: float, has_internals: bool) -> None:
+    def fit(self, aspect: float, plots: Plots) -> None:
         """To a scene that fills this width over height."""
-        if (aspect, has_internals) != (self._aspect, self._has_internals):
-            self._aspect, self._has_internals = aspect, has_internals
+        if (aspect, plots) != (self._aspect, self._plots):
+            self._aspect, self._plots = aspect, plots
             self.arrange()
 
     @property
@@ -66,7 +68,7 @@ class Panels(QWidget):
 
     def _note_drag(self) -> None:
         scene, plots = self.divider.sizes()
-        self.shows_plots = plots > 0
+        self.shows_plots = plots > 0 or self._plots == "none"
         if plots:
             self.dragged[self._shape] = scene / (scene + plots)
 
@@ -75,14 +77,12 @@ class Panels(QWidget):
         width = self.width() - side - HANDLE * (1 + bool(side))
         sizes = (
             width,
-            self.height(),
+            self.height() + (self._notice.sizeHint().height() + HANDLE) * self._notice.isVisible(),
             self.stage.explanation.sizeHint().height() + HANDLE,
             self.stage.controls_height(),
         )
         room = Room(*(max(1.0, size / theme.zoom) for size in sizes))
-        now = arrange(room, self._aspect, theme.presenting, self._has_internals)
-        if not self.shows_plots:
-            now = Arrangement(False, 1.0, "under the scene")
+        now = arrange(room, self._aspect, theme.presenting, self._plots if self.shows_plots else "none")
         if now.stacked != self._now.stacked:
             self.divider.setOrientation(Qt.Orientation.Vertical if now.stacked else Qt.Orientation.Horizontal)
             self.stacked.emit(now.stacked)
@@ -103,7 +103,7 @@ class Panels(QWidget):
         else:
             told.setMinimumWidth(0)
             told.setMaximumWidth(WHOLE)
-        share = self.dragged.get(self._shape, now.share) if self.shows_plots else 1.0
+        share = self.dragged.get(self._shape, now.share) if now.share < 1 else 1.0
         self.divider.setSizes([round(WHOLE * share), round(WHOLE * (1 - share))])
 
     def resizeEvent(self, event: object) -> None:

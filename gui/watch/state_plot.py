@@ -5,11 +5,12 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QComboBox, QSizePolicy
 
 from envs.spec import EnvSpec
+from experiments.analysis.curves import Curves
 from experiments.runs.state_history import StateHistory
 from experiments.wording import number
 from gui.widgets.basic import tip
+from gui.widgets.episode_plot import EpisodePlot, along
 from gui.widgets.plot import DASHED, DOTTED, SOLID, pen
-from gui.widgets.run_plots import EpisodePlot
 from gui.widgets.theme import theme
 
 MOST_ACTIONS = 6  # of many, those with the highest values are drawn
@@ -26,18 +27,18 @@ class StatePlot(EpisodePlot):
         self.measure.setToolTip("Plot each action's value, or how often it has been taken.")
         self.measure.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.add_beside_title(self.measure)
-        self._shown: tuple[StateHistory, EnvSpec, int, int] | None = None
+        self._shown: tuple[StateHistory, EnvSpec, Curves, int] | None = None
         self.measure.currentIndexChanged.connect(self._redraw)
         theme.changed.connect(self._redraw)
 
-    def show_history(self, history: StateHistory, spec: EnvSpec, episodes: int, now: int) -> None:
-        self._shown = history, spec, episodes, now
+    def show_history(self, history: StateHistory, spec: EnvSpec, curves: Curves, now: int) -> None:
+        self._shown = history, spec, curves, now
         self._redraw()
 
     def _redraw(self) -> None:
         if self._shown is None:
             return
-        history, spec, episodes, now = self._shown
+        history, spec, curves, now = self._shown
         at = int(np.searchsorted(history.episodes, now, "right")) - 1
         values, visits = history.values[at], history.visits[at]
         series = history.visits if self.measure.currentIndex() else history.values
@@ -48,11 +49,16 @@ class StatePlot(EpisodePlot):
         for place, action in enumerate(sorted(np.argsort(-values)[:MOST_ACTIONS].tolist())):
             colour, style = theme.palette.series[place], STYLES[place // 2] if len(values) > 2 else SOLID
             lines.append(
-                (history.episodes, series[:, action].astype(float), pen(colour, 1.6, style), "finite")
+                (
+                    along(curves, history.episodes),
+                    series[:, action].astype(float),
+                    pen(colour, 1.6, style),
+                    "finite",
+                )
             )
             facts = f"{number(values[action])} ({visits[action]:,}×)"
             what = "V" if history.predicted else spec.action_name(history.state, history.actions[action])
             key.append((f"{what} {facts}", colour, style))
         self.set_lines(lines)
         self.set_key(key)
-        self.set_range(episodes, float(series.min()), float(series.max()))
+        self.set_range(curves, float(series.min()), float(series.max()))

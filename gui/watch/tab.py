@@ -21,6 +21,7 @@ from experiments.storage.kept_work import Origin
 from experiments.storage.run_file import open_run, saved_experiment
 from gui.persistence.recovery import Recovery
 from gui.watch.announcer import Announcer
+from gui.watch.arrangement import Plots
 from gui.watch.fields import LineEdit
 from gui.watch.form import Form, without
 from gui.watch.heading import bookmark_at, description_at
@@ -34,7 +35,7 @@ from gui.watch.timeline import Timeline
 from gui.widgets.basic import column, holding, panel
 from gui.widgets.heading import Heading
 from gui.widgets.notice import Notice
-from gui.widgets.run_plots import RunPlots, episodes_shown
+from gui.widgets.run_plots import RunPlots
 from gui.widgets.theme import theme
 from playback.messages import Frame, Mode, Opened, Subject
 from playback.player import Player
@@ -87,7 +88,7 @@ class WatchTab(QWidget):
         self.side = side or holding(column(self.form, self.script_panel))
         self.script_panel.hide()
         self.plot_panel = panel(column(self.plots, self.internals, self.diagnosis, margin=4, spacing=2))
-        self.panels = Panels(self.side, self.stage, self.plot_panel)
+        self.panels = Panels(self.side, self.stage, self.plot_panel, self.notice)
         self.panels.stacked.connect(self.plots.set_in_a_row)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 2)
@@ -323,6 +324,7 @@ class WatchTab(QWidget):
     def _ask_for_solution(self) -> None:
         errors = self.plots.chosen.get("error", False)
         self.runs.send(Player.want_solution, errors or "optimum" in self.stage.scene_view.overlays, errors)
+        self.runs.send(Player.want_td_errors, self.plots.chosen.get("td_error", False))
 
     def _overlays_changed(self) -> None:
         self._ask_for_solution()
@@ -349,7 +351,8 @@ class WatchTab(QWidget):
         self.stage.show_frame(frame)
         self.internals.show_frame(frame, self.opened.spec)
         if scene := self.stage.scene_view.scene:
-            self.panels.fit(scene.aspect_with(frame.snapshot), frame.snapshot.internals is not None)
+            plots: Plots = "with internals" if frame.snapshot.internals else "plain"
+            self.panels.fit(scene.aspect_with(frame.snapshot), "none" if frame.plan else plots)
         if frame.script:
             self.script_panel.show_status(frame.script, frame.told == "learn")
         self.timeline.show_frame(frame, self.runs.is_idle)
@@ -369,9 +372,9 @@ class WatchTab(QWidget):
         in_past = place.episode < place.computed and frame.subject is Subject.TRAINING
         self.state_plot.setVisible(frame.history is not None)
         for plot in self.plots, self.state_plot:
-            plot.set_position(place.episode if in_past else None)
+            plot.set_position((place.steps if place.total_steps else place.episode) if in_past else None)
         if frame.history is not None:
-            self.state_plot.show_history(frame.history, spec, episodes_shown(frame.curves), place.finished)
+            self.state_plot.show_history(frame.history, spec, frame.curves, place.finished)
         self._plot_timer.start(PLOT_MS if frame.mode is not Mode.PAUSED else 20)
 
     def shutdown(self) -> Path | None:

@@ -157,8 +157,9 @@ class Plot(QWidget):
 def name_axis(plot: Plot, text: str) -> None:
     style = {"color": theme.palette.muted, "font-size": f"{theme.pixels(12)}px"}
     axis = plot.item.getAxis("bottom")
-    if (axis.labelText, axis.labelStyle) != (html.escape(text), style):
+    if (axis.labelText, axis.labelStyle) != (html.escape(text), style) and (text or axis.labelText):
         axis.setLabel(html.escape(text), **style)
+        axis.showLabel(bool(text))
         axis.label.setFont(theme.font(12))
-        axis.setHeight(theme.pixels(38))
+        axis.setHeight(theme.pixels(38 if text else 22))
         axis.resizeEvent()  # the only thing that places the label

@@ -95,6 +95,7 @@ class Exporting:
             "Scoring the greedy policy",
             run_jobs.whole_curves,
             chosen.get("error", False),
+            chosen.get("td_error", False),
             then=draw,
         )
 

@@ -10,6 +10,7 @@ from gui.window.tabs import Tabs
 CHOICES = {
     "reward": ("&Reward", "Plot the reward of each episode."),
     "steps": ("&Steps", "Plot the steps of each episode."),
+    "td_error": ("&TD Error", "Plot how far the updates' targets were from the values that they corrected."),
     "error": ("&Value Error", "Plot how far the values are from the exact ones. It takes a known model."),
     "exploration": ("&Exploration", "Plot ε, or the temperature."),
 }

@@ -34,8 +34,8 @@ def observations(run: Run, task: Task) -> Floats:
     return np.array(seen).reshape(-1, run.spec.observed)
 
 
-def whole_curves(run: Run, task: Task, errors: bool = False) -> Curves:
-    return curves_of(run, Evaluator(run.experiment), task.progress, errors)
+def whole_curves(run: Run, task: Task, errors: bool = False, td_errors: bool = False) -> Curves:
+    return curves_of(run, Evaluator(run.experiment), task.progress, errors, td_errors)
 
 
 def save(player: Player, path: Path, known: Stamp | None) -> Saved:

@@ -87,7 +87,7 @@ def _join(painter: Painter, starts: Sequence[Vector2], ends: Sequence[Vector2]) 
 def draw_network(painter: Painter, area: Rect, shown: Activations, spec: EnvSpec, chances: bool) -> None:
     """With `chances`, the outputs are probabilities."""
     hidden = shown.layers[:-1]
-    left, middle, right = columns(area, (3.5, 3.3, 3.2), 0)
+    left, middle, right = columns(area, (4.1, 2.7, 3.2), 0)
     starts = _draw_inputs(painter, left, shown, spec)
     gap = 14 * painter.unit
     boxes = columns(inset(middle, left=gap, right=gap), [1] * len(hidden), gap) if hidden else []

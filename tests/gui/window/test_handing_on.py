@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from PyQt6.QtCore import QPointF
 from PyQt6.QtWidgets import QApplication
 
 from experiments.config.reading import shipped
@@ -86,6 +87,20 @@ def test_the_value_error_of_an_empty_table_is_the_size_of_the_exact_values(user)
     assert user.frame.curves.branches[0].error == pytest.approx(np.sqrt((0.5**2 + 1**2) / 2))
     user.menu("View", "Choose Plots", "Reward")
     assert user.watch.plots.error.isVisible() and not user.watch.plots.reward.isVisible()
+
+
+def test_a_run_of_so_many_steps_is_plotted_against_them_with_its_td_error(user):
+    env = {"id": "tdlab/Grid-v0", "map": ["SW", "WG"], "max_steps": 10, "options": {"step_reward": -1}}
+    user.watch.start({"env": env, "steps": 50, "agent": {"alpha": 0.0}})
+    user.settle()
+    user.finish()
+    user.menu("View", "Choose Plots", "TD Error")
+    plot = user.watch.plots.td_error
+    user.until(lambda: plot.isVisible() and len(plot._lines[0].xData) == 2 * 5)
+    assert plot._lines[0].xData[::2].tolist() == [10, 20, 30, 40, 50] and set(plot._lines[0].yData) == {1}
+    assert plot.item.vb.viewRange()[0] == [0, 50]
+    user.click(plot.view.viewport(), plot.view.mapFromScene(plot.item.vb.mapViewToScene(QPointF(25, 0.5))))
+    assert user.frame.place.episode == 3
 
 
 def test_only_a_curve_that_keeps_leaping_loses_its_line():
