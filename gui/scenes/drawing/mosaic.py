@@ -1,5 +1,7 @@
 """Colours any number of patches in one pass, through an index from pixel to patch."""
 
+from functools import lru_cache
+
 import numpy as np
 import pygame
 
@@ -35,7 +37,8 @@ class Mosaic:
         return self._surface
 
 
+@lru_cache(maxsize=32)
 def swatch(size: tuple[int, int], ground: int, stripe: int, unit: float) -> pygame.Surface:
-    """A single patch."""
+    """A single patch. It is shared, so copy it to draw on it."""
     pixels = np.where(stripes(*size, unit), np.uint32(stripe), np.uint32(ground))
     return pygame.image.frombytes(pixels.tobytes(), size, "BGRA")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -41,6 +42,15 @@ def columns(rect: Rect, shares: Sequence[float], gap: float) -> list[Rect]:
 def rows(rect: Rect, shares: Sequence[float], gap: float) -> list[Rect]:
     turned = columns(Rect(rect.top, rect.left, rect.height, rect.width), shares, gap)
     return [Rect(part.top, part.left, part.height, part.width) for part in turned]
+
+
+@lru_cache(maxsize=128)
+def _disc(colour: str, radius: int) -> pygame.Surface:
+    """With a pixel to spare all round. Copying it is several times quicker than drawing it."""
+    disc = pygame.Surface((2 * radius + 3, 2 * radius + 3), pygame.SRCALPHA)
+    disc.fill((*pygame.Color(colour)[:3], 0))
+    pygame.draw.aacircle(disc, colour, (radius + 1, radius + 1), radius)
+    return disc
 
 
 class Painter:
@@ -166,9 +176,9 @@ class Painter:
         if r < 2:
             pygame.draw.rect(self.surface, colour, rect)
             return
-        for x in rect.left + r, rect.right - r - 1:
-            for y in rect.top + r, rect.bottom - r - 1:
-                pygame.draw.aacircle(self.surface, colour, (x, y), r)
+        disc, left, top, right, bottom = _disc(colour, r), rect.left, rect.top, rect.right, rect.bottom
+        spots = [(x, y) for x in (left - 1, right - 2 * r - 2) for y in (top - 1, bottom - 2 * r - 2)]
+        self.surface.fblits([(disc, spot) for spot in spots])
         for part in rect.inflate(-2 * r, 0), rect.inflate(0, -2 * r):
             self.surface.fill(colour, part.clip(self.surface.get_rect()))
 

@@ -66,17 +66,17 @@ class BanditScene(Scene):
             else self.spec.options.centre + np.array([-3, 3])
         )
         if stage.snapshot.of_policy:  # the bars are probabilities, so true values go beside the scale
-            for x, mean in (
-                zip(xs.tolist(), means.tolist(), strict=True) if shown and pitch > 30 * unit else ()
-            ):
-                stage.note(f"pays {short(mean)}", (x, plot.top + 6 * unit), "center", pitch)
+            if shown and pitch > 26 * unit:
+                stage.note("pays", (area.left, plot.top + 4 * unit), "midleft", AXIS * unit)
+                for x, mean in zip(xs.tolist(), means.tolist(), strict=True):
+                    stage.note(short(mean), (x, plot.top + 4 * unit), "center", pitch)
             room, shown = [1.0], False
         bars = Bars(table, plot, cells, xs, pitch, [*room, *bounds])
         if pitch > 6 and shown:
             self._draw_ranges(stage, bars, means)
         bars.draw_scale()
         self._draw_bonuses(stage, bars, bounds)
-        bars.draw(means if shown else None)
+        bars.draw(means if shown else None, crossed=bool(bounds))
         bars.write_visits(floor + 9 * unit)
         self._draw_machines(stage, bars, floor - size / 2, size)
         keys = [(stage.palette.future, "bonus")] * bool(bounds)
@@ -135,7 +135,7 @@ class BanditScene(Scene):
             return
         x = float(bars.xs[step.action])
         stage.put(symbols.agent(22 * stage.unit, stage.palette, (0, 1)), (x, y - size / 2 - 9 * stage.unit))
-        if stage.rewarded:
+        if stage.rewarded and not stage.snapshot.of_policy:  # whose scale is not of rewards
             # From the side, where it covers neither the bar nor its number.
             left, y_paid = (
                 x + max(bars.truth_width / 2, min(bars.pitch * 0.42, 19 * stage.unit)),
@@ -143,5 +143,5 @@ class BanditScene(Scene):
             )
             wings = [(left + 8 * stage.unit, y_paid + side * 6 * stage.unit) for side in (-1, 1)]
             stage.shape(stage.palette.of_reward(step.reward), [(left, y_paid), *wings])
-            aside = 44 * stage.unit * (1 if x < bars.area.right - 80 * stage.unit else -1)
-            mark_reward(stage, (x + aside, y - size / 2 - 11 * stage.unit))
+        aside = 44 * stage.unit * (1 if x < bars.area.right - 80 * stage.unit else -1)
+        mark_reward(stage, (x + aside, y - size / 2 - 11 * stage.unit))

@@ -8,6 +8,7 @@ from envs.classic.blackjack import ACE, DEALER, PLAYER, SUM, cards_of
 from envs.classic.blackjack_rules import HIT, best_sum
 from gui.scenes.drawing.painter import Painter, columns, inset, rows
 from gui.scenes.drawing.palette import mix
+from gui.scenes.drawing.text import fitted
 from gui.scenes.overlays import legend, readouts
 from gui.scenes.overlays.chart import Chart
 from gui.scenes.overlays.marks import mark_reward
@@ -94,7 +95,7 @@ class BlackjackScene(Scene):
         legend.draw_legend(table, below, tinted, arrows=False, more=() if tinted else letters)
 
     def _draw_surfaces(self, table: TableView, *sides: Rect) -> None:
-        """Each over its chart. As in the book, all leave out the sums at which a card can do no harm."""
+        """Each over its chart. As in the book, they leave out the sums at which a card can do no harm."""
         stage, unit = table.stage, table.stage.unit
         axes = SurfaceAxis("dealer", "A", "10"), SurfaceAxis("sum", "12", "21")
         top = max(1.0, round(float(np.nan_to_num(table.values, posinf=0).max()), 1))
@@ -103,7 +104,8 @@ class BlackjackScene(Scene):
             heights = table.values[ace * CHARTS[0].size :][: CHARTS[1].size].reshape(-1, SHOWN)[::-1]
             draw_surface(stage, above, heights, *axes, (-1.0, top))
             chart = inset(under, 20 * unit, 18 * unit, 1, 30 * unit)
-            self._draw_chart(table, chart, ace, len(CHARTS[1]))
+            sums = len(CHARTS[ace if stage.snapshot.has_backups else 1])  # every backup needs its cell
+            self._draw_chart(table, chart, ace, sums)
 
     def _draw_charts(self, table: TableView, hard: Rect, soft: Rect) -> None:
         stage, unit = table.stage, table.stage.unit
@@ -175,16 +177,14 @@ class BlackjackScene(Scene):
         table, stage, palette = chart.table, chart.stage, chart.stage.palette
         sticks, hits = table.chosen[:, places] & table.known[places]
         wrong, centres = np.asarray(table.wrong[:, places].any(axis=0)), chart.centres()
-        for at, stick, hit, bad in zip(
-            centres.tolist(), sticks.tolist(), hits.tolist(), wrong.tolist(), strict=True
-        ):
-            if bad:
-                stage.disc(palette.bad, at, size * 0.68)
-            if stick or hit:
-                colour = (
-                    palette.panel if bad else palette.ink if stick else mix(palette.ink, palette.muted, 0.6)
-                )
-                stage.text("=" if stick and hit else "S" if stick else "H", at, size, colour, stick or bad)
+        for at in centres[wrong].tolist():
+            stage.disc(palette.bad, at, size * 0.68)
+        faint = mix(palette.ink, palette.muted, 0.6)
+        for text, where in ("S", sticks & ~hits), ("H", hits & ~sticks), ("=", sticks & hits):
+            for colour, bad in (faint if text == "H" else palette.ink, False), (palette.panel, True):
+                letter = fitted(text, size, colour, bad or text != "H", np.inf)
+                spots = centres[where & (wrong == bad)] - np.array(letter.size) / 2
+                stage.surface.fblits((letter, spot) for spot in spots.round().tolist())
         lean = (sticks.astype(int) - hits).reshape(-1, SHOWN)
         for down, across in (1, 0), (0, 1):
             differs = lean[down:, across:] * lean[: len(lean) - down, : SHOWN - across] < 0

@@ -23,7 +23,7 @@ from gui.scenes.stage import Stage
 
 LONGEST_ROW = 16  # of states in one line; more are wrapped
 ROOMY = 34  # units to a cell's side, from which the agent stands in a corner and hides no number
-LARGEST_CELL = 130
+LARGEST_CELL, REWARD_ROOM = 130, 46
 
 
 class GenericScene(Scene):
@@ -49,7 +49,9 @@ class GenericScene(Scene):
         strip, area = inset(area, top=area.height - height), inset(area, bottom=height + 8 * unit)
         area = self.draw_world(stage, area)
         chart = self._draw_plane(stage, area, legal, axes) if axes else self._draw_list(stage, area, legal)
-        readouts.draw_readouts(stage, strip, legal, spec.actions, spec.state_name)
+        readouts.draw_readouts(
+            stage, strip, legal, spec.actions, spec.state_name, spec.variables * spec.binned
+        )
         mark_reward(stage, (area.right - 24 * unit, area.top + 8 * unit))
         legend.draw_legend(chart.table, below, spec.actions if chart.table.tinted else ())
 
@@ -108,14 +110,16 @@ class GenericScene(Scene):
         if is_grid:
             rect = self._with_square_cells(stage, rect, plane.across.size, plane.up.size)
         at = rect.left, rect.top - 18 * stage.unit
-        stage.note(self._held(stage.state, axes), at, "topleft", area.right - rect.left)
+        stage.note(
+            self._held(stage.state, axes), at, "topleft", area.right - rect.left - REWARD_ROOM * stage.unit
+        )
         chart = draw_plane(table, plane, rect, "map", table.map_colours)
-        label_cells(chart, self.spec, self.world.ways(axes) if self.world else ())
         chart.mark()
         if is_grid:
             self._draw_agent(chart, plane)
         else:
             draw_path(chart, plane, continuous=self.spec.binned)
+        label_cells(chart, self.spec, self.world.ways(axes) if self.world else ())  # over the agent
         return chart
 
     def _draw_list(self, stage: Stage, area: Rect, legal: Array) -> Chart:

@@ -167,6 +167,8 @@ class GraphScene(Scene):
                 )
                 valued = not stage.view.by_state
                 value = texts[action * len(table.states) + place] if table.measures and valued else ""
+                if valued and table.measures[:1] == ["values"] and (state, action) in named:
+                    value = value or "0"  # never tried, but the equation has it
                 fill = unpack(int(table.action_colours[action, place, 0])) if valued else palette.panel
                 labels.append((not diagram.fitting[dot], (rect, name, value, size, fill, chosen)))
                 stage.clickable(rect.inflate(4 * size // 3, 4 * size // 3), state)

@@ -3,19 +3,20 @@
 import math
 
 import numpy as np
-from pygame import Vector2
+from pygame import Rect, Vector2
 
 from engine.arrays import Array
 from engine.step import Step
 from envs.classic.taxi import ABOARD, PICK_UP, STANDS, WALLS_EAST_OF, Taxi
 from gui.scenes.drawing import symbols
-from gui.scenes.drawing.painter import corners, inset
+from gui.scenes.drawing.painter import corners
 from gui.scenes.drawing.palette import Palette
 from gui.scenes.drawing.sprite import Pen, sprite
 from gui.scenes.overlays import legend, readouts
 from gui.scenes.overlays.board import Board
-from gui.scenes.overlays.board_table import ARROW_LIFT, colour_board, write_board
-from gui.scenes.overlays.marks import mark_reward, mark_selected, mark_step
+from gui.scenes.overlays.board_step import Perches, write_terms
+from gui.scenes.overlays.board_table import ARROW_LIFT, colour_board, numbers_per_cell, write_board
+from gui.scenes.overlays.marks import mark_selected, mark_step
 from gui.scenes.overlays.moves import draw_move, draw_trail, glide
 from gui.scenes.overlays.policy import wants_arrows
 from gui.scenes.overlays.table_view import TableView
@@ -71,13 +72,13 @@ class TaxiScene(Scene):
     def paint(self, stage: Stage) -> None:
         unit, snapshot = stage.unit, stage.snapshot
         area, below = legend.make_room(stage)
-        if area.width - area.height > 90 * unit:
-            beside = min(max(150 * unit, area.width - area.height), 230 * unit)
-            side, area = inset(area, left=area.width - beside + 6 * unit), inset(area, right=beside)
-        else:
-            side = inset(area, top=area.height - readouts.HEIGHT * unit)
-            area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
-        through = snapshot.step.state if snapshot.step and (stage.step or stage.ended) else snapshot.state
+        square = Rect(0, 0, *[min(area.width - (readouts.NARROWEST + 32) * unit, area.height)] * 2)
+        if (
+            square.height < area.height - (readouts.HEIGHT + 12) * unit
+        ):  # the streets are larger above a strip
+            square = Rect(0, 0, area.width, min(area.width, area.height - (readouts.HEIGHT + 12) * unit))
+        area, side = (area, None) if snapshot.has_backups else readouts.room_beside(area, square, unit)
+        through = snapshot.step.state if snapshot.step and (stage.step or stage.ended) else stage.state
         states = CELLS * SLICES + through % SLICES
         board, table = STREETS.fit(stage, area), TableView(stage, self.legal, states)
         STREETS.draw_bank(stage, board)
@@ -88,13 +89,20 @@ class TaxiScene(Scene):
             draw_trail(stage, board, [state // SLICES for state in snapshot.trail[stage.reached]])
         self._mark(stage, board, states)
         write_board(table, board, WAYS, CELLS)
-        self._draw_stands(stage, board)
         self._name_stops(table, board)
+        numbers = numbers_per_cell(table, board, WAYS)
+        perches = Perches(stage, board, lambda cell: numbers)
         if stage.view.show_agent:
-            self._draw_taxi(stage, board)
-        names = self.spec.actions if side.height > side.width else ("↓", "↑", "→", "←", *WAYS[PICK_UP:])
-        readouts.draw_readouts(stage, side, self.legal, names, self._title)
-        legend.draw_legend(table, below)
+            self._draw_taxi(perches, numbers)
+        self._draw_stands(stage, board)
+        perches.mark_reward(snapshot.state // SLICES, numbers)
+        if numbers and table.measure == "values":
+            write_terms(stage, board, lambda state: state // SLICES if state in states else None)
+        if side:
+            is_tall = side.height > 2 * readouts.HEIGHT * unit
+            names = self.spec.actions if is_tall else ("↓", "↑", "→", "←", *WAYS[PICK_UP:])
+            readouts.draw_readouts(stage, side, self.legal, names, self._title)
+        legend.draw_legend(table, below, by_action=not stage.view.by_state)
         stage.targets.append((board.rect, lambda x, y: int(states[board.cell_at(x, y) or 0])))
 
     def _title(self, state: int) -> str:
@@ -110,7 +118,7 @@ class TaxiScene(Scene):
             )
 
         width = board.line_width(stage.unit)
-        mark_step(stage, outline, width, board.cell * 0.22)
+        mark_step(stage, outline, width, board.cell * 0.2)
         if stage.view.selected is not None and stage.view.selected in states:
             mark_selected(stage, board.square(stage.view.selected // SLICES), width)
 
@@ -124,7 +132,7 @@ class TaxiScene(Scene):
 
     def _draw_stands(self, stage: Stage, board: Board) -> None:
         passenger, destination = self.spec.decode(stage.state)[2:]
-        corner, size = board.cell * 0.33, board.cell * 0.36
+        corner, size = board.cell * 0.35, board.cell * 0.32
         for stand, (name, cell) in enumerate(zip(STANDS, STAND_CELLS, strict=True)):
             centre = board.centre(cell)
             stage.disc("#ffffff", centre - (corner, corner), size * 0.42)
@@ -137,7 +145,7 @@ class TaxiScene(Scene):
             if stand == passenger:
                 stage.put(
                     _passenger(size, stage.palette),
-                    centre + Vector2(corner, corner * 0.9 * (1 if stand == destination else -1)),
+                    centre + Vector2(corner, 0 if stand == destination else -0.9 * corner),
                 )
 
     @staticmethod
@@ -145,7 +153,7 @@ class TaxiScene(Scene):
         """Picking up and dropping off have no arrow, so where one alone is chosen it is spelled out."""
         stage = table.stage
         alone = table.chosen[PICK_UP:] & (table.chosen.sum(axis=0) == 1) & wants_arrows(table)
-        lift = ARROW_LIFT * board.cell * 0.6 * bool(table.measures)
+        lift = ARROW_LIFT * board.cell * bool(table.measures)
         for action, cell in (np.argwhere(alone) + np.array([PICK_UP, 0])).tolist():
             wrong = table.wrong[action, cell]
             colour = stage.palette.bad if wrong else stage.palette.ink
@@ -156,13 +164,14 @@ class TaxiScene(Scene):
                 board.cell * 0.16,
             )
 
-    def _draw_taxi(self, stage: Stage, board: Board) -> None:
-        step, last, at = stage.step, stage.snapshot.step, board.centre(stage.snapshot.state // SLICES)
+    def _draw_taxi(self, perches: Perches, numbers: int) -> None:
+        stage, board, cell = perches.stage, perches.board, perches.stage.snapshot.state // SLICES
+        step, last, at = stage.step, stage.snapshot.step, perches.at(cell)
         way = "right" if last is None else WAYS[last.action] if stage.phase == "choose" else _real_way(last)
         if step is not None:
-            draw_move(stage, board, step.state // SLICES, WAYS[step.action], _real_way(step), "skidded")
-            at = glide(stage, board, step.state // SLICES, step.next_state // SLICES, way)
+            draw_move(perches, step.state // SLICES, WAYS[step.action], _real_way(step), "skidded")
+            at = glide(perches, step.state // SLICES, cell, way)
         aboard = self.spec.decode(stage.state)[2] == ABOARD
-        size = board.cell * 0.68
+        size = board.cell * (0.56 if numbers else 0.68)
+        stage.disc(stage.palette.panel, at, size * 0.47)  # or the cell's arrow would stick out
         stage.put(_taxi(size, stage.palette, way if way in symbols.HEADINGS else "right", aboard), at)
-        mark_reward(stage, at + Vector2(0.3 if at.x < board.rect.centerx else -0.3, -0.55) * board.cell)

@@ -124,7 +124,12 @@ def draw_backup(stage: Stage, area: Rect, backup: Backup | None) -> None:
         room,
     )
     if backup.kind != "improve":
-        stage.note(f"was {figure(backup.old, 4)}", box.midbottom + Vector2(0, 3 * unit), "midtop", room)
+        stage.note(
+            f"was {(precise if room > 64 * unit else rough)(backup.old)}",
+            box.midbottom + Vector2(0, 3 * unit),
+            "midtop",
+            room,
+        )
     if backup.left_out:
         how = "" if backup.kind == "evaluate" else ", none better"
         stage.note(f"and {plural(backup.left_out, 'more action')}{how}", tree.midbottom, "midtop", area.width)

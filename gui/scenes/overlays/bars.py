@@ -83,7 +83,8 @@ class Bars:
         )
         return rect.inflate(0, max(0, round(least) - rect.height))
 
-    def draw(self, truths: Floats | None) -> None:
+    def draw(self, truths: Floats | None, crossed: bool = False) -> None:
+        """If lines have `crossed` the places of the numbers, each gets a plain ground."""
         table, stage = self.table, self.stage
         several = table.exists.sum(axis=0)[self.cells[1]] > 1
         best = (table.chosen & table.known)[self.cells] & several & wants_arrows(table)
@@ -98,7 +99,7 @@ class Bars:
         if stage.view.by_state and stage.shows("values") and len(table.q) > 1:
             self._draw_levels()
         self._mark()
-        self._write(best, truths)
+        self._write(best, truths, crossed)
 
     def _draw_levels(self) -> None:
         """Each state's value, as a line across its actions."""
@@ -131,9 +132,9 @@ class Bars:
             index = indices.get((state, action))
             return None if index is None else corners(self._rect(index).inflate(6 * unit, 6 * unit))
 
-        mark_step(self.stage, outline, 2.6 * unit, 12 * unit)
+        mark_step(self.stage, outline, 2.6 * unit, 9 * unit)
 
-    def _write(self, best: Array, truths: Floats | None) -> None:
+    def _write(self, best: Array, truths: Floats | None, crossed: bool) -> None:
         """Beyond each bar's end: its value, how far that is off, and signs for chosen, right and wrong."""
         table, stage, palette = self.table, self.stage, self.stage.palette
         size = min(stage.normal, self.pitch * 0.36)
@@ -150,9 +151,11 @@ class Bars:
             if best[i]:
                 lines.append(("✕", palette.bad) if wrong[i] else ("✓" if optimal[i] else "★", palette.ink))
             ends = [0, self.values[i]] + ([] if truths is None else [truths[i]])
-            letters = max(size, 10 * stage.unit)
+            letters = size if roomy else 10 * stage.unit
             ys = self._line_heights(ends, len(lines), letters * 1.15, below=values[i] < 0)
             for (text, colour), y in zip(lines, ys, strict=True):
+                if crossed:
+                    stage.box(palette.panel, Rect(0, 0, letters, letters).move_to(center=(self.xs[i], y)))
                 stage.text(text, (self.xs[i], y), letters, colour, bool(best[i]))
 
     def _line_heights(self, ends: list[float], count: int, pitch: float, below: bool) -> list[float]:
@@ -189,6 +192,7 @@ class Bars:
         ]
         entries += [legend.sign(stage, "━━", "true value")] * truths
         entries += more
+        entries += [legend.changed_entry(stage)] * bool(stage.snapshot.of_policy and self.changed.any())
         if len(self.table.q) > 1 and wants_arrows(self.table):
             entries.append(
                 legend.sign(stage, "✓ ✕", "greedy: right, wrong")

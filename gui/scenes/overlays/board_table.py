@@ -1,7 +1,9 @@
 """The table drawn on a board: a colour for each move, numbers and arrows."""
 
+from functools import partial
+
 import numpy as np
-from pygame import Rect
+from pygame import Rect, Surface
 
 from engine.arrays import Array
 from gui.scenes.drawing.mosaic import Mosaic, spread
@@ -12,10 +14,11 @@ from gui.scenes.drawing.text import render
 from gui.scenes.overlays.board import Board
 from gui.scenes.overlays.policy import draw_arrows, draw_sparse_arrows, sparse_stride, wants_arrows
 from gui.scenes.overlays.table_view import TableView
+from gui.scenes.stage import Stage
 
 ONE_NUMBER, FOUR_NUMBERS, TWO_LINES = 30, 68, 88  # pixels of a cell that each needs, times the scale
-ARROW_LIFT = 0.17  # of a cell, where an arrow stands above a number
-CELL_LETTERS, TRIANGLE_LETTERS = 4.4, 3.15  # that fit at full size; a longer number shrinks
+ARROW_LIFT, NUMBER_DROP = 0.2, 0.26  # of a cell, where an arrow stands above a number
+CELL_LETTERS, TRIANGLE_LETTERS = 4.1, 3.15  # that fit at full size; a longer number shrinks
 
 
 def _patches(board: Board, ways: tuple[str, ...], cells: Array, part: Rect) -> Array:
@@ -49,15 +52,32 @@ def colour_board(table: TableView, board: Board, ways: tuple[str, ...], cells: A
     stage.surface.blit(mosaic.coloured(colours), seen)
 
 
+def cell_room(stage: Stage, board: Board) -> float:
+    return board.cell / min(stage.scale, stage.unit)
+
+
+def numbers_per_cell(table: TableView, board: Board, ways: tuple[str, ...]) -> int:
+    """As many as can be read: none, the state's, or one for each move."""
+    room = cell_room(table.stage, board)
+    if not table.measures or room < ONE_NUMBER or board.cell < 11 * table.stage.unit:
+        return 0
+    return 1 if table.stage.view.by_state or room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys() else 4
+
+
+def number_size(board: Board, unit: float) -> float:
+    """Of a cell's one number."""
+    return min(board.cell * 0.34, 26 * unit)
+
+
 def write_board(table: TableView, board: Board, ways: tuple[str, ...], cells: Array) -> None:
-    """As many numbers as can be read, and the arrows."""
+    """The numbers and the arrows."""
     if board.cell < 11 * table.stage.unit:
         _draw_some_arrows(table, board, ways, cells)
         return
-    room, centres = board.cell / min(table.stage.scale, table.stage.unit), board.centres(cells)
-    if not table.measures or room < ONE_NUMBER:
+    room, centres = cell_room(table.stage, board), board.centres(cells)
+    if not (numbers := numbers_per_cell(table, board, ways)):
         draw_arrows(table, ways, centres, board.cell * (0.46 if room >= ONE_NUMBER else 0.64))
-    elif table.stage.view.by_state or room < FOUR_NUMBERS or not set(ways) <= HEADINGS.keys():
+    elif numbers == 1:
         _write_states(table, board, ways, centres)
     else:
         _write_actions(table, board, ways, centres, room >= TWO_LINES and len(table.measures) > 1)
@@ -75,10 +95,12 @@ def _draw_some_arrows(table: TableView, board: Board, ways: tuple[str, ...], cel
 
 
 def _write_states(table: TableView, board: Board, ways: tuple[str, ...], centres: Array) -> None:
-    unit, shift = table.stage.unit, np.array([0, board.cell]) * wants_arrows(table)
-    draw_arrows(table, ways, centres - ARROW_LIFT * shift, min(board.cell * 0.4, 24 * unit))
-    drop = np.minimum(0.23 * shift, 11 * unit)  # clear of the badges in a large cell's corners
-    _write(table, table.measure, centres + drop, min(board.cell * 0.28, 17 * unit), by_action=False)
+    stage = table.stage
+    shift = np.array([0, board.cell]) * (wants_arrows(table) or stage.view.show_agent)
+    draw_arrows(table, ways, centres - ARROW_LIFT * shift, min(board.cell * 0.42, 30 * stage.unit))
+    _write(
+        table, table.measure, centres + NUMBER_DROP * shift, number_size(board, stage.unit), by_action=False
+    )
 
 
 def _write_actions(
@@ -99,6 +121,16 @@ def _write_actions(
 def _write(
     table: TableView, measure: str, spots: Array, size: float, by_action: bool, bold_chosen: bool = False
 ) -> None:
+    """The numbers stay the same through a phase's animation."""
+    stage, view = table.stage, table.stage.view
+    key = view.snapshot, view.phase, view.show_agent, view.overlays, id(view.solution), size, spots.tobytes()
+    build = partial(_placed, table, measure, spots, size, by_action, bold_chosen)
+    stage.surface.fblits(stage.keep(("numbers", measure), key, build))
+
+
+def _placed(
+    table: TableView, measure: str, spots: Array, size: float, by_action: bool, bold_chosen: bool
+) -> list[tuple[Surface, tuple[int, int]]]:
     palette, texts = table.stage.palette, table.texts(measure, by_action)
     tried, letters = (table.tried, TRIANGLE_LETTERS) if by_action else (table.known, CELL_LETTERS)
     bold = tried & table.chosen if bold_chosen else np.zeros_like(tried)
@@ -112,4 +144,4 @@ def _write(
             pixels = max(4, round(size * min(1, letters / len(text))))
             line = render(text, pixels, palette.ink if firm else palette.muted, strong)
             placed.append((line, (round(x - line.width / 2), round(y - line.height / 2))))
-    table.stage.surface.fblits(placed)
+    return placed

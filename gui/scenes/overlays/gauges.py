@@ -6,12 +6,20 @@ import numpy as np
 from pygame import Rect
 
 from envs.variables import Variable
+from experiments.wording import number
 from gui.scenes.drawing.painter import inset, rows
 from gui.scenes.drawing.palette import mix
 from gui.scenes.overlays.plane import bin_position, ticks
 from gui.scenes.stage import Stage
 
 LABELS = 76  # in units: the width of a name and value
+
+
+def _even_ticks(variable: Variable) -> list[tuple[float, str]]:
+    """Zero, and a round number on each side of it."""
+    low, high = (end * variable.scale for end in variable.shown_range)
+    mark = float(f"{0.7 * min(-low, high):.1g}")
+    return [((value - low) / (high - low), number(value)) for value in (-mark, 0, mark)]
 
 
 def draw_gauges(stage: Stage, area: Rect, variables: Sequence[Variable]) -> None:
@@ -24,9 +32,12 @@ def draw_gauges(stage: Stage, area: Rect, variables: Sequence[Variable]) -> None
         bar = inset(Rect(line.left, top + 3 * unit, line.width, 13 * unit), left=LABELS * unit)
         stage.box(mix(palette.panel, palette.muted, 0.18), bar, 3 * unit)
         width = bar.width / variable.size
-        for share, label in ticks(variable, bar.width, 6 * unit, 7.4 * unit):
+        has_bins = stage.snapshot.tabular  # any other agent sees the value itself
+        for share, label in (
+            ticks(variable, bar.width, 6 * unit, 7.4 * unit) if has_bins else _even_ticks(variable)
+        ):
             stage.note(label, (bar.left + share * bar.width, bar.bottom + unit), "midtop")
-        for edge in range(1, variable.size if width > 5 * unit and stage.snapshot.tabular else 0):
+        for edge in range(1, variable.size if width > 5 * unit and has_bins else 0):
             stage.box(palette.panel, Rect(bar.left + edge * width - unit, bar.top, 2 * unit, bar.height))
         if not stage.view.show_agent:
             continue
@@ -42,9 +53,10 @@ def draw_gauges(stage: Stage, area: Rect, variables: Sequence[Variable]) -> None
             (LABELS - 3) * unit,
         )
         lit = Rect(bar.left + current * width + unit, bar.top, max(2, width - 2 * unit), bar.height)
-        if stage.snapshot.tabular:  # any other agent sees the value itself
+        if has_bins:
             stage.box(mix(palette.panel, palette.accent, 0.75), lit, 2 * unit)
-        x = bar.left + float(np.nan_to_num(bin_position(variable, value))) * bar.width
+        along = bin_position(variable, value) if has_bins else np.interp(value, variable.shown_range, (0, 1))
+        x = bar.left + float(np.nan_to_num(along)) * bar.width
         stage.line(palette.ink, [(x, bar.top), (x, bar.bottom - 1)], 2 * unit)
         stage.shape(
             palette.ink,

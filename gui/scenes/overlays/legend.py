@@ -8,7 +8,7 @@ import pygame
 from pygame import Rect
 
 from engine.arrays import Array
-from engine.record import PLANNED, QUEUED, TRACE
+from engine.record import DIRECT, PLANNED, QUEUED, TRACE
 from gui.scenes.drawing import symbols
 from gui.scenes.drawing.mosaic import swatch
 from gui.scenes.drawing.numerals import counted, rough
@@ -40,7 +40,7 @@ def sign(stage: Stage, text: str, meaning: str, colour: str = "") -> Entry:
 
 def patch(stage: Stage, ground: str, stripe: str = "") -> pygame.Surface:
     side = max(2, round(13 * stage.unit))
-    picture = swatch((side, side), pack(ground), pack(stripe or ground), stage.unit)
+    picture = swatch((side, side), pack(ground), pack(stripe or ground), stage.unit).copy()
     pygame.draw.rect(picture, stage.palette.line, picture.get_rect(), 1)
     return picture
 
@@ -60,26 +60,34 @@ def scale_entry(table: TableView, by_action: bool = False) -> list[Entry]:
     parts = [words(stage, write(low)), _bar(stage, table.ramp[STEPS:], 64), words(stage, write(high))]
     if by_action and (below := round(STEPS * min(1.0, (low - table.worst) / (high - low)))) > STEPS // 20:
         parts = [words(stage, write(table.worst)), _bar(stage, table.ramp[STEPS - below : STEPS], 28), *parts]
-    return [[words(stage, f"{title} "), *parts]]
+    has_learned = stage.phase == "learn" and stage.step is not None and len(stage.step.updates) > 0
+    spreads = has_learned and stage.snapshot.generalisation is not None
+    return [[words(stage, f"{title} "), *parts], *([changed_entry(stage)] if spreads else [])]
+
+
+def changed_entry(stage: Stage) -> Entry:
+    return [patch(stage, stage.flash), words(stage, "just changed")]
 
 
 def badge_entries(stage: Stage) -> list[Entry]:
-    if stage.step is None or stage.phase != "learn":
-        kinds = set()
-    elif stage.snapshot.generalisation is not None:
-        return [[patch(stage, stage.flash), words(stage, "just changed")]] * bool(len(stage.step.updates))
-    else:
+    kinds = set()
+    if stage.step is not None and stage.phase == "learn" and stage.snapshot.generalisation is None:
         others = stage.step.updates[1:]
         kinds = set(others["kind"][others["old"] != others["new"]].tolist())
     badges = (TRACE, symbols.dot, "trace"), (PLANNED, symbols.diamond, "planned")
     waiting = (
         stage.snapshot.queue is not None and len(stage.snapshot.queue) > 0 and stage.phase in (None, "learn")
     )
-    return [sign(stage, "●", "queued")] * waiting + [
-        [badge(14 * stage.unit, stage.palette), words(stage, name)]
-        for kind, badge, name in badges
-        if kind in kinds or (kind == PLANNED and QUEUED in kinds)
-    ]
+    several = [changed_entry(stage)] if DIRECT in kinds else []  # as Monte Carlo changes, without a badge
+    return (
+        several
+        + [sign(stage, "●", "queued")] * waiting
+        + [
+            [badge(14 * stage.unit, stage.palette), words(stage, name)]
+            for kind, badge, name in badges
+            if kind in kinds or (kind == PLANNED and QUEUED in kinds)
+        ]
+    )
 
 
 def blank_entry(table: TableView, cells: Any = ...) -> list[Entry]:

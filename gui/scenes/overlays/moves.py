@@ -9,33 +9,43 @@ from pygame import Vector2
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.symbols import HEADINGS
 from gui.scenes.overlays.board import Board
+from gui.scenes.overlays.board_step import Perches
 from gui.scenes.stage import Stage
 
 
-def glide(stage: Stage, board: Board, start: int, end: int, way: str) -> Vector2:
+def glide(perches: Perches, start: int, end: int, way: str) -> Vector2:
     """Where the agent is now. One that stays in place bumps into whatever stopped it."""
-    at = board.centre(start).lerp(board.centre(end), stage.travelled)
+    travelled = perches.stage.travelled
+    at = perches.at(start).lerp(perches.at(end), travelled)
     if start == end and way in HEADINGS:
-        at += Vector2(HEADINGS[way]) * board.cell * 0.28 * math.sin(math.pi * stage.travelled)
+        at += Vector2(HEADINGS[way]) * perches.board.cell * 0.28 * math.sin(math.pi * travelled)
     return at
 
 
-def draw_move(stage: Stage, board: Board, cell: int, chosen: str, real: str, word: str = "slipped") -> None:
-    """After a slip the chosen arrow is hollow and the real one solid. Neither may hide the update."""
+def draw_move(perches: Perches, cell: int, chosen: str, real: str, word: str = "slipped") -> None:
+    """After a slip the chosen arrow is hollow and the real one solid. Neither may hide the cell's numbers."""
+    stage, board, numbers = perches.stage, perches.board, perches.numbers_in(cell)
     if stage.phase == "learn" or chosen not in HEADINGS:
         return
-    centre, colour = board.centre(cell), stage.palette.agent
-    span = max(board.cell, 34 * stage.unit)
+    colour, span = stage.palette.agent, max(board.cell, 34 * stage.unit)
     width = min(span * 0.085, 7 * stage.unit)
-    meant, taken = Vector2(HEADINGS[chosen]) * span, Vector2(HEADINGS[real]) * span
+    meant, taken = Vector2(HEADINGS[chosen]), Vector2(HEADINGS[real])
+
+    def arrow(colour: str, way: Vector2, start: float, end: float, dashed: bool = False) -> None:
+        origin = perches.at(cell) if way.x or not start else board.centre(cell)
+        stage.arrow(colour, origin + way * span * start, origin + way * span * end, width, dashed)
+
     if stage.phase == "choose":
-        stage.arrow(colour, centre + meant * 0.48, centre + meant * (0.62 + 0.12 * stage.progress), width)
+        arrow(colour, meant, 0.48, 0.62 + 0.12 * stage.progress)
         return
+    start, end = (0.48, 0.82) if numbers == 4 else (0.0, 0.7)
     if chosen != real:
-        stage.arrow(stage.palette.ink, centre, centre + meant * 0.68, width * 0.9, dashed=True)
-    stage.arrow(colour, centre, centre + taken * 0.7, width)
+        arrow(stage.palette.ink, meant, start, end, dashed=True)
+    arrow(colour, taken, start, end)
     if chosen != real:
-        stage.pill(word, centre - (meant + taken) * 0.3, colour, stage.small)
+        away = -(meant + taken)
+        at = perches.corner(cell, away, numbers) + Vector2(away.x * 10 * stage.unit * (numbers == 1), 0)
+        stage.pill(word, at, colour, stage.small)
 
 
 def draw_trail(stage: Stage, board: Board, cells: Sequence[int], wind: Sequence[int] = ()) -> None:

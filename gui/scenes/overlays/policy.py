@@ -28,13 +28,15 @@ def wants_arrows(table: TableView) -> bool:
     return table.stage.shows("policy") or table.stage.shows("optimum")
 
 
-def draw_arrows(table: TableView, ways: tuple[str, ...], centres: Array, size: float) -> None:
+def draw_arrows(
+    table: TableView, ways: tuple[str, ...], centres: Array, size: float, faint: bool = True
+) -> None:
     """`centres` has an x and a y for each place. Where arrows are tiny, untried states get none."""
     stage, size = table.stage, round(size)
     if size < LEAST_ARROW or len(centres) > MOST_ARROWS or not wants_arrows(table):
         return
     looks, share = looks_of(table), JUDGED if stage.shows("optimum") else 1.0
-    places = np.flatnonzero(table.known | (size >= 16 * stage.scale))
+    places = np.flatnonzero(table.known | (faint and size >= 16 * stage.scale))
     codes = (5 ** np.arange(len(ways)) @ looks)[places]
     _, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
     pictures = [
@@ -57,4 +59,4 @@ def draw_sparse_arrows(
     if len(places):
         least = SPARSE_ARROW * table.stage.unit
         sample = TableView(table.stage, table.legal, table.states[places])
-        draw_arrows(sample, ways, centres, min(max(least, cell * 0.7), least * 1.6))
+        draw_arrows(sample, ways, centres, min(max(least, cell * 0.7), least * 1.6), cell >= 2 * least)

@@ -13,7 +13,7 @@ def mark_queue(stage: Stage, outline_of: Outline, size: float) -> None:
         return
     for place, (state, action) in reversed(list(enumerate(queue[:MOST_MARKED].tolist(), 1))):
         if points := outline_of(state, action):
-            at = points[0].lerp(points[1], 0.75)  # on the edge, clear of the number
+            at = points[0].lerp(points[1], 0.82)  # on the edge, clear of the number
             numbered = place <= NUMBERED and size >= 11 * stage.unit
             stage.disc(palette.ink, at, size * (0.5 if numbered else 0.2))
             if numbered:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pygame
 from pygame import Rect, Vector2
 
 from engine.arrays import Array, Floats
@@ -23,6 +24,7 @@ from gui.scenes.stage import Stage
 Outlines = dict[tuple[int, int], list[Vector2]]  # by state and action
 HEIGHT, GAP = 56, 4  # in units: of a strip of readouts, and between two actions
 FEWEST_ACTIONS, MOST_ACTIONS = 3, 8  # in a readout; of more than fit, the best are shown
+NARROWEST, WIDEST = 120, 300  # in units: of readouts beside a picture
 LEAST_NAME, LEAST_BOX, TALLEST_BOX = 9, 32, 78  # in units
 
 
@@ -63,8 +65,23 @@ def _observation(stage: Stage, role: str, state: int, variables: Sequence[Variab
         if state != step.state:
             return "an earlier step"
         seen = step.before
-    pairs = zip(variables, seen.tolist(), strict=False)
-    return ", ".join(number(value * variable.scale, 2) + variable.unit for variable, value in pairs)
+    pairs, digits = zip(variables, seen.tolist(), strict=False), 3 if len(variables) <= 2 else 2
+    return ", ".join(number(value * variable.scale, digits) + variable.unit for variable, value in pairs)
+
+
+def room_beside(area: Rect, taken: Rect, unit: float) -> tuple[Rect, Rect | None]:
+    """Room for a picture of that size, and for readouts if it leaves enough. Together they are centred."""
+    gap, across, down = 10 * unit, area.width - taken.width, area.height - taken.height
+    if across >= (NARROWEST + 10) * unit:
+        side = min(across, WIDEST * unit)
+        area = area.inflate(side - across, 0)
+        beside = inset(area, left=area.width - side + gap)
+        return inset(area, right=side), beside.inflate(0, min(0, 2 * WIDEST * unit - beside.height))
+    if down >= (HEIGHT + 10) * unit:
+        strip = min(down, 2.6 * HEIGHT * unit)
+        area = area.inflate(0, strip - down)
+        return inset(area, bottom=strip), inset(area, top=area.height - strip + gap)
+    return area, None
 
 
 def draw_readouts(
@@ -76,38 +93,81 @@ def draw_readouts(
     binned: Sequence[Variable] = (),
 ) -> None:
     """Up to two, side by side or one above the other, and as large as fit. `title` names a bin or state."""
-    split = columns if area.width > 1.7 * area.height else rows
-    first: Outlines = {}
-    second: Outlines = {}
-    for half, (role, state), outlines in zip(
-        split(area, (1, 1), 12 * stage.unit), _told_states(stage), (first, second), strict=False
-    ):
-        size = min(max(stage.small, min(half.height * 0.12, half.width * 0.06)), 1.2 * stage.normal)
-        room = inset(half, top=1.5 * size)
+    view, seen = stage.view, stage.seen(area)
+
+    def build() -> tuple[pygame.Surface, list[Outlines], list[tuple[Rect, int]]]:
+        found = _draw_halves(stage, area, legal, names, title, binned)
+        picture = stage.surface.subsurface(seen).copy() if seen else pygame.Surface((0, 0))
+        picture.set_alpha(None)
+        return picture, *found
+
+    # They stay the same through a phase's animation.
+    shown = view.snapshot, view.overlays, id(view.solution), view.selected, view.show_agent
+    key = shown, view.phase, stage.travelled > 0.5, stage.ended, tuple(area), tuple(seen)
+    picture, (first, second), places = stage.keep("readouts", key, build)
+    stage.surface.blit(picture, seen)
+    for half, state in places:
         stage.clickable(half, state)
-        table = TableView(stage, legal, np.array([state]), observed=_as_observed(stage, role, state))
-        is_observed = binned and not stage.snapshot.tabular and role != "selected"
-        name = _observation(stage, role, state, binned) if is_observed else title(state)
-        if stage.view.by_state:
-            box = _boxes(room, 1, 0, stage.unit)[0]
-            _draw_state(table, box)
-            outlines.update({(state, action): corners(box) for action in range(len(names))})
-        else:
-            ranked = _ranked_actions(table)
-            letters = max((_length(names[action]) for action in ranked[:MOST_ACTIONS]), default=1.0)
-            actions = sorted(ranked[: _capacity(room, letters, stage.unit)])
-            name += f" · {len(actions)} of {len(ranked)} actions" * (len(actions) < len(ranked))
-            boxes = _boxes(room, len(actions), letters, stage.unit)
-            for action, box, text in zip(
-                actions, boxes, action_texts(table, actions, boxes[0].width > 86 * stage.unit), strict=False
-            ):
-                _draw_action(table, box, action, names[action], letters, text)
-                outlines[state, action] = corners(box)
-        left = stage.text(role, half.topleft, size, bold=True, anchor="topleft").right + 4 * stage.unit
-        stage.text(name, (left, half.top), size, stage.palette.muted, False, "topleft", half.right - left)
     mark_step(
         stage, lambda *cell: first.get(cell), 2.6 * stage.unit, sources_of=lambda *cell: second.get(cell)
     )
+
+
+def _draw_halves(
+    stage: Stage,
+    area: Rect,
+    legal: Array,
+    names: Sequence[str],
+    title: Callable[[int], str],
+    binned: Sequence[Variable],
+) -> tuple[list[Outlines], list[tuple[Rect, int]]]:
+    """Returns each half's outlines, and where each state is."""
+    halves = (columns if area.width > 1.7 * area.height else rows)(area, (1, 1), 12 * stage.unit)
+    states = _told_states(stage)
+    if stage.step is None and len(states) == 1:
+        halves = [area]
+    size = min(max(stage.small, min(halves[0].height * 0.12, halves[0].width * 0.06)), 1.2 * stage.normal)
+
+    def head(half: Rect, role: str, name: str) -> None:
+        left = stage.text(role, half.topleft, size, bold=True, anchor="topleft").right + 4 * stage.unit
+        stage.text(name, (left, half.top), size, stage.palette.muted, False, "topleft", half.right - left)
+
+    both: list[Outlines] = [{}, {}]
+    for half, (role, state), outlines in zip(halves, states, both, strict=False):
+        table = TableView(stage, legal, np.array([state]), observed=_as_observed(stage, role, state))
+        boxes = _draw_values(table, inset(half, top=1.5 * size), names)
+        outlines.update({(state, action): corners(box) for action, box in boxes.items()})
+        is_observed = binned and not stage.snapshot.tabular and role != "selected"
+        name = _observation(stage, role, state, binned) if is_observed else title(state)
+        count = int(table.exists.sum())
+        head(half, role, name + f" · {len(boxes)} of {count} actions" * (len(boxes) < count))
+    if stage.step is not None and len(states) == 1:
+        has_ended = stage.travelled > 0.5
+        head(halves[1], "s′", "the end" * has_ended)
+        box = inset(halves[1], top=1.5 * size)
+        box.height = max(each.bottom for each in boxes.values()) - halves[0].top - (box.top - halves[1].top)
+        stage.box(mix(stage.palette.panel, stage.palette.muted, 0.12), box, GAP * stage.unit)
+        stage.text(
+            "no future" if has_ended else "?", box.center, size * 1.2, stage.palette.muted, width=box.width
+        )
+    return both, [(half, state) for half, (_, state) in zip(halves, states, strict=False)]
+
+
+def _draw_values(table: TableView, area: Rect, names: Sequence[str]) -> dict[int, Rect]:
+    """Returns the box of each action that is shown."""
+    unit = table.stage.unit
+    if table.stage.view.by_state:
+        box = _boxes(area, 1, 0, unit)[0]
+        _draw_state(table, box)
+        return dict.fromkeys(range(len(names)), box)
+    ranked = _ranked_actions(table)
+    letters = max((_length(names[action]) for action in ranked[:MOST_ACTIONS]), default=1.0)
+    actions = sorted(ranked[: _capacity(area, letters, unit)])
+    boxes = _boxes(area, len(actions), letters, unit)
+    texts = action_texts(table, actions, roomy=boxes[0].width > 86 * unit)
+    for action, box, text in zip(actions, boxes, texts, strict=False):
+        _draw_action(table, box, action, names[action], letters, text)
+    return dict(zip(actions, boxes, strict=False))
 
 
 def _length(name: str) -> float:
@@ -137,7 +197,7 @@ def _boxes(area: Rect, count: int, letters: float, unit: float) -> list[Rect]:
     """In as many lines as make their text largest."""
 
     def text_size(lines: int) -> float:
-        return min(area.width / math.ceil(count / lines) / max(letters, 3.6), area.height / lines / 3.2)
+        return min(area.width / math.ceil(count / lines) / max(letters, 3.6), area.height / lines / 2.5)
 
     lines, gap = max(range(1, max(1, count) + 1), key=text_size), GAP * unit
     across = max(1, math.ceil(count / lines))
@@ -186,6 +246,7 @@ def _draw_action(table: TableView, box: Rect, action: int, name: str, letters: f
     else:
         ground, stripe = map(pack, table.blank)
         stage.surface.blit(swatch(box.size, ground, stripe, stage.unit), box)
+        pygame.draw.rect(stage.surface, palette.line, box, 1)
     name = f"{'✕ ' if wrong else '✓ ' if table.optimal[action, 0] else ''}{name}"
     room, size = box.width - 3 * stage.unit, _number_size(box, stage.unit)
     small = min(

@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.planning.optimum import TIED
 from engine.arrays import Array, Floats, Ints
+from engine.record import PLANNED, QUEUED
 from gui.scenes.drawing.numerals import counted, difference, rough
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.ramp import STEPS, blend, pack, ramp, shade, unpack
@@ -14,7 +15,7 @@ from gui.scenes.stage import Stage
 
 MEASURES = ("optimum", "visits", "values")  # the first that is on gives the colours
 SAMPLE = 512
-ECHO = 0.18  # of the flash that stays on an update which is not told
+ECHO = 0.6  # of the flash, on an update which the equation does not tell
 
 
 def _starting_value(q: Floats, visits: Ints) -> float:
@@ -40,7 +41,9 @@ class TableView:
         # A visit shows together with its update. A step of a test has neither.
         if stage.step and stage.phase != "learn" and len(stage.step.updates):
             self.visits[stage.step.action, states == stage.step.state] -= 1
-        self.tried = (self.visits > 0) | (self.q != _starting_value(stage.view.q, stage.snapshot.visits))
+        moment = stage.snapshot, stage.view.phase
+        start = stage.keep("start", moment, lambda: _starting_value(stage.view.q, stage.snapshot.visits))
+        self.tried = (self.visits > 0) | (self.q != start)
         self.tried &= self.exists
         self.known = self.tried.any(axis=0)
         self.best = np.fmax.reduce(self.q if self.exists.all() else np.where(self.exists, self.q, -np.inf))
@@ -158,17 +161,19 @@ class TableView:
         if self.stage.snapshot.generalisation is not None:
             return self._flash_spread(colours, by_action)
         updates = step.updates[(step.updates["layer"] == 0) & (step.updates["old"] != step.updates["new"])]
+        if not len(updates):
+            return colours
         order = np.argsort(self.states, kind="stable")
         places = order[np.searchsorted(self.states, updates["state"], sorter=order) % len(order)]
         here = self.states[places] == updates["state"]
-        # The update that the equation tells stays lit. The others fade, and give their colours back.
-        told = (updates["state"] == step.updates[0]["state"]) & (
-            updates["action"] == step.updates[0]["action"]
-        )
-        for some, strength in (here & ~told, 0.7 - (0.7 - ECHO) * self.stage.progress), (here & told, 1.0):
-            if some.any():
-                cells = (updates["action"][some], places[some]) if by_action else places[some]
-                colours[cells] = blend(colours[cells], self.stage.flash, strength)
+        # The update that the equation tells is brightest. Rehearsals, being many, give their colours back.
+        first, strength = step.updates[0], ECHO * updates["trace"].clip(0.5, 1)
+        strength[(updates["kind"] == PLANNED) | (updates["kind"] == QUEUED)] *= 1 - self.stage.progress
+        told = (updates["state"] == first["state"]) & (updates["action"] == first["action"])
+        strength[told] = 1
+        some = np.concatenate([np.flatnonzero(here & ~told), np.flatnonzero(here & told)])  # the last wins
+        cells = (updates["action"][some], places[some]) if by_action else places[some]
+        colours[cells] = blend(colours[cells], self.stage.flash, np.repeat(strength[some], 2))
         return colours
 
     def _flash_spread(self, colours: Array, by_action: bool) -> Array:
@@ -204,7 +209,8 @@ class TableView:
         colours[:, 1] = tints[::-1][self.chosen[::-1].argmax(axis=0)]
         colours[self.wrong.any(axis=0), 1] = pack(mix(self.blank[0], self.stage.palette.bad, 0.7))
         colours[~self.known] = [pack(blank) for blank in self.blank]
-        return self._flash(colours, False)
+        # A flash that spreads over many places would pass for one more action's tint.
+        return self._flash(colours, False) if self.stage.snapshot.generalisation is None else colours
 
     @property
     def tinted(self) -> bool:

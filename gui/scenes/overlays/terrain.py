@@ -1,5 +1,6 @@
 """What a grid is made of, drawn over the table's colours. The map editor draws with it too."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -35,6 +36,11 @@ class Terrain:
         return Board.fit(
             inset(area, bank, bank, bank, bank + strip), len(self.rows), len(self.rows[0]), painter.unit
         )
+
+    def around(self, painter: Painter, board: Board) -> Rect:
+        """The board with its bank, and the wind's strength below."""
+        rect = board.rect.inflate(*[2 * math.ceil(BANK * painter.unit) + 2] * 2)
+        return inset(rect, bottom=-WIND_STRIP * painter.unit * any(self.wind))
 
     def draw_bank(self, painter: Painter, board: Board) -> Rect:
         """What lies around the board, with the wind's strength below. Returns all that it covers."""
@@ -79,11 +85,18 @@ class Terrain:
             end: ascii_uppercase[n % 26] + str(n // 26 or "")
             for n, end in enumerate(dict.fromkeys(self.teleports.values()))
         }
-        size, corner = max(0.6 * painter.small, min(board.cell * 0.15, painter.normal)), Vector2(0.34, -0.36)
+        size = max(0.6 * painter.small, min(board.cell * 0.13, painter.normal))
+        labels: dict[int, list[str]] = {}
         for start, end in self.teleports.items():
-            painter.pill(names[end], board.centre(start) + corner * board.cell, painter.palette.accent, size)
+            labels.setdefault(start, []).append(names[end])
         for end, name in names.items():
-            painter.pill(f"{name}′", board.centre(end) - corner * board.cell, painter.palette.accent, size)
+            labels.setdefault(end, []).append(f"{name}′")
+        for cell, texts in labels.items():
+            is_start = self.rows[cell // board.width][cell % board.width] == START  # whose S has the corner
+            corner = Vector2(0.37 if is_start and cell not in self.prizes else -0.37, -0.38)
+            painter.pill(
+                " ".join(texts), board.centre(cell) + corner * board.cell, painter.palette.accent, size
+            )
 
     def _point_out(self, painter: Painter, board: Board, letter: str, colour: str) -> None:
         letters = "".join(self.rows)
@@ -105,7 +118,8 @@ class Terrain:
         letters = np.frombuffer("".join(self.rows).encode(), np.uint8)
         cells = pixels[letters]
         paid = np.fromiter(self.prizes, np.intp, len(self.prizes))
-        cells[paid[cells[paid] == 0]] = pack(palette.reward) & 0x90FFFFFF
+        tints = np.array([pack(palette.of_reward(prize)) for prize in self.prizes.values()], np.uint32)
+        cells[paid] = np.where(cells[paid] == 0, tints & 0x90FFFFFF, cells[paid])
         small = pygame.image.frombytes(cells.tobytes(), (board.width, board.height), "BGRA")
         part = Rect(sight[1].start, sight[0].start, len(sight[1]), len(sight[0]))
         return pygame.transform.scale(small.subsurface(part), board.part(*sight).rect.size)
@@ -158,6 +172,11 @@ class Terrain:
             size = max(size, min(rect.width * 0.5, 10))
             chip("S", palette.panel, palette.ink, topleft=pad.topleft)
         if prize is not None and letter == CLIFF:
+            size = max(size, rect.width * 0.22)
             chip(signed(prize), "#f3ece4", None, midbottom=pad.midbottom)
-        elif prize is not None:
-            chip(signed(prize), palette.panel, palette.reward, bottomright=pad.bottomright)
+        elif prize is not None and letter in (GOAL, HOLE):
+            chip(signed(prize), palette.panel, palette.of_reward(prize), bottomright=pad.bottomright)
+        elif prize is not None:  # in the upper corner, which the cell's numbers leave free
+            size = max(min(size, 0.34 * rect.width / (0.4 + 0.68 * len(signed(prize)))), min(size, 9))
+            corner = (pad if letter == EXIT else rect).inflate(-2, -2).topright
+            chip(signed(prize), palette.panel, palette.of_reward(prize), topright=corner)

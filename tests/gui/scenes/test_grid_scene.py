@@ -40,7 +40,7 @@ def test_the_updated_triangle_lies_the_way_that_its_action_goes(replay, env_id):
     run = replay(env_id)
     for action, name in enumerate(run.spec.actions):
         snapshot = run.first(lambda step, action=action: step.action == action)
-        picture = run.draw(snapshot, phase="learn")
+        picture = run.draw(snapshot, overlays="policy", phase="learn")
         assert picture.states_with(LIGHT.old)[0] == snapshot.step.state
         cell = [
             (y, x)
