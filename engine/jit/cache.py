@@ -18,12 +18,12 @@ from platformdirs import user_cache_path
 from engine.compilable import LOADED_AT
 
 SEAL = "seal"
-GLUE = tuple(f"engine.jit.{name}" for name in ("numba_glue", "calls", "linking", "references"))
+GLUE = tuple(f"engine.jit.{name}" for name in ("numba_glue", "calls", "code_files", "linking", "references"))
 TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
 PACKAGES = "agents", "engine", "envs"  # which hold the code that compiles
 SHIPPED = Path(__file__).with_name("compiled")  # what a bundle brings
-KEPT = 3000  # compiled functions, of about 50 kB each, and markers
+KEPT = 3000  # compiled functions, of about 30 kB each, and markers
 
 
 @cache

@@ -23,6 +23,22 @@ from engine.jit.references import Reference
 Function = Callable[..., Any]
 
 
+def _remember_call_types(typing: Any) -> None:
+    """numba searches all overloads of an operator anew at each use, which is much of its time."""
+    resolve = typing.resolve_function_type
+    known = cache(lambda callee, kinds, keywords: resolve(callee, kinds, dict(keywords)))
+
+    def remembered(callee: Any, kinds: Any, keywords: Any) -> Any:
+        if isinstance(callee, str):  # such as "static_getitem", which may be given a slice
+            return resolve(callee, kinds, keywords)
+        return known(callee, tuple(kinds), tuple(dict(keywords).items()))
+
+    typing.resolve_function_type = remembered
+
+
+_remember_call_types(cpu_target.typing_context)
+
+
 @cache
 def _fragment(function: Function, kinds: tuple[Any, ...], inline: bool) -> Any:
     flags, target = compiler.Flags(), cpu_target.target_context

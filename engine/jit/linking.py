@@ -6,8 +6,15 @@ from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-# numba's passes for closures, array expressions and reference counts, which compilable code has none of.
-NEEDLESS = {"inline_closure_likes", "nopython_rewrites", "ir_legalization"}
+# numba's passes for closures, array expressions, reference counts and its own inlining.
+NEEDLESS = {
+    "inline_closure_likes",
+    "nopython_rewrites",
+    "ir_legalization",
+    "inline_overloads",
+    "inline_inlinables",
+    "with_lifting",
+}
 
 
 class Fragment(JITCodeLibrary):
@@ -42,6 +49,13 @@ class Whole(Fragment):
     def _optimize_final_module(self) -> None:
         passes, builder = self.codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+    def _get_module_for_linking(self) -> Any:
+        """Nothing links to it, so the cache needs only its names beside the machine code."""
+        public = [each for each in self.get_defined_functions() if each.linkage == binding.Linkage.external]
+        return binding.parse_assembly(
+            "".join(f'define void @"{each.name}"() {{ ret void }}' for each in public)
+        )
 
 
 class FragmentCompiler(Compiler):

@@ -9,12 +9,12 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import caching
 from numba.extending import intrinsic
 
 from engine import compilable, env_callback, rng
 from engine.jit import cache, dense_kernels
 from engine.jit.calls import teach
+from engine.jit.code_files import cache_in
 from engine.jit.linking import WholeCompiler
 from engine.jit.references import by_reference
 
@@ -61,29 +61,11 @@ teach(env_callback.call_back, lambda address, state, action: _call_back(address,
 dense_kernels.teach_dense()
 
 
-def _cache_in(folder: Path, function: Function) -> Any:
-    """numba's own would be tied to the place and date of the source, so a bundle could not ship it."""
-
-    class Locator(caching.UserProvidedCacheLocator):
-        @classmethod
-        def from_function(cls, function: Function, path: str) -> Any:
-            return cls(function, path)
-
-        def get_cache_path(self) -> str:
-            return str(folder)
-
-        def get_source_stamp(self) -> str:
-            return ""  # the folder is named after the sources
-
-    contents = type("Contents", (caching.CompileResultCacheImpl,), {"_locator_classes": [Locator]})
-    return type("Cache", (caching.FunctionCache,), {"_impl_class": contents})(function)
-
-
 def _compile(function: Function, kinds: tuple[Any, ...], folder: Path | None) -> tuple[Function, bool]:
     """The entry point, which skips numba's slow look at each call's types, and whether it was cached."""
     dispatcher = numba.njit(function, nogil=True, **OPTIONS)
     if folder:
-        dispatcher._cache = _cache_in(folder, function)
+        dispatcher._cache = cache_in(folder, function)
     _dispatchers.append(dispatcher)
     gc.disable()  # its passes would take a sixth of the time
     try:

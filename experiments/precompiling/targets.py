@@ -98,7 +98,10 @@ def neighbours(experiment: Experiment, spec: EnvSpec) -> list[Target]:
 def content() -> list[Target]:
     """The lessons, presets and studies that come with tdlab."""
     works = {"lessons": _lesson, "presets": _preset, "studies": _study}
-    return [Target("measures and sweeps", _measures_and_sweeps)] + [
+    return [
+        Target("measures and sweeps", _measures_and_sweeps),
+        Target("gymnasium", _draft, ({"env": STAND_IN}, "gymnasium")),
+    ] + [
         Target(f"{kind} {name}", work, (name,)) for kind, work in works.items() for name in shipped(kind)
     ]
 
