@@ -13,7 +13,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.tasks.child_process import ChildProcess
-from engine.user_code.process import UserProcess, end_all
+from engine.user_code.process import STARTING, UserProcess, end_all
 from experiments.runs.run import Run
 from playback.messages import Failed
 from playback.server import Command, serve
@@ -93,8 +93,10 @@ class ProcessWorker(Worker):
     def _listen(self) -> None:
         self._child.start()
         pipe, cause, refused = self._child.connection, "stopped responding", False
+        beats = round(STARTING / HEARTBEAT)  # there is none until the imports are done, which can be slow
         try:
-            while any(pipe.poll(HEARTBEAT) for _ in range(MOST_MISSED)):  # a suspension costs only one
+            while any(pipe.poll(HEARTBEAT) for _ in range(beats)):  # a suspension costs only one
+                beats = MOST_MISSED
                 if (message := pipe.recv()) is not None:
                     refused = isinstance(message, Failed) and message.fatal
                     self._receive(message)
