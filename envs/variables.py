@@ -30,6 +30,9 @@ class Variable:
     is_angle: bool = False
     unit: str = ""
     names: tuple[str, ...] = ()  # of a discrete variable's values, if they have any
+    usual: tuple[float, float] | None = (
+        None  # where it stayed in a trial, if that is a small part of its range
+    )
 
     @property
     def scale(self) -> float:

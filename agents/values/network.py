@@ -1,7 +1,7 @@
 """A network: an observation goes in, and a number for each action comes out. See `engine.dense` for how.
 
-Each variable is scaled so that its range becomes −1 to 1. Where there are only states, each has an input of
-its own, which is 1 in that state and 0 in the others. The network learns from batches, by Adam.
+Each variable is scaled so that its usual range becomes −1 to 1. Where there are only states, each has an
+input of its own, which is 1 in that state and 0 in the others. The network learns from batches, by Adam.
 """
 
 import math
@@ -66,7 +66,7 @@ class Network(NamedTuple):
     sizes: Ints  # of the inputs, of each hidden layer, and of the outputs
     observations: Observations
     outputs: Floats  # [row, action], as they were when the row was last encoded
-    middle: Floats  # of each variable's range
+    middle: Floats  # of each variable's usual range
     reach: Floats  # from there to either end
     moments: Array  # Adam's running means of the gradient and of its square
     faded: Floats  # β₁ and β₂ to the power of the updates made
@@ -207,13 +207,14 @@ def make_network(context: FunctionContext) -> Network:
         aligned_zeros(width, padded(max(settings["layers"], default=1))),
         np.zeros(2, np.int64),
     )
+    low, high = (space.low, space.high) if space.usual is None else space.usual.T
     network = Network(
         aligned_zeros(*shape),
         sizes,
         context.observations,
         np.zeros((len(context.observations.inputs), space.actions)),
-        constant((space.high + space.low) / 2),
-        constant((space.high - space.low) / 2),
+        constant((high + low) / 2),
+        constant((high - low) / 2),
         aligned_zeros(2, *shape),
         np.ones(2),
         work,

@@ -24,6 +24,7 @@ class InputSpace(NamedTuple):
     continuous: bool  # if not, a state's centre is all there is to observe
     features: Floats | None = None  # [state, feature], where the environment brings its own
     first_weights: Floats | None = None  # of those
+    usual: Floats | None = None  # [variable, low or high]: where it mostly is, if not all over its range
 
 
 @compilable

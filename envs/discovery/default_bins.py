@@ -28,12 +28,24 @@ def _range(observed: Observed) -> tuple[float, float]:
     return (low - 1, low + 1) if high <= low and unbounded else (low, high)
 
 
+def _usual(observed: Observed, low: float, high: float) -> tuple[float, float] | None:
+    """Never very narrow, since a good policy may go much further than a random one."""
+    if observed.mostly is None or observed.seen_whole:
+        return None
+    lowest, highest = observed.mostly
+    middle, reach = (lowest + highest) / 2, max((highest - lowest) / 2, min((high - low) / 20, 1.0))
+    if not 0 < reach < (high - low) / 4:
+        return None
+    digits = 1 - math.floor(math.log10(reach))  # so that another system's rounding changes nothing
+    return round(middle - reach, digits), round(middle + reach, digits)
+
+
 def _variable(index: int, observed: Observed) -> Variable:
     name, low, high = f"obs_{index}", observed.low, observed.high
     if observed.counted or (observed.whole and high - low < MOST_WHOLE):
         return Variable(name, observed.label, int(high - low + 1), int(low), names=tuple(observed.names))
     low, high = _range(observed)
-    return Variable(name, observed.label, edges=(), low=low, high=high)
+    return Variable(name, observed.label, edges=(), low=low, high=high, usual=_usual(observed, low, high))
 
 
 def make_variables(

@@ -44,6 +44,7 @@ class Observed(BaseModel, frozen=True):
     names: list[str] = []  # of those values
     seen: tuple[float, float] | None = None  # the range that a trial met
     seen_whole: bool = False
+    mostly: tuple[float, float] | None = None  # that range without the highest and the lowest twentieth
 
 
 class Survey(BaseModel, frozen=True):
@@ -117,6 +118,7 @@ def _observed(facts: Mapping[str, Any], labels: Sequence[str], trial: RandomTria
     for index, (declared, label) in enumerate(zip(facts["variables"], labels, strict=True)):
         seen = np.array([row[index] for row in rows if math.isfinite(row[index])])
         met = {"seen": (seen.min(), seen.max()), "seen_whole": not np.any(seen % 1)} if len(seen) else {}
+        met |= {"mostly": tuple(np.quantile(seen, [0.05, 0.95]))} if len(seen) else {}
         variables.append(Observed.model_validate({**declared, "label": label, **met}))
     return variables
 

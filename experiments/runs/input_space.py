@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.values.observations import InputSpace
 from engine.arrays import Floats, constant
+from envs.generic import GenericEnv
 from envs.spec import EnvSpec
 from envs.variables import Variable
 
@@ -22,8 +23,13 @@ def borders(variable: Variable) -> Floats:
 @lru_cache(maxsize=4)
 def input_space(spec: EnvSpec) -> InputSpace:
     cuts = [borders(variable) for variable in spec.variables]
-    middles = np.meshgrid(*((cut[:-1] + cut[1:]) / 2 for cut in cuts), indexing="ij")
+    # A bin that holds one whole number stands for that number.
+    shown = map(borders, spec.shown_variables) if isinstance(spec, GenericEnv) and spec.binned else cuts
+    middles = np.meshgrid(*((cut[:-1] + cut[1:]) / 2 for cut in shown), indexing="ij")
     low, high = (constant(np.array([cut[end] for cut in cuts])) for end in (0, -1))
     centres = constant(np.stack(middles, axis=-1).reshape(-1, len(cuts)))
     continuous = any(variable.edges is not None for variable in spec.variables)
-    return InputSpace(low, high, centres, len(spec.actions), continuous, spec.features, spec.first_weights)
+    usual = constant(np.array([v.usual or (low[i], high[i]) for i, v in enumerate(spec.variables)]))
+    return InputSpace(
+        low, high, centres, len(spec.actions), continuous, spec.features, spec.first_weights, usual
+    )

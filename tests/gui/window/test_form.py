@@ -1,3 +1,4 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from gui.window.import_dialog import ImportDialog
 def test_every_preset_can_be_chosen_and_stays_named(user):
     presets = user.watch.form.presets
     for name in shipped("presets"):
+        if name == "lunar-lander-dqn" and not find_spec("Box2D"):
+            continue
         user.pick(presets, name)
         assert presets.currentText() == user.experiment.title
 

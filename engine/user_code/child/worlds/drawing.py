@@ -38,8 +38,15 @@ def _gives_arrays(env: Any) -> bool:
     return "rgb_array" in (*metadata.get("render_modes", ()), *metadata.get("render.modes", ()))
 
 
+def _piles_up_exhaust(creator: Any) -> bool:
+    """While it has a render mode, it simulates sparks that only drawing clears: ten times a step's work."""
+    return getattr(creator, "__module__", "") == "gymnasium.envs.box2d.lunar_lander"
+
+
 def render_options(creator: Any) -> Mapping[str, Any]:
     """The arguments with which it draws into memory, and only when asked."""
+    if _piles_up_exhaust(creator):
+        return {}
     parameters = inspect.signature(creator).parameters
     has_keywords = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     is_current = "rgb_array" in (getattr(creator, "metadata", None) or {}).get("render_modes", ())
@@ -53,6 +60,12 @@ def picture_of(env: Any) -> Any:
     """Height × width × RGB, or None. One that draws in a pygame window has that window copied."""
     env, pygame = getattr(env, "unwrapped", env), sys.modules.get("pygame")
     stay_off_screen()
+    if _piles_up_exhaust(type(env)):
+        mode, env.render_mode = env.render_mode, "rgb_array"
+        try:
+            return np.array(env.render(), np.uint8)
+        finally:
+            env.render_mode = mode
     if _gives_arrays(env):
         takes_mode = "mode" in inspect.signature(env.render).parameters
         return np.array(env.render(mode="rgb_array") if takes_mode else env.render(), np.uint8)[:, :, :3]
