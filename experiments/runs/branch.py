@@ -10,7 +10,7 @@ from engine.arrays import Ints
 from engine.log import History, Log, make_history, make_log
 from engine.loop_runner import NEVER
 from experiments.runs.events import Event
-from experiments.runs.trainer import Checkpoint
+from experiments.runs.trainer import Checkpoint, bytes_held
 
 SAMPLES = 200  # of the table, over a run
 HISTORY_BYTES = 256_000_000
@@ -75,7 +75,8 @@ class Branch:
         self.thin(budget)
 
     def thin(self, budget: int) -> None:
-        while len(self.checkpoints) > max(2, budget // self.checkpoints[0].size):
+        surely_fit = max(2, budget // self.checkpoints[0].size)  # even if they shared nothing
+        while len(self.checkpoints) > surely_fit and bytes_held(self.checkpoints) > budget:
             self.checkpoints, self.gap = self.checkpoints[::2], self.gap * 2
 
     def start_of(self, episode: int) -> int:

@@ -29,6 +29,7 @@ from experiments.runs.trainer import Checkpoint, Engine, Trainer
 from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
 
 CHECKPOINT_BYTES = 240_000_000  # over all branches
+BLOCKS_COST = 2_000_000  # keeping a buffer's newest blocks takes at most as long as copying so many bytes
 MOST_BRANCHES = 12
 LOOK_AHEAD = 2000  # steps
 SLOW_SAMPLES = 40  # on real Gymnasium, where each greedy score costs much more
@@ -82,6 +83,7 @@ class Run:
         self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
         self.branches = [self.branch]
         self._unsaved = 0.0  # seconds of computing since the last checkpoint
+        self._copying = (start.own_size + min(start.size - start.own_size, BLOCKS_COST)) / 2e9  # seconds
         self._needs_replay = False
         if isinstance(self.trainer.rule, StudentAgent) and not reopened:
             self.trainer.rule.code.load()
@@ -281,8 +283,8 @@ class Run:
             self._unsaved = 0.0
             return
         self._unsaved += spent
-        copying = self.branch.checkpoints[0].size / 2e9  # seconds
-        if self._unsaved >= max(self.branch.gap, 20 * copying):
+        self.branch.gap = max(self.branch.gap, 20 * self._copying)  # so that thinning doubles the real gap
+        if self._unsaved >= self.branch.gap:
             self._unsaved = 0.0
             self.branch.keep(
                 self.trainer.checkpoint(with_updates=False), CHECKPOINT_BYTES // len(self.branches)

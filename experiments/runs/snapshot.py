@@ -27,6 +27,7 @@ from experiments.runs.trainer import Trainer
 
 Phase = Literal["choose", "move", "learn"]  # in which a step is told
 TRAIL = 500  # steps of an episode that are remembered for drawing
+SHORT_TRAIL = 200  # with a network on real Gymnasium, where a seek pays much for each step that it walks
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,8 @@ class Recorder:
         self.trainer, self.algorithm, self._tell = trainer, algorithm, tell
         if tell is None and has_internals(trainer):
             self._tell = partial(explain_gradient, trainer, algorithm)
-        self._trail: deque[tuple[int, Floats]] = deque(maxlen=TRAIL + 1)
+        self.trail_steps = SHORT_TRAIL if trainer.can_fail and has_internals(trainer) else TRAIL
+        self._trail: deque[tuple[int, Floats]] = deque(maxlen=self.trail_steps + 1)
         self._seen = -1
         self._taken: tuple[tuple[int, bool, Flipped], Snapshot] | None = None
         self._weights: dict[int, Floats] = {}  # a linear function's, by step: the last two that were shown
@@ -225,9 +227,9 @@ def travel(run: Run, recorder: Recorder, steps: int, progress: ProgressCallback 
     recorder.lose_track()
     began = run.branch.start_of(run.branch.episodes_at(max(0, steps - 1)))
     origin = run.steps
-    run.seek(max(began, steps - TRAIL), progress)
+    run.seek(max(began, steps - recorder.trail_steps), progress)
     walked_from = run.steps
-    while steps - TRAIL <= run.steps < steps:
+    while steps - recorder.trail_steps <= run.steps < steps:
         if run.steps == steps - 1:
             recorder.note_weights()
         run.advance(steps=1)

@@ -1,6 +1,6 @@
 """One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from agents.algorithm import AgentContext
+from agents.deep.dqn import Dqn
 from agents.exploration import make_policy
 from agents.observing_agent import ObservingAgent
 from agents.planning.optimum import reachable
@@ -39,6 +40,7 @@ from envs.table import TableEnv
 from experiments.config.applicability import check_weights
 from experiments.config.reading import spec_of
 from experiments.config.settings import Experiment
+from experiments.runs.buffer_blocks import Block, BufferCopier, joined
 from experiments.runs.changing_env import ChangingEnv, flipped_at
 from experiments.runs.given_policy import given_policy
 from experiments.runs.input_space import input_space
@@ -54,6 +56,13 @@ class Checkpoint:
 
     arrays: dict[str, Array]
     updates: Array | None  # the last step's, without which it cannot be shown
+    blocks: tuple[
+        Block, ...
+    ] = ()  # of a replay buffer, which `arrays` then lacks. Other checkpoints share them
+
+    @property
+    def all_arrays(self) -> dict[str, Array]:
+        return self.arrays | joined(self.blocks)
 
     @property
     def steps(self) -> int:
@@ -63,14 +72,33 @@ class Checkpoint:
     def episodes(self) -> int:
         return int(self.arrays["cursor.place"][EPISODES])
 
+    @cached_property
+    def own_size(self) -> int:
+        return sum(array.nbytes + 200 for array in self.arrays.values())  # with each array's own overhead
+
     @property
     def size(self) -> int:
-        return sum(array.nbytes + 200 for array in self.arrays.values())  # with each array's own overhead
+        return self.own_size + sum(block.size for block in self.blocks)
 
     def matches(self, other: "Checkpoint") -> bool:
         """Whether both took the same steps. Their values may still differ by another system's rounding."""
         names = "cursor.place", "cursor.endings", "env.rng.words", "agent.policy.rng.words", "agent.q.visits"
         return all(np.array_equal(self.arrays[name], other.arrays[name]) for name in names)
+
+
+def bytes_held(checkpoints: Sequence[Checkpoint]) -> int:
+    blocks = set[Block]().union(*(checkpoint.blocks for checkpoint in checkpoints))
+    return sum(checkpoint.own_size for checkpoint in checkpoints) + sum(block.size for block in blocks)
+
+
+def stacked(checkpoints: Sequence[Checkpoint]) -> dict[str, Array]:
+    """Each of their arrays, with a row for each checkpoint."""
+    if not all(checkpoint.blocks for checkpoint in checkpoints):
+        checkpoints = [Checkpoint(checkpoint.all_arrays, None) for checkpoint in checkpoints]
+    stacks = {name: np.stack([each.arrays[name] for each in checkpoints]) for name in checkpoints[0].arrays}
+    for name, slots in joined([block for each in checkpoints for block in each.blocks]).items():
+        stacks[name] = slots.reshape(len(checkpoints), len(slots) // len(checkpoints), *slots.shape[1:])
+    return stacks
 
 
 def make_env(spec: EnvSpec, rng: Rng, engine: Engine, starts_anywhere: bool = False) -> Env:
@@ -92,6 +120,7 @@ class Trainer:
     _held: Flipped = frozenset()
     observations: Observations | None = None  # where the values are not a table
     basis: Basis | None = None  # where they are linear
+    _buffer: BufferCopier | None = None
 
     def __init__(
         self,
@@ -137,6 +166,8 @@ class Trainer:
         self._parts: Saved = {"cursor": self.cursor, "schedules": self.schedules, "record": self.record}
         self._parts |= {**env, "agent": self.agent}
         self.arrays = saved_arrays(self._parts, self.record.updates)
+        if isinstance(self.rule, Dqn):
+            self._buffer = BufferCopier(self.rule.batch.buffer, self.arrays)
         parts = self.env, self.agent, self.schedules, self.cursor, self.record
         if isinstance(self.rule, StudentAgent):
             self.rule.observe(spec, self.env)
@@ -206,10 +237,13 @@ class Trainer:
 
     def can_restore(self, checkpoint: Checkpoint, episodes: int) -> bool:
         """Of one that comes from a file. This overwrites the trainer's arrays."""
+        arrays = checkpoint.all_arrays
+        if self._buffer:
+            self._buffer.forget()
         for name, live in self.arrays.items():
-            if (checkpoint.arrays[name].shape, checkpoint.arrays[name].dtype) != (live.shape, live.dtype):
+            if (arrays[name].shape, arrays[name].dtype) != (live.shape, live.dtype):
                 raise ValueError(f"{name} has the wrong shape or type")
-            live[...] = checkpoint.arrays[name]
+            live[...] = arrays[name]
         bounds = Bounds(self.spec.legal, episodes, int(self.cursor.place[STATE]), self.episode_step)
         observed = isinstance(self.env, Foreign) or self.spec.is_possible(
             self.env.observation, self.episode_step
@@ -270,11 +304,16 @@ class Trainer:
     def checkpoint(self, with_updates: bool = True) -> Checkpoint:
         for part in self._foreign:
             part.store()
-        arrays = {name: array.copy() for name, array in self.arrays.items()}
-        return Checkpoint(arrays, listed_updates(self.record) if with_updates else None)
+        in_blocks, blocks = (self._buffer.arrays, self._buffer.take()) if self._buffer else ({}, ())
+        arrays = {name: array.copy() for name, array in self.arrays.items() if name not in in_blocks}
+        return Checkpoint(arrays, listed_updates(self.record) if with_updates else None, blocks)
 
     def restore(self, checkpoint: Checkpoint) -> bool:
         """False if the state can be looked at, but the agent needs a replay from the start to go on."""
+        if self._buffer and checkpoint.blocks:
+            self._buffer.put(checkpoint.blocks, checkpoint.arrays)
+        elif self._buffer:  # one from a file holds the buffer whole
+            self._buffer.forget()
         for name, array in checkpoint.arrays.items():
             self.arrays[name][...] = array
         if checkpoint.updates is not None:

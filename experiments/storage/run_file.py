@@ -27,7 +27,7 @@ from experiments.files.archive import Archive, read_archive, write_archive
 from experiments.runs.branch import Branch
 from experiments.runs.events import Event
 from experiments.runs.run import MOST_BRANCHES, Run
-from experiments.runs.trainer import Checkpoint, Engine
+from experiments.runs.trainer import Checkpoint, Engine, stacked
 from experiments.scripts.run import ScriptRun
 from experiments.storage.checkpoint_validation import check_branch, check_samples, lies_on
 from experiments.storage.recording_file import SCRIPT, open_recording, pack_recording
@@ -61,7 +61,7 @@ class _SavedRun(BaseModel):
 def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
     return {
         f"{folder}/{name}": a
-        for name, a in (checkpoint.arrays | {"updates": checkpoint.updates}).items()
+        for name, a in (checkpoint.all_arrays | {"updates": checkpoint.updates}).items()
         if a is not None
     }
 
@@ -75,10 +75,8 @@ def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, A
     arrays[f"{folder}/history/visits"] = branch.history.visits[: branch.samples]
     later, room = branch.checkpoints[1:], cache_bytes // branch.tip.size
     if later and room:
-        kept = later[:: -(-len(later) // room)]
-        arrays |= {
-            f"{folder}/cache/{name}": np.stack([c.arrays[name] for c in kept]) for name in kept[0].arrays
-        }
+        kept = stacked(later[:: -(-len(later) // room)])
+        arrays |= {f"{folder}/cache/{name}": stack for name, stack in kept.items()}
     return arrays | _state_arrays(f"{folder}/tip", branch.tip)
 
 
@@ -145,7 +143,7 @@ def save_run(run: Run, path: Path, progress: ProgressCallback = ignore_progress)
 
 def _checked(run: Run, arrays: dict[str, Array], updates: Array | None, other_env: bool) -> Checkpoint:
     if other_env:  # between episodes, an environment's only state is its random stream
-        fresh = run.branch.checkpoints[0].arrays
+        fresh = run.branch.checkpoints[0].all_arrays
         arrays = {n: fresh[n] if n.startswith("env.") and n != "env.rng.words" else arrays[n] for n in fresh}
     arrays = {name: arrays[name] for name in run.trainer.arrays}
     if not run.trainer.can_restore(Checkpoint(arrays, None), run.experiment.episodes):
