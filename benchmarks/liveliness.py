@@ -2,7 +2,8 @@
 
     xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/liveliness.py
 
-With a number of minutes as its argument, it trains flat out for so long instead, and watches memory.
+With `dqn` as its argument, it gives only DQN's gaps. With a number of minutes, it trains flat out for so long
+instead, and watches memory.
 """
 
 import json
@@ -14,11 +15,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from driver import Driver
 from PyQt6.QtCore import QEventLoop, QTimer
 
+from experiments.runs.trainer import bytes_held
 from gui.window.tabs import COMPARE, WATCH
 from playback.messages import Mode
 from playback.pacing import FLAT_OUT
@@ -27,6 +30,7 @@ from playback.player import Player
 JOBS = Path(__file__).parent / "jobs"
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
 SECONDS = 4
+HEADING = f"{'Milliseconds':46}{'99%':>6}{'longest':>8}{'Pause':>6}"
 
 
 def report(driver: Driver, name: str, action: Callable[[], object]) -> None:
@@ -43,8 +47,15 @@ def play(driver: Driver, name: str, speed: float, time_lapse: bool = False, seco
     report(driver, name, lambda: driver.wait(seconds))
 
 
+def dqn_gaps(driver: Driver) -> None:
+    for preset in ["cart-pole-dqn"] + ["lunar-lander-dqn"] * bool(find_spec("Box2D")):
+        driver.open(preset, "steps=2000000")
+        play(driver, f"{preset}, flat out", FLAT_OUT)
+        play(driver, f"{preset}, 15 steps/s", 15)
+        play(driver, f"{preset}, time-lapse", 50, True, 2 * SECONDS)
+
+
 def gaps(driver: Driver) -> None:
-    print(f"{'Milliseconds':46}{'99%':>6}{'longest':>8}{'Pause':>6}")
     play(driver, "while compiling, flat out", FLAT_OUT)
     driver.open("cliff")
     driver.watch.set_pace(4, False)
@@ -71,6 +82,7 @@ def gaps(driver: Driver) -> None:
     play(driver, "10⁶ states, flat out", FLAT_OUT)
     driver.open("frozen-lake", "env.id=Pendulum-v1")
     play(driver, "Pendulum on Gymnasium, flat out", FLAT_OUT)
+    dqn_gaps(driver)
     driver.open("frozen-lake", f"agent.file={STUDENT}")
     play(driver, "a student's agent, flat out", FLAT_OUT)
     driver.window.tabs.show_tab(COMPARE)
@@ -109,7 +121,7 @@ def held(player: Player) -> tuple[int, ...]:
     samples = (
         branch.history.parameters[: branch.samples].nbytes + branch.history.visits[: branch.samples].nbytes
     )
-    return branch.episodes, log, samples, sum(checkpoint.size for checkpoint in branch.checkpoints)
+    return branch.episodes, log, samples, bytes_held(branch.checkpoints)
 
 
 def endurance(driver: Driver, minutes: float) -> None:
@@ -135,9 +147,13 @@ if __name__ == "__main__":
     if len(sys.argv) == 1:
         os.environ["TDLAB_CACHE"] = tempfile.mkdtemp()  # so that there is compiling to sit through
     main = Driver()
-    if len(sys.argv) > 1:
+    if sys.argv[1:] == ["dqn"]:
+        print(HEADING)
+        dqn_gaps(main)
+    elif len(sys.argv) > 1:
         endurance(main, float(sys.argv[1]))
     else:
+        print(HEADING)
         gaps(main)
         finish_against_train(main)
         idle_load(main)

@@ -1,26 +1,30 @@
 """How well and how fast the network presets learn, in processor time.
 
     .venv/bin/python benchmarks/networks.py [--seeds N] [PRESET ...]
-    .venv/bin/python benchmarks/networks.py --job
+    .venv/bin/python benchmarks/networks.py --job [--jax PYTHON] [--sb3 PYTHON]
 
-Each seed's exported weights play on plain Gymnasium. `--job` times jobs/dqn.toml instead.
+Each seed's exported weights play on plain Gymnasium. `--job` times jobs/dqn.toml beside its peers instead, on
+one core. Without a PYTHON that has it, JAX gets an environment from uv, and Stable-Baselines3 is left out.
 """
 
 import argparse
+import os
 import time
 from pathlib import Path
 
 import gymnasium
 import numpy as np
+from against_peers import UV, output
 
 from engine.arrays import Array
 from experiments.config.reading import load
 from experiments.runs.run import Run
-from experiments.runs.snapshot import recorder_for, travel
 from gui.exports.weights import weight_arrays
 
 PRESETS = "cart-pole-dqn", "cart-pole-reinforce", "cart-pole-actor-critic"
-EPISODES, SEEKS, REPEATS = 20, 10, 3
+EPISODES, REPEATS = 100, 3
+HERE = Path(__file__).parent
+WITH_JAX = [UV, "run", "-q", "--no-project", "--isolated", "--with=gymnax>=1.1", "--with=optax", "python"]
 
 
 def timed_run(source: str | Path, seed: int) -> tuple[Run, float]:
@@ -42,14 +46,21 @@ def play(env_id: str, arrays: dict[str, Array]) -> float:
     return total / EPISODES
 
 
-def slowest_seek(run: Run) -> float:
-    recorder, seconds = recorder_for(run), []
-    for steps in np.random.default_rng(0).integers(run.steps, size=SEEKS).tolist():
-        began = time.process_time()
-        travel(run, recorder, steps)
-        recorder.take()
-        seconds.append(time.process_time() - began)
-    return max(seconds)
+def against_peers(jax: str | None, sb3: str | None) -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    script, with_jax = str(HERE / "dqn_peers.py"), [jax] if jax else WITH_JAX
+    peers = {"Stable-Baselines3": [sb3, script, "sb3"]} if sb3 else {}
+    peers |= {
+        "JAX, one run": [*with_jax, script, "jax", "1"],
+        "JAX, 30 runs": [*with_jax, script, "jax", "30"],
+    }
+    rates = {name: float(output(command).split()[-1]) for name, command in peers.items()}
+    runs = (timed_run(HERE / "jobs/dqn.toml", 0) for _ in range(REPEATS))
+    fastest, rates["tdlab"] = max(rates.values()), max(run.steps / seconds for run, seconds in runs)
+    print("dqn: steps a second")
+    for name, rate in rates.items():
+        print(f"  {name:24}{rate:8,.0f}  {rate / fastest:.2f}× the fastest peer")
 
 
 def main() -> None:
@@ -57,10 +68,11 @@ def main() -> None:
     parser.add_argument("presets", nargs="*", default=PRESETS)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--job", action="store_true")
+    parser.add_argument("--jax", metavar="PYTHON")
+    parser.add_argument("--sb3", metavar="PYTHON")
     asked = parser.parse_args()
     if asked.job:
-        runs = (timed_run(Path(__file__).parent / "jobs/dqn.toml", 0) for _ in range(REPEATS))
-        print(f"{max(run.steps / seconds for run, seconds in runs):,.0f} steps a second")
+        against_peers(asked.jax, asked.sb3)
         return
     for name in asked.presets:
         scores, seconds = [], []
@@ -68,9 +80,7 @@ def main() -> None:
             run, taken = timed_run(name, seed)
             scores.append(round(play(run.experiment.env.id, weight_arrays(run))))
             seconds.append(taken)
-        kept = run.branch.checkpoints
-        print(f"{name}: {scores}, each in at most {max(seconds):.1f} s")
-        print(f"  slowest seek {1000 * slowest_seek(run):.0f} ms, with {len(kept)} checkpoints", flush=True)
+        print(f"{name}: {scores}, each in at most {max(seconds):.1f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
     xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [PART ...]
 
-The parts are pairs, commands, window, seek and growth. Compiled code is cached first, but for the cold
-starts. Commands and window list their jobs by how long a user waits.
+The parts are pairs, commands, window, seek and growth; seek-dqn is the end of seek alone. Compiled code is
+cached first, but for the cold starts. Commands and window list their jobs by how long a user waits.
 """
 
 import os
@@ -21,10 +21,12 @@ from growth import growth
 from workloads import FOLDER, boxes, cost, lake, sets
 
 from agents.registry import TABULAR
+from engine.packages import MissingPackage
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import load
 from experiments.runs.run import Run
 from experiments.runs.snapshot import recorder_for, travel
+from experiments.runs.trainer import bytes_held
 
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
 Timings = Iterator[tuple[str, float]]
@@ -156,18 +158,32 @@ def pairs() -> None:
 
 def seek() -> None:
     print("Seeking in a run of 10⁹ steps, with the episode's trail")
-    for preset, episodes in (
-        ("frozen-lake-8x8", 20_000_000),
-        ("cart-pole", 5_000_000),
-        ("mountain-car", 10_000_000),
-    ):
-        run, rng = Run(load(preset, [f"episodes={episodes}"])), random.Random(0)
+    seek_in(
+        ("frozen-lake-8x8", "episodes=20000000"),
+        ("cart-pole", "episodes=5000000"),
+        ("mountain-car", "episodes=10000000"),
+    )
+    seek_dqn()
+
+
+def seek_dqn() -> None:
+    print("Seeking in a whole run of DQN")
+    seek_in(("cart-pole-dqn",), ("lunar-lander-dqn",))
+
+
+def seek_in(*jobs: tuple[str, ...]) -> None:
+    for preset, *settings in jobs:
+        try:
+            run, rng = Run(load(preset, settings)), random.Random(0)
+        except MissingPackage as error:
+            print(f"  {error}")
+            continue
         run.advance(steps=10**9)
         recorder = recorder_for(run)
         times = [
             1000 * timed(partial(travel, run, recorder, rng.randrange(run.branch.steps))) for _ in range(200)
         ]
-        size = sum(checkpoint.size for checkpoint in run.branch.checkpoints) / 1e6
+        size = bytes_held(run.branch.checkpoints) / 1e6
         print(
             f"  {preset:16}{run.branch.steps:14,} steps: median {np.median(times):.0f} ms, longest "
             f"{max(times):.0f} ms, checkpoints {size:.0f} MB"
@@ -189,10 +205,11 @@ PARTS = {
     "commands": partial(ranked, commands),
     "window": partial(ranked, window),
     "seek": seek,
+    "seek-dqn": seek_dqn,
     "growth": growth,
 }
 
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or PARTS:
+    for chosen in sys.argv[1:] or (part for part in PARTS if part != "seek-dqn"):
         PARTS[chosen]()
         print(flush=True)
