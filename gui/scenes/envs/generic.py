@@ -95,7 +95,7 @@ class GenericScene(Scene):
             for axis, (variable, place) in enumerate(zip(self.variables, places, strict=True))
             if axis not in (*axes, self._derived) and variable.size > 1
         ]
-        return "The rest held as now" if len(held) > 3 else f"With {', '.join(held)}" if held else ""
+        return "Others as now" if len(held) > 3 else f"With {', '.join(held)}" if held else ""
 
     def _draw_plane(self, stage: Stage, area: Rect, legal: Array, axes: tuple[int, int]) -> Chart:
         leftwards, upwards = self.world.reversals(axes) if self.world else (False, True)

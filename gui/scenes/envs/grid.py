@@ -143,7 +143,7 @@ class GridScene(Scene):
             real = self.spec.action_name(step.state, self.spec.real_action(step))
             landing = self.spec.landing(step)
             gaze = symbols.HEADINGS.get(chosen if stage.phase == "choose" else real, gaze)
-            draw_move(perches, step.state, chosen, real)
+            word = draw_move(perches, step.state, chosen, real)
             size += (perches.size(step.state) - size) * round(4 * (1 - stage.travelled)) / 4
             if landing == step.next_state:
                 at = glide(perches, step.state, landing, real)
@@ -153,7 +153,7 @@ class GridScene(Scene):
             shrink = 1 - 0.25 * stage.travelled**4
         stage.put(symbols.agent(size * round(shrink * 12) / 12, stage.palette, gaze), at)
         if step is not None:
-            perches.mark_reward(landing, numbers)
+            perches.mark_reward(landing, numbers, word)
         if numbers == 1 and table.measure == "values":
             write_terms(stage, board, lambda state: state)
 

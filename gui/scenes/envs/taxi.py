@@ -73,10 +73,9 @@ class TaxiScene(Scene):
         unit, snapshot = stage.unit, stage.snapshot
         area, below = legend.make_room(stage)
         square = Rect(0, 0, *[min(area.width - (readouts.NARROWEST + 32) * unit, area.height)] * 2)
-        if (
-            square.height < area.height - (readouts.HEIGHT + 12) * unit
-        ):  # the streets are larger above a strip
-            square = Rect(0, 0, area.width, min(area.width, area.height - (readouts.HEIGHT + 12) * unit))
+        above_strip = area.height - (readouts.HEIGHT + 12) * unit
+        if above_strip > 1.15 * square.height:
+            square = Rect(0, 0, area.width, min(area.width, above_strip))
         area, side = (area, None) if snapshot.has_backups else readouts.room_beside(area, square, unit)
         through = snapshot.step.state if snapshot.step and (stage.step or stage.ended) else stage.state
         states = CELLS * SLICES + through % SLICES
@@ -92,10 +91,9 @@ class TaxiScene(Scene):
         self._name_stops(table, board)
         numbers = numbers_per_cell(table, board, WAYS)
         perches = Perches(stage, board, lambda cell: numbers)
-        if stage.view.show_agent:
-            self._draw_taxi(perches, numbers)
+        word = self._draw_taxi(perches, numbers) if stage.view.show_agent else None
         self._draw_stands(stage, board)
-        perches.mark_reward(snapshot.state // SLICES, numbers)
+        perches.mark_reward(snapshot.state // SLICES, numbers, word)
         if numbers and table.measure == "values":
             write_terms(stage, board, lambda state: state // SLICES if state in states else None)
         if side:
@@ -164,14 +162,17 @@ class TaxiScene(Scene):
                 board.cell * 0.16,
             )
 
-    def _draw_taxi(self, perches: Perches, numbers: int) -> None:
+    def _draw_taxi(self, perches: Perches, numbers: int) -> Rect | None:
+        """Returns where the word for a skid stands."""
         stage, board, cell = perches.stage, perches.board, perches.stage.snapshot.state // SLICES
         step, last, at = stage.step, stage.snapshot.step, perches.at(cell)
         way = "right" if last is None else WAYS[last.action] if stage.phase == "choose" else _real_way(last)
+        word = None
         if step is not None:
-            draw_move(perches, step.state // SLICES, WAYS[step.action], _real_way(step), "skidded")
+            word = draw_move(perches, step.state // SLICES, WAYS[step.action], _real_way(step), "skidded")
             at = glide(perches, step.state // SLICES, cell, way)
         aboard = self.spec.decode(stage.state)[2] == ABOARD
         size = board.cell * (0.56 if numbers else 0.68)
         stage.disc(stage.palette.panel, at, size * 0.47)  # or the cell's arrow would stick out
         stage.put(_taxi(size, stage.palette, way if way in symbols.HEADINGS else "right", aboard), at)
+        return word

@@ -150,7 +150,7 @@ def _draw_name(painter: Painter, at: Vector2, radius: float, name: str, ink: str
 
 
 def draw_start_badge(painter: Painter, at: complex, radius: float) -> None:
-    spot = point(at + radius * (-0.74 - 0.74j))
+    spot = point(at + max(0.74 * radius, 0.5 * radius + 7 * painter.unit) * (-1 - 1j))
     painter.pill("S", spot, painter.palette.ink, max(0.7 * painter.small, min(painter.small, radius * 0.3)))
 
 

@@ -36,7 +36,7 @@ def _draw_branch(stage: Stage, line: Rect, fork: Vector2, branch: BackupBranch, 
     named = line.height >= 28 * unit
     y, size = line.centery - 5 * unit * named, min(stage.small, line.height * 0.7)
     stage.line(colour, [fork, (line.left + (CHANCE - 0.065) * width, y)], 1.5 * unit)
-    room = (REWARD - CHANCE) * width
+    room = (REWARD - CHANCE) * width - 4 * unit
     chance = probability_text(branch.probability)
     stage.text(
         chance if len(chance) < 5 else short(branch.probability),

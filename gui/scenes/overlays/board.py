@@ -92,7 +92,7 @@ class Board:
         """The whole cell, if that is too small for triangles or the way is not a move."""
         if not self.detailed or way not in HEADINGS:
             return self.square(cell, least)
-        centre, out = self.centre(cell) - (0.5, 0.5), Vector2(HEADINGS[way]) * self.cell * 0.47
+        centre, out = self.centre(cell) - (0.5, 0.5), Vector2(HEADINGS[way]) * self.cell * 0.495
         return [centre + out + out.rotate(90), centre + out - out.rotate(90), centre]
 
     def patch(self, cell: int, way: str, whole: bool, least: float = 0) -> list[Vector2]:
@@ -100,4 +100,4 @@ class Board:
         return self.square(cell, least) if whole else self.triangle(cell, way, least)
 
     def line_width(self, unit: float) -> float:
-        return max(2.6 * unit, min(self.cell * 0.04, 5 * unit))
+        return max(2.6 * unit, min(self.cell * 0.032, 4 * unit))

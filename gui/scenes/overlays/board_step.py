@@ -34,14 +34,20 @@ class Perches:
         """Room for a label on this side of a cell, among cells with so many numbers."""
         side, centre = self.board.cell, self.board.centre(cell)
         if numbers == 1:  # in the row of the arrows
-            return centre + Vector2(way.x * (0.28 * side + 17 * self.stage.unit), -0.26 * side)
+            return centre + Vector2(
+                way.x * (0.3 * side + min(0.45 * side, 26 * self.stage.unit)), -0.26 * side
+            )
         return centre + way * max(side / 2, 20 * self.stage.unit * (not numbers))
 
-    def mark_reward(self, cell: int, numbers: int) -> None:
+    def mark_reward(self, cell: int, numbers: int, taken: Rect | None = None) -> None:
+        """Above the cell and within the board, unless another label has taken that place."""
         stage, board = self.stage, self.board
-        way = Vector2(1 if cell % board.width < board.width - 1 else -1, -1)
         size = min(max(stage.small, board.cell * (0.15 if numbers == 4 else 0.26)), stage.normal * 1.3)
-        mark_reward(stage, self.corner(cell, way, numbers), size)
+        side = 1 if cell % board.width < board.width - 1 else -1
+        spot = self.corner(cell, Vector2(side, -1), numbers)
+        if taken and taken.inflate(3 * size, 2 * size).collidepoint(spot):
+            spot = self.corner(cell, Vector2(-side, 1), numbers)
+        mark_reward(stage, spot, size)
 
 
 def write_terms(stage: Stage, board: Board, cell_of: Callable[[int], int | None]) -> None:
@@ -66,7 +72,7 @@ def write_terms(stage: Stage, board: Board, cell_of: Callable[[int], int | None]
 def _draw_plate(stage: Stage, board: Board, cell: int, text: str, colour: str) -> None:
     size = number_size(board, stage.unit)
     plate = Rect(0, 0, min(board.cell, 3.4 * size), 1.12 * size)
-    plate.center = board.centre(cell) + Vector2(0, NUMBER_DROP * board.cell)  # type: ignore[assignment]
+    plate.center = board.centre(cell) + Vector2(0, NUMBER_DROP * board.cell)
     stage.box(colour, plate, size * 0.25)
     size = min(size, plate.width / (0.55 * len(text)))
     stage.put(fitted(text, size, stage.palette.panel, True, plate.width), plate.center)

@@ -109,7 +109,7 @@ def _write_actions(
     draw_arrows(table, ways, centres, board.cell * 0.24)
     out = np.array([HEADINGS[way] for way in ways]) * (0.31, 0.31 if twice else 0.335)
     spots = (centres + out[:, None] * board.cell).reshape(-1, 2)
-    size = board.cell * (0.17 if board.cell < 90 * table.stage.scale else 0.15)
+    size = board.cell * (0.15 if twice else 0.17)
     if twice:
         shift = np.array([0, size * 0.5])
         _write(table, table.measures[-1], spots - shift, size * 0.92, by_action=True, bold_chosen=True)

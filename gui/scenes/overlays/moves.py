@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pygame import Vector2
+from pygame import Rect, Vector2
 
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.symbols import HEADINGS
@@ -22,11 +22,11 @@ def glide(perches: Perches, start: int, end: int, way: str) -> Vector2:
     return at
 
 
-def draw_move(perches: Perches, cell: int, chosen: str, real: str, word: str = "slipped") -> None:
-    """After a slip the chosen arrow is hollow and the real one solid. Neither may hide the cell's numbers."""
+def draw_move(perches: Perches, cell: int, chosen: str, real: str, word: str = "slipped") -> Rect | None:
+    """After a slip the chosen arrow is hollow and the real one solid. Returns where the word stands."""
     stage, board, numbers = perches.stage, perches.board, perches.numbers_in(cell)
     if stage.phase == "learn" or chosen not in HEADINGS:
-        return
+        return None
     colour, span = stage.palette.agent, max(board.cell, 34 * stage.unit)
     width = min(span * 0.085, 7 * stage.unit)
     meant, taken = Vector2(HEADINGS[chosen]), Vector2(HEADINGS[real])
@@ -37,15 +37,16 @@ def draw_move(perches: Perches, cell: int, chosen: str, real: str, word: str = "
 
     if stage.phase == "choose":
         arrow(colour, meant, 0.48, 0.62 + 0.12 * stage.progress)
-        return
-    start, end = (0.48, 0.82) if numbers == 4 else (0.0, 0.7)
+        return None
+    start, end = (0.48, 0.82) if numbers == 4 else (0.0, 0.7)  # clear of the cell's own numbers
     if chosen != real:
         arrow(stage.palette.ink, meant, start, end, dashed=True)
     arrow(colour, taken, start, end)
-    if chosen != real:
-        away = -(meant + taken)
-        at = perches.corner(cell, away, numbers) + Vector2(away.x * 10 * stage.unit * (numbers == 1), 0)
-        stage.pill(word, at, colour, stage.small)
+    if chosen == real:
+        return None
+    away = -(meant + taken)
+    at = perches.corner(cell, away, numbers) + Vector2(away.x * 10 * stage.unit * (numbers == 1), 0)
+    return stage.pill(word, at, colour, stage.small)
 
 
 def draw_trail(stage: Stage, board: Board, cells: Sequence[int], wind: Sequence[int] = ()) -> None:

@@ -11,7 +11,7 @@ from engine.arrays import Array, Floats
 from envs.variables import Variable
 from experiments.wording import number
 from gui.scenes.drawing.mosaic import swatch
-from gui.scenes.drawing.numerals import precise
+from gui.scenes.drawing.numerals import precise, rough
 from gui.scenes.drawing.painter import columns, corners, inset, rows
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.ramp import pack
@@ -24,6 +24,7 @@ from gui.scenes.stage import Stage
 Outlines = dict[tuple[int, int], list[Vector2]]  # by state and action
 HEIGHT, GAP = 56, 4  # in units: of a strip of readouts, and between two actions
 FEWEST_ACTIONS, MOST_ACTIONS = 3, 8  # in a readout; of more than fit, the best are shown
+MOST_VARIABLES = 4  # that a readout's title spells out
 NARROWEST, WIDEST = 120, 300  # in units: of readouts beside a picture
 LEAST_NAME, LEAST_BOX, TALLEST_BOX = 9, 32, 78  # in units
 
@@ -65,6 +66,8 @@ def _observation(stage: Stage, role: str, state: int, variables: Sequence[Variab
         if state != step.state:
             return "an earlier step"
         seen = step.before
+    if len(variables) > MOST_VARIABLES:
+        return "as observed"
     pairs, digits = zip(variables, seen.tolist(), strict=False), 3 if len(variables) <= 2 else 2
     return ", ".join(number(value * variable.scale, digits) + variable.unit for variable, value in pairs)
 
@@ -164,7 +167,9 @@ def _draw_values(table: TableView, area: Rect, names: Sequence[str]) -> dict[int
     letters = max((_length(names[action]) for action in ranked[:MOST_ACTIONS]), default=1.0)
     actions = sorted(ranked[: _capacity(area, letters, unit)])
     boxes = _boxes(area, len(actions), letters, unit)
-    texts = action_texts(table, actions, roomy=boxes[0].width > 86 * unit)
+    texts = action_texts(
+        table, actions, boxes[0].width > 86 * unit, precise if boxes[0].width > 48 * unit else rough
+    )
     for action, box, text in zip(actions, boxes, texts, strict=False):
         _draw_action(table, box, action, names[action], letters, text)
     return dict(zip(actions, boxes, strict=False))
@@ -205,20 +210,22 @@ def _boxes(area: Rect, count: int, letters: float, unit: float) -> list[Rect]:
     return [box for line in rows(area, [1] * lines, gap) for box in columns(line, [1] * across, gap)]
 
 
-def action_texts(table: TableView, actions: Sequence[int], roomy: bool) -> list[str]:
+def action_texts(
+    table: TableView, actions: Sequence[int], roomy: bool, write: Callable[[float], str] = precise
+) -> list[str]:
     """The plainest measure that is on, and where there is room another in brackets."""
     measures, found = table.measures or ["values"], []
     if not table.stage.snapshot.has_values and "visits" not in measures:
         return [""] * len(actions)
     for measure in dict.fromkeys((measures[-1], measures[0]) if roomy else measures[-1:]):
-        texts = table.texts(measure, by_action=True, write_value=precise)
+        texts = table.texts(measure, by_action=True, write_value=write)
         blank = "0" * (measure != "optimum")  # a blank value or count is 0, but a blank error is not
         found.append(["×" * (measure == "visits") + (texts[action] or blank) for action in actions])
     return [text + "".join(f" ({each})" for each in more if each) for text, *more in zip(*found, strict=True)]
 
 
 def _number_size(box: Rect, unit: float) -> float:
-    return min(box.height * 0.44, box.width / 3.4, 26 * unit)
+    return min(box.height * 0.44, box.width / 3.5, 26 * unit)
 
 
 def _draw_state(table: TableView, box: Rect) -> None:

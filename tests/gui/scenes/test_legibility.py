@@ -67,6 +67,16 @@ def test_cells_with_one_number_show_the_equations_numbers(replay, monkeypatch):
     }
 
 
+@pytest.mark.parametrize("size", [(600, 450), (260, 260)], ids=["four numbers", "one number"])
+def test_the_reward_keeps_off_the_word_for_a_slip(replay, monkeypatch, size):
+    run, pills, draw = replay("FrozenLake-v1"), [], Painter.pill
+    monkeypatch.setattr(Painter, "pill", lambda *arguments: pills.append(draw(*arguments)) or pills[-1])
+    for snapshot in run.snapshots[1:]:
+        if run.spec.real_action(snapshot.step) != snapshot.step.action:
+            run.draw(snapshot, size, phase="move")
+    assert pills and not any(a.colliderect(b) for a, b in zip(pills[::2], pills[1::2], strict=True))
+
+
 def test_the_room_under_the_cliff_shows_every_actions_value(replay, written):
     replay("CliffWalking-v1").draw(phase="learn")
     assert [written.count(name) for name in ("up", "right", "down", "left")] == [2] * 4
