@@ -218,6 +218,7 @@ def _show(run: "Run", length: int, delay: float, interrupted: Callable[[], bool]
         told = snapshot.explanation
         lines = [plain_text(line) for line in (told.choose, told.move, told.rule, told.numbers)]
         picture = run.spec.as_text(snapshot.state, snapshot.observation)
+        picture += f"  box {snapshot.state}" * (run.spec.binned and snapshot.tabular)
         heading = f"{clear}Episode {episode:,}, step {snapshot.step.episode_step:,}"
         print(heading, picture, *filter(None, [*lines, told.remark]), sep="\n", flush=True)
         time.sleep(delay * (3 if snapshot.step.ending else 1))

@@ -116,4 +116,4 @@ class CartPole(EnvSpec):
         values = "  ".join(
             f"{v.label} {v.shown(x)}" for v, x in zip(self.variables, observation, strict=True)
         )
-        return f"  {' ' * at}{pole}\n|{'_' * at}[#]{'_' * (40 - at)}|\nbox {state}  {values}"
+        return f"  {' ' * at}{pole}\n|{'_' * at}[#]{'_' * (40 - at)}|\n{values}"
