@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.values.observations import IN_EPISODE, Observations
-from engine.arrays import Floats, Ints
+from engine.arrays import INDEX, Floats, Ints
 from engine.compilable import compilable
 from engine.protocols import Transition
 from engine.saved_state import Bounds, Saved
@@ -17,7 +17,7 @@ class ObservingAgent(NamedTuple):
     observations: Observations
 
     def see_state(self, state: int) -> int:
-        row = self.observations.add_row(state)
+        row = self.observations.add_row(state) & INDEX
         self.inner.encode(row)
         return row
 
@@ -28,7 +28,7 @@ class ObservingAgent(NamedTuple):
         return int(self.inner.act(self.observations.newest_row()))
 
     def learn(self, step: Transition) -> None:
-        row = self.observations.newest_row()
+        row = self.observations.newest_row() & INDEX
         next_row = self.see_state(step.next_state)
         self.inner.learn(
             Transition(row, step.action, step.reward, next_row, step.terminated, step.truncated, step.gamma)

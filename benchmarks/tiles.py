@@ -1,14 +1,14 @@
 """Times SARSA with tile coding on MountainCar beside its peers, in processor time on one core.
 
-    .venv/bin/python benchmarks/tiles.py
+    .venv/bin/python benchmarks/tiles.py [--jax PYTHON]
 
-JAX gets an environment of its own from uv. Only ratios within one run mean anything.
+Unless one is given, JAX gets an environment of its own from uv. Only ratios within one run mean anything.
 """
 
+import argparse
 import os
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -74,18 +74,9 @@ def jax_scan(runs: int, steps: int = 3_000_000) -> float:
     return max(rates)
 
 
-def in_jax(runs: int) -> float:
-    command = [
-        UV,
-        "run",
-        "--quiet",
-        "--no-project",
-        "--isolated",
-        "--with=jax",
-        "python",
-        __file__,
-        str(runs),
-    ]
+def in_jax(runs: int, python: str | None) -> float:
+    isolated = [UV, "run", "--quiet", "--no-project", "--isolated", "--with=jax", "python"]
+    command = [*([python] if python else isolated), __file__, "--as-peer", str(runs)]
     return float(subprocess.run(command, check=True, capture_output=True, text=True).stdout)
 
 
@@ -100,9 +91,17 @@ def ours() -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description="Time tile coding beside its peers.")
+    parser.add_argument("--jax", metavar="PYTHON", help="a Python that has JAX")
+    parser.add_argument("--as-peer", type=int, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.as_peer:
+        print(jax_scan(arguments.as_peer))
+        return
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    rates = {"numpy over Gymnasium": numpy_loop(), "JAX, one run": in_jax(1), "JAX, 100 runs": in_jax(100)}
+    rates = {"numpy over Gymnasium": numpy_loop()}
+    rates |= {"JAX, one run": in_jax(1, arguments.jax), "JAX, 100 runs": in_jax(100, arguments.jax)}
     fastest, rates["tdlab"] = max(rates.values()), max(ours() for _ in range(REPEATS))
     print("tiles: millions of steps a second")
     for name, rate in rates.items():
@@ -110,4 +109,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    print(jax_scan(int(sys.argv[1]))) if sys.argv[1:] else main()
+    main()

@@ -9,6 +9,8 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 A = TypeVar("A", bound=Array)
+# Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
+INDEX = 2**32 - 1
 
 
 def constant(array: A) -> A:

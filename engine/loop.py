@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, within
+from engine.arrays import INDEX, Floats, Ints, within
 from engine.compilable import compilable
 from engine.log import History, Log
 from engine.protocols import FIRST_ENDING, GOING_ON, TIMED_OUT, Agent, Env, Transition
@@ -13,8 +13,6 @@ from engine.saved_state import Bounds, Saved
 from engine.schedules import EXPLORATION, GAMMA, Schedules
 
 STEPS, EPISODES, EPISODE_STEP, STATE = range(4)
-# Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
-INDEX = 2**32 - 1
 ROUNDING = 1e-9  # by which another system's sines and logarithms may change an episode's reward
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine import limits
-from engine.arrays import Floats, Ints, constant
+from engine.arrays import INDEX, Floats, Ints, constant
 from engine.compilable import compilable
 from engine.errors import InputError, suggest
 
@@ -110,7 +110,7 @@ class Bins(NamedTuple):
             for k in range(FEW_EDGES):
                 index += int(seen >= self.edges[axis, k])
             return index
-        index = int(min(max((seen - self.edges[axis, 0]) * self.density[axis] + 1.0, 0.0), count))
+        index = int(min(max((seen - self.edges[axis, 0]) * self.density[axis] + 1.0, 0.0), count)) & INDEX
         while index > 0 and seen < self.edges[axis, index - 1]:
             index -= 1
         while index < count and seen >= self.edges[axis, index]:

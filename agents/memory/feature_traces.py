@@ -29,13 +29,13 @@ class FeatureTraces(NamedTuple):
     decay: float  # λ
     accumulate: bool
     faded: float
-    feature_total: int
+    last_feature: int
 
     def saved(self) -> Saved:
         return {"listed": self.listed, "strength": self.strength, "live": self.live, "carried": self.carried}
 
     def is_valid(self, bounds: Bounds) -> bool:
-        most = np.array([len(self.carried), self.feature_total, bounds.legal.shape[1]]) - 1
+        most = np.array([len(self.carried) - 1, self.last_feature, bounds.legal.shape[1] - 1])
         return within(self.live, 0, len(self.listed)) and within(self.listed, 0, most)
 
     def spread(self, q: ActionValues, step: Transition, td_error: float) -> None:
@@ -88,5 +88,5 @@ def make_feature_traces(
     listed, live = np.zeros((most, 3), np.int64), np.zeros(1, np.int64)
     accumulate = accumulate or not function.is_binary
     return FeatureTraces(
-        listed, np.zeros(most), live, np.zeros(active), decay, accumulate, faded, len(weights)
+        listed, np.zeros(most), live, np.zeros(active), decay, accumulate, faded, function.last_feature
     )

@@ -96,7 +96,7 @@ class ActionValues(NamedTuple):
         for action in range(1, self.actions()):
             value = self.value(state, action)
             choice, best = action if value > best else choice, value if value > best else best
-        if self.masked and best == -math.inf:  # every legal value has diverged
+        if len(self.unrolled) == 0 and self.masked and best == -math.inf:  # every legal value has diverged
             return self.random_action(state, draw)
         for action in range(self.actions()):
             ties += self.value(state, action) == best

@@ -42,6 +42,10 @@ class Fourier(NamedTuple):
     def is_binary(self) -> bool:
         return False
 
+    @property
+    def last_feature(self) -> int:
+        return len(self.parameters) - 1
+
     def saved(self) -> Saved:
         return {"features": self.features}
 

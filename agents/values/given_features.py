@@ -21,6 +21,10 @@ class GivenFeatures(NamedTuple):
     def is_binary(self) -> bool:
         return False
 
+    @property
+    def last_feature(self) -> int:
+        return len(self.parameters) - 1
+
     def state_of(self, state: int) -> int:
         return int(self.observations.env_states[state])
 

@@ -14,6 +14,10 @@ class LinearFunction(ValueFunction, Protocol):
     def is_binary(self) -> bool:
         """Whether each feature is 0 or 1."""
 
+    @property
+    def last_feature(self) -> int:
+        """The highest number that `feature_at` can give."""
+
     def active_count(self) -> int:
         """How many features a state can have that are not 0."""
 
@@ -29,7 +33,7 @@ class Basis(Protocol):
 
     @property
     def arrays(self) -> dict[str, Array]:
-        """All that is needed, beside the weights, to play without tdlab: see docs/formats.md."""
+        """All that is needed, beside the weights, to play without tdlab: see docs/linear-methods.md."""
 
     @property
     def update_rule(self) -> str:

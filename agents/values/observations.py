@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, constant, within
+from engine.arrays import INDEX, Floats, Ints, constant, within
 from engine.compilable import compilable
 from engine.saved_state import Bounds, Saved
 
@@ -44,7 +44,7 @@ class Observations(NamedTuple):
         return in_ring and within(self.env_states, 0, len(self.centres) - 1)
 
     def newest_row(self) -> int:
-        return int(self.ring[NEWEST])
+        return int(self.ring[NEWEST]) & INDEX
 
     def add_row(self, state: int) -> int:
         """Keep what the environment shows now, rounded to the float32 that Gymnasium would report."""

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from agents.values.approximator import Approximator, FunctionContext
 from agents.values.observations import InputSpace, Observations
-from engine.arrays import Array, Floats, Ints, constant, within
+from engine.arrays import INDEX, Array, Floats, Ints, constant, within
 from engine.compilable import compilable
 from engine.saved_state import Bounds, Saved
 from engine.settings import Section
@@ -39,6 +39,8 @@ class TileSettings(AggregationSettings):
 
 @compilable
 class Tiles(NamedTuple):
+    """A tile is numbered by the place of its first weight among all the weights, which saves a product."""
+
     parameters: Floats  # [tile, action]
     observations: Observations
     active: Array  # [row, tiling]: the tiles in which each row's observation lies
@@ -52,14 +54,18 @@ class Tiles(NamedTuple):
     def is_binary(self) -> bool:
         return True
 
+    @property
+    def last_feature(self) -> int:
+        return int(self.parameters.size - self.parameters.shape[1])
+
     def saved(self) -> Saved:
         return {"active": self.active}
 
     def is_valid(self, bounds: Bounds) -> bool:
-        return within(self.active, 0, len(self.parameters) - 1)
+        return within(self.active, 0, self.last_feature)
 
     def state_of(self, state: int) -> int:
-        return int(self.observations.env_states[state])
+        return int(self.observations.env_states[state]) & INDEX
 
     def active_count(self) -> int:
         return len(self.unrolled) or self.active.shape[1]
@@ -68,28 +74,29 @@ class Tiles(NamedTuple):
         return int(np.int64(self.active[state, place])), 1.0
 
     def nudge(self, feature: int, action: int, amount: float) -> None:
-        self.parameters[feature, action] += amount / self.active_count()
+        self.parameters.flat[feature + action] += amount / self.active_count()
 
     def sliver_of(self, row: int, axis: int) -> int:
         place = (self.observations.inputs[row, axis] - self.low[axis]) * self.fineness[axis]
-        return int(min(place, self.addends.shape[1] - 1.0)) if place > 0.0 else 0
+        return int(min(place, self.addends.shape[1] - 1.0)) & INDEX if place > 0.0 else 0
 
     def encode(self, row: int) -> None:
         """The first and last variables go together, which spares two variables a second pass."""
-        last = len(self.low) - 1
-        first_sliver, last_sliver = self.sliver_of(row, 0), self.sliver_of(row, last)
+        last = (len(self.low) - 1) & INDEX
+        active, first = self.active[row], self.addends[0, self.sliver_of(row, 0)]
+        more = self.addends[last, self.sliver_of(row, last)]
         for tiling in range(self.active_count()):
-            more = self.addends[last, last_sliver, tiling] if last else np.uint32(0)
-            self.active[row, tiling] = self.addends[0, first_sliver, tiling] + more
+            active[tiling] = first[tiling] + (more[tiling] if last else np.uint32(0))
         for i in range(1, last):
-            sliver = self.sliver_of(row, i)
+            more = self.addends[i, self.sliver_of(row, i)]
             for tiling in range(self.active_count()):
-                self.active[row, tiling] += self.addends[i, sliver, tiling]
+                active[tiling] += more[tiling]
 
     def estimate(self, state: int, action: int) -> float:
-        total = 0.0
-        for tiling in range(self.active_count()):
-            total += self.parameters[self.active[state, tiling], action]
+        active, weights, action = self.active[state], self.parameters.flat, action & INDEX
+        total = weights[active[0] + action]
+        for tiling in range(1, self.active_count()):
+            total += weights[active[tiling] + action]
         return float(total)
 
     def adjust(self, state: int, action: int, amount: float) -> None:
@@ -97,7 +104,7 @@ class Tiles(NamedTuple):
             self.nudge(self.active[state, tiling], action, amount)
 
     def tabulate(self, parameters: Floats) -> Floats:
-        tiles = self.addends[np.arange(len(self.low)), self.centre_slivers].sum(axis=1)
+        tiles = self.addends[np.arange(len(self.low)), self.centre_slivers].sum(axis=1) // parameters.shape[1]
         return sum((parameters[column] for column in tiles.T[1:]), parameters[tiles[:, 0]])
 
 
@@ -160,7 +167,7 @@ def make_tiles(context: FunctionContext, tilings: int) -> Tiles:
         np.zeros((len(context.observations.inputs), tilings), np.uint32),
         space.low,
         constant(fineness),
-        constant(addends.astype(np.uint32, "C")),
+        constant((addends * space.actions).astype(np.uint32, "C")),
         constant(centres.astype(np.int64, "C")),
         tuple(range(tilings)) if tilings == USUAL_TILINGS else (),
     )

@@ -38,6 +38,8 @@ class MountainCarEnv(NamedTuple):
     def step(self, state: int, action: int) -> tuple[int, float, int]:
         position, velocity = self.observation[0], self.observation[1]
         velocity += (action - 1) * FORCE + math.cos(3 * position) * -GRAVITY
+        if abs(velocity) < TOP_SPEED and LEFT_END < position + velocity < FLAG:  # most steps meet no limit
+            return self.put_car(position + velocity, velocity), -1.0, GOING_ON
         velocity = min(max(velocity, -TOP_SPEED), TOP_SPEED)
         position = min(max(position + velocity, LEFT_END), RIGHT_END)
         if position == LEFT_END and velocity < 0:
