@@ -69,8 +69,8 @@ def write_licences(folder: Path) -> None:
     folder.mkdir()
     shutil.copy(ROOT / "bundle" / "NOTICE.txt", folder)
     shutil.copy(ROOT / "LICENSE", folder / "tdlab.txt")
-    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"), "LICENSE.txt")
-    shutil.copy(python, folder / "Python.txt")
+    python = Path(sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib"))
+    shutil.copy(min(python.glob("LICENSE*.txt")), folder / "Python.txt")  # conda's is LICENSE_PYTHON.txt
     for library in distributions():
         (folder / library.name).mkdir(exist_ok=True)
         for file in library.files or ():
