@@ -3,7 +3,6 @@
 Each command imports what it needs when it runs, so that `--help` answers at once.
 """
 
-import os
 import sys
 from collections.abc import Callable
 
@@ -14,6 +13,7 @@ from cli import compile as compile_command
 from cli import list as list_command
 from cli.output import INTERRUPTED
 from engine.errors import InputError
+from engine.tasks.exiting import exit_at_once
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "list": list_command.list_all,
@@ -63,5 +63,4 @@ def _leave_the_compiler() -> None:
     from engine.jit.compiler import is_compiling
 
     if is_compiling():
-        print(end="", flush=True)
-        os._exit(INTERRUPTED)
+        exit_at_once(INTERRUPTED)

@@ -1,7 +1,6 @@
 """Starts the application, and ends it."""
 
 import gc
-import os
 import signal
 import sys
 import threading
@@ -16,6 +15,7 @@ from PyQt6.QtWidgets import QApplication
 
 import assets
 from engine.jit.compiler import compile_apart
+from engine.tasks.exiting import exit_at_once
 from experiments.config.reading import DEFAULT_PRESET, apply_settings, read_draft
 from experiments.files.archive import SUFFIX
 from experiments.precompiling.background import Precompiler
@@ -109,5 +109,4 @@ def launch(source: str | None, settings: Sequence[str], trust: bool) -> None:
     precompiler.close()
     compile_process.close()
     # Loading compiled code cannot be stopped, and may crash an interpreter that shuts down around it.
-    print(end="", flush=True)
-    os._exit(status)
+    exit_at_once(status)

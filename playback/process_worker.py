@@ -1,7 +1,6 @@
 """A worker in a child process, for a run that is interpreted and would take the GIL from the window."""
 
 import multiprocessing
-import os
 import queue
 import sys
 import threading
@@ -13,6 +12,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.tasks.child_process import ChildProcess
+from engine.tasks.exiting import exit_at_once
 from engine.user_code.process import STARTING, UserProcess, end_all
 from experiments.runs.run import Run
 from playback.messages import Failed
@@ -73,13 +73,12 @@ def _child(pipe: Any, make_run: Callable[[], Run], cancel: Flag, copy: Path | No
             while True:
                 send(None)
                 time.sleep(HEARTBEAT)
-        os._exit(1)  # the window is gone
+        exit_at_once(1)  # the window is gone
 
     threading.Thread(target=beat, daemon=True).start()
     serve(make_run, _PipeEnd(pipe), send, cancel, copy)
-    print(end="", flush=True)
     end_all()
-    os._exit(0)
+    exit_at_once(0)
 
 
 class ProcessWorker(Worker):
