@@ -28,7 +28,13 @@ class LoopRunner:
         self._callback = EnvCallback(parts[0]) if engine != "python" and not own_env else None
         self._fast_parts = (self._callback.bridge, *parts[1:]) if self._callback else parts
         self.seconds = 0.0  # that the last slice took
-        self._cursor, self._stride = parts[3], 16 if self.compiles else 1  # steps in a slice
+        self.idle_until = (
+            0  # steps in which the agent learns nothing, and which are far quicker than the rest
+        )
+        self._cursor = parts[3]
+        self._strides = dict.fromkeys(
+            (False, True), 16 if self.compiles else 1
+        )  # a slice's steps, by if idle
         # Where the environment changes: the one after so many steps, and the step up to which it lasts.
         self.env_at: Callable[[int], tuple[Env, int]] | None = None
         self._compiling: Job[Callable[..., Any]] | None = None
@@ -60,10 +66,13 @@ class LoopRunner:
             env, lasts = self.env_at(start)
             self.swap_env(env)
             until_step = min(until_step, lasts)
-        same = self(log, history, min(until_step, start + self._stride), until_episode, known)
+        if idle := start < self.idle_until:
+            until_step = min(until_step, self.idle_until)
+        stride = self._strides[idle]
+        same = self(log, history, min(until_step, start + stride), until_episode, known)
         taken, self.seconds = int(self._cursor.place[STEPS]) - start, perf_counter() - began
-        if taken == self._stride or self.seconds > 2 * SLICE:
-            self._stride = max(1, min(self._stride * 4, int(taken * SLICE / max(self.seconds, 1e-7))))
+        if taken == stride or self.seconds > 2 * SLICE:
+            self._strides[idle] = max(1, min(stride * 4, int(taken * SLICE / max(self.seconds, 1e-7))))
         return same
 
     def fill(self, log: Log, history: History, progress: ProgressCallback) -> None:

@@ -166,14 +166,15 @@ class Trainer:
         self._parts: Saved = {"cursor": self.cursor, "schedules": self.schedules, "record": self.record}
         self._parts |= {**env, "agent": self.agent}
         self.arrays = saved_arrays(self._parts, self.record.updates)
-        if isinstance(self.rule, Dqn):
-            self._buffer = BufferCopier(self.rule.batch.buffer, self.arrays)
         parts = self.env, self.agent, self.schedules, self.cursor, self.record
         if isinstance(self.rule, StudentAgent):
             self.rule.observe(spec, self.env)
             self.loop: LoopRunner = TimedRunner(parts, "python", False)
         else:
             self.loop = LoopRunner(parts, engine, wait_for_compile)
+        if isinstance(self.rule, Dqn):
+            self._buffer = BufferCopier(self.rule.batch.buffer, self.arrays)
+            self.loop.idle_until = self.rule.learning_starts - 1
         if spec.takes_walls and isinstance(self.env, TableEnv):
             self.changing = ChangingEnv(spec, self.env)
             self.loop.env_at = self.changing.env_at
@@ -211,7 +212,8 @@ class Trainer:
 
     def _context(self, experiment: Experiment, table: Floats | None) -> AgentContext:
         agent, exploration, spec = experiment.agent, experiment.exploration, self.spec
-        legal, strategy = spec.legal, "softmax" if experiment.learns_policy else exploration.strategy
+        # An actor makes its own softmax of this. A test of it takes the likeliest action, since ε is then 0.
+        legal, strategy = spec.legal, "epsilon-greedy" if experiment.learns_policy else exploration.strategy
         if experiment.predicts:
             legal, strategy = constant(np.ones((len(legal), 1), np.bool_)), "random"
             if table is not None and self.observations is None and table.shape != legal.shape:

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from engine.log import make_log
 from envs.textbook.short_corridor import LEFT, RIGHT, start_value
 from experiments.analysis.diagnosis import diagnose
 from experiments.analysis.evaluation import Evaluator
@@ -128,3 +129,15 @@ def test_the_corridors_two_diagnoses(corridor, alpha, kind):
     run.advance()
     evaluator = Evaluator(run.experiment, "python")
     assert [found.kind for found in diagnose(run, evaluator, evaluator.performance(run.learned, 0))] == [kind]
+
+
+@pytest.mark.parametrize("algorithm", ["reinforce", "actor-critic"])
+def test_a_test_takes_the_likeliest_action(make_experiment, algorithm):
+    experiment = make_experiment("CartPole-v1", f"agent.algorithm={algorithm}", "env.max_steps=30")
+    preferences = np.random.default_rng(0).normal(size=(162, 2))
+    trainer = Evaluator(experiment, "python").greedy_trainer(preferences)
+    log, history = make_log(30), trainer.new_history()
+    for steps in range(1, 30):
+        trainer.loop(log, history, steps, 30)
+        step = trainer.last_step()
+        assert step.action == preferences[step.state].argmax()
