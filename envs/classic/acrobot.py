@@ -125,7 +125,7 @@ class Acrobot(EnvSpec):
         super().__init__(config)
         self.keys = {"left": 0, "down": 1, "up": 1, "right": 2}
         variables = tuple(
-            Variable(f"obs_{i}", label, edges=(), low=-top, high=top)
+            Variable(f"obs_{i}", label, edges=(), low=-top, high=top, usual=(-2, 2) if top > 1 else None)
             for i, (label, top) in enumerate(zip(LABELS, (1.0, 1.0, 1.0, 1.0, *TOP_SPEEDS), strict=True))
         )
         self.variables, self.bins = cut(variables, config.bins, QUADRANTS)
