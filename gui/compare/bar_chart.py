@@ -17,10 +17,17 @@ SCALE_HEIGHT = 16
 
 
 def write(painter: QPainter, place: QRectF, align: Qt.AlignmentFlag, text: str, colour: str) -> None:
-    """Shortened to fit."""
+    """A little smaller if that makes it fit, and otherwise shortened."""
     painter.setPen(QColor(colour))
+    usual, font = painter.font(), painter.font()
+    while painter.fontMetrics().horizontalAdvance(text) > place.width() and font.pixelSize() > theme.pixels(
+        10
+    ):
+        font.setPixelSize(font.pixelSize() - 1)
+        painter.setFont(font)
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, math.ceil(place.width()))
     painter.drawText(place, int(align | Qt.TextFlag.TextDontClip), fitted)
+    painter.setFont(usual)
 
 
 def _ends(standing: Standing) -> tuple[float, float]:
@@ -59,11 +66,17 @@ class BarChart(QWidget):
         area.setTop(area.center().y() - height * len(self.bars) / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(theme.font(12, bold=True))
+            advance, bars = painter.fontMetrics().horizontalAdvance, [standing for standing, _ in self.bars]
+            # Where the names need their whole line, the scores stand beside the bars.
+            crowded = any(advance(f"■  {each.name} {self._value(each)}") > area.width() for each in bars)
+            aside = max(advance(f" {self._value(each)}") for each in bars) if crowded else 0
             for slot, (standing, mark) in enumerate(self.bars):
                 line = QRectF(area.left(), area.top() + slot * height, area.width(), theme.pixels(15))
-                self._caption(painter, line, standing, mark)
                 track = line.translated(0, line.height() + height * 0.05)
                 track.setHeight((height - line.height()) * 0.55)
+                self._caption(painter, line, track if aside else line, standing, mark)
+                track.setWidth(track.width() - aside)
                 zero, mean, start, end = (
                     track.left() + (value - low) / span * track.width()
                     for value in (low, standing.value.mean, *_ends(standing))
@@ -78,15 +91,18 @@ class BarChart(QWidget):
                 for x in start, end:
                     painter.drawLine(QLineF(x, middle - cap, x, middle + cap))
             if self.bars and low < 0:
-                scale = QRectF(area.left(), track.bottom() + 3, area.width(), theme.pixels(SCALE_HEIGHT))
+                scale = QRectF(area.left(), track.bottom() + 3, track.width(), theme.pixels(SCALE_HEIGHT))
                 painter.setFont(theme.font(11))
                 write(painter, scale, LEFT, f"from {number(low)}", theme.palette.muted)
                 write(painter, scale, RIGHT, f"to {number(high)}", theme.palette.muted)
 
-    def _caption(self, painter: QPainter, line: QRectF, standing: Standing, mark: VariantStyle) -> None:
+    def _value(self, standing: Standing) -> str:
+        return spell_estimate(standing.value, self._score, with_margin=False)
+
+    def _caption(
+        self, painter: QPainter, line: QRectF, for_value: QRectF, standing: Standing, mark: VariantStyle
+    ) -> None:
         painter.setFont(theme.font(12, bold=standing.place == "leads"))
-        value = spell_estimate(standing.value, self._score, with_margin=False)
-        write(painter, line, RIGHT, value, theme.palette.ink)
+        write(painter, for_value, RIGHT, self._value(standing), theme.palette.ink)
         write(painter, line, LEFT, mark.sign, mark.colour)
-        taken = painter.fontMetrics().horizontalAdvance(f" {value}")
-        write(painter, line.adjusted(theme.pixels(16), 0, -taken, 0), LEFT, standing.name, theme.palette.ink)
+        write(painter, line.adjusted(theme.pixels(16), 0, 0, 0), LEFT, standing.name, theme.palette.ink)

@@ -54,7 +54,8 @@ def spell_ticks(plot: Plot, side: str, is_share: bool = False) -> None:
 
 def key_entry(mark: VariantStyle, name: str) -> str:
     name = html.escape(name if len(name) <= NAME_LETTERS else f"{name[: NAME_LETTERS - 1]}…")
-    return f'<span style="color:{mark.colour}">{mark.sign}</span>&nbsp;{name.replace(" ", "&nbsp;")}'
+    unbroken = name.replace(" ", "&nbsp;").replace("-", "-&#8288;")  # the word joiner
+    return f'<span style="color:{mark.colour}">{mark.sign}</span>&nbsp;{unbroken}'
 
 
 class _Band(pg.GraphicsObject):

@@ -67,8 +67,11 @@ class _Scores(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
             return self.text(index.row(), index.column(), self.brief)
-        if role == Role.ToolTipRole:
-            return tip(self.text(index.row(), index.column()))
+        if role == Role.ToolTipRole:  # the whole row, since a narrow table leaves some of it out
+            cells = (
+                f"{name}: {self.text(index.row(), at)}" for at, name in enumerate(self._headings) if name
+            )
+            return tip(" · ".join(cells))
         if role == Role.FontRole and self.is_ranked(index.column()):
             return theme.font(12, bold=True)
         if role == Role.ForegroundRole and index.column() == 0 and index.row() in self._marks:
@@ -77,6 +80,12 @@ class _Scores(QAbstractTableModel):
 
     def is_ranked(self, column: int) -> bool:
         return self._headings[column] == SCORES[self._ranking.score].heading
+
+    def asides(self) -> list[int]:
+        """The columns that can be left out, the least needed first."""
+        scores = [at for at, name in enumerate(self._headings) if name in _SCORE_HEADINGS]
+        seeds = [at for at, name in enumerate(self._headings) if name == "Seeds"]
+        return [*seeds, *(at for at in reversed(scores) if not self.is_ranked(at))]
 
     def text(self, variant: int, column: int, brief: bool = False) -> str:
         """If `brief`, only the ranked score has its margin."""
@@ -124,6 +133,8 @@ class ScoreTable(QTableView):
         self._across.setStretchLastSection(True)
         self._across.setMinimumSectionSize(1)
         self._across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        if bar := self.verticalScrollBar():
+            bar.valueChanged.connect(self._fit)
         self._dress()
         theme.changed.connect(self._dress)
 
@@ -160,7 +171,11 @@ class ScoreTable(QTableView):
             cells = [
                 metrics.horizontalAdvance(self._scores.text(row, column, brief)) + PADDING for row in rows
             ]
-            widths.append(min(max(self._across.sectionSizeHint(column), *cells) + 4, theme.pixels(240)))
+            name = self._scores.headerData(column, Qt.Orientation.Horizontal)
+            heading = (
+                QFontMetrics(theme.font(12)).horizontalAdvance(name) + PADDING
+            )  # a hidden one has no hint
+            widths.append(min(max(heading, *cells) + 4, theme.pixels(360)))
         return widths
 
     def _fit(self) -> None:
@@ -171,7 +186,12 @@ class ScoreTable(QTableView):
         assert bar is not None
         thickness = bar.sizeHint().height()
         spare = self.width() - sum(widths) - thickness * (rows > SHOWN_ROWS)
+        for column in self._scores.asides():
+            if spare < 0:
+                spare, widths[column] = spare + widths[column], 0
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + (max(0, spare) // len(widths) if column else 0))
+            self.setColumnHidden(column, not width)
+            if width:
+                self.setColumnWidth(column, width + (max(0, spare) // len(widths) if column else 0))
         height = self._across.sizeHint().height() + min(rows, SHOWN_ROWS) * theme.pixels(22)
         self.setFixedHeight(height + 2 + thickness * (spare < 0))

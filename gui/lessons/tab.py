@@ -64,7 +64,12 @@ class LessonsTab(QWidget):
         self.study.again_asked.connect(self._compute)
         self.watch.runs.failed.connect(self._run_failed)
         self.watch.changed.connect(self._notice_cancel)
-        theme.changed.connect(self._share_width)
+        theme.changed.connect(self._dress)
+
+    def _dress(self) -> None:
+        self._share_width()
+        if theme.presenting and self.is_asking and self.isVisible():
+            self._focus()
 
     @property
     def shows_run(self) -> bool:

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 # In pixels at the usual text size.
-PLOTS_WIDTH, INTERNALS_WIDTH, PLOTS_HEIGHT, EQUATION_WIDTH = 270, 350, 175, 540
+PLOTS_WIDTH, INTERNALS_WIDTH, PLOTS_HEIGHT, EQUATION_WIDTH = 270, 330, 175, 540
 USUAL_SHARE, PRESENTED_SHARE = 0.592, 0.64  # of the width, which a scene gets even if it cannot fill it
 LEAST_PLOTS_SHARE = 0.25
 GAIN = 1.15  # by which a scene must grow for the usual arrangement to be given up

@@ -6,11 +6,12 @@ import tomli_w
 from pydantic.fields import FieldInfo
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtGui import QWheelEvent
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
+from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from engine.errors import InputError
 from experiments.config.reading import parse_value
 from gui.widgets.basic import restyle
+from gui.widgets.wrapping_box import WrappingBox
 
 UNSET = None  # what an emptied field gives: the default applies again
 
@@ -65,7 +66,7 @@ class LineEdit(QLineEdit):
         restyle(self, "wrong", wrong)
 
 
-class Choice(QComboBox):
+class Choice(WrappingBox):
     def __init__(self, name: str, tip: str, items: dict[Any, str] | None = None) -> None:
         super().__init__()
         self.setAccessibleName(name)

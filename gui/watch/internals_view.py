@@ -4,6 +4,8 @@ from gui.widgets.canvas import Canvas
 
 # isort: split
 import pygame
+from PyQt6.QtCore import QSize
+from PyQt6.QtWidgets import QSizePolicy
 
 from envs.spec import EnvSpec
 from gui.scenes.internals.panel import draw_internals, height_of
@@ -21,14 +23,23 @@ class InternalsView(Canvas):
             "The curves run from the start until now. Predicted is what the agent expected at each episode's "
             "start, and the real return is the discounted reward that followed."
         )
+        self._height = 0  # at the usual text size
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        self.setMinimumHeight(60)
         self.hide()
+        theme.changed.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, theme.pixels(self._height))
 
     def show_frame(self, frame: Frame, spec: EnvSpec) -> None:
         inside = frame.snapshot.internals
         self._shown = frame, spec
         self.setVisible(inside is not None)
         if inside is not None:
-            self.setFixedHeight(min(theme.pixels(height_of(inside)), self.window().height() // 2))  # type: ignore[union-attr]
+            if self._height != height_of(inside):
+                self._height = height_of(inside)
+                self.updateGeometry()
             self.update()
 
     def draw(self, surface: pygame.Surface) -> None:

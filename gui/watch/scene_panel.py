@@ -21,7 +21,8 @@ from gui.watch.explanation_panel import ExplanationPanel
 from gui.watch.plan_row import PlanRow
 from gui.watch.printed_panel import PrintedPanel
 from gui.watch.scene_view import SceneView
-from gui.widgets.basic import column, panel
+from gui.widgets.basic import column, holding, panel, row
+from gui.widgets.theme import theme
 from playback.messages import Frame
 
 OVERLAY_HELP = {
@@ -33,6 +34,7 @@ OVERLAY_HELP = {
 }
 BY_STATE_HELP = "Show one value for each state, V(s), in place of one for each action, Q(s,a)."
 MOST_BUTTONS = 10
+CAPTION_WIDTH = 170
 ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
 
 
@@ -48,8 +50,10 @@ class ScenePanel(QWidget):
         self.has_values = True  # a script may keep no table
         self.plan_row = PlanRow()
         self.switch_row = QWidget()
-        row = QHBoxLayout(self.switch_row)
-        row.setContentsMargins(6, 2, 6, 0)
+        self._lines = first, _ = QHBoxLayout(), QHBoxLayout()
+        self.switch_row.setLayout(lines := column(*self._lines, spacing=0))
+        lines.setContentsMargins(6, 2, 6, 0)
+        first.setSpacing(6)
         self.switches: dict[str, QCheckBox] = {}
         for name, tip in OVERLAY_HELP.items():
             self.switches[name] = switch = QCheckBox(name.capitalize())
@@ -57,22 +61,23 @@ class ScenePanel(QWidget):
             switch.setChecked(name in DEFAULT_OVERLAYS)
             switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             switch.toggled.connect(self._apply_overlays)
-            row.addWidget(switch)
+            first.addWidget(switch)
         self.by_state = QCheckBox("V(s)")  # on show only where V is, or was at first
         self.by_state.setToolTip(BY_STATE_HELP)
         self.by_state.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.by_state.clicked.connect(self.show_by_state)
         self.by_state.hide()
-        row.addWidget(self.by_state)
+        first.addWidget(self.by_state)
         self.brushes = Brushes(self.scene_view)
-        row.addWidget(self.brushes)
         self._kind: frozenset[str] = frozenset()  # V or Q, if one was asked for
         self._about_states = self._predicted = False
         self.caption = QLabel()
         self.caption.setProperty("tone", "muted")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        row.addWidget(self.caption, 1)
+        self._extras = holding(row(self.brushes, (self.caption, 1)))
+        first.addStretch()
+        first.addWidget(self._extras, 1)
         self.switch_row.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self.drive_row = QWidget()
@@ -108,10 +113,22 @@ class ScenePanel(QWidget):
         layout.addWidget(self.explanation_frame)
         layout.addWidget(self.printed)
 
+    def _wrap_switches(self) -> None:
+        """In a narrow panel, the brushes and the caption get a line of their own."""
+        shown = [w for w in (*self.switches.values(), self.by_state, self.brushes) if not w.isHidden()]
+        needed = sum(widget.sizeHint().width() + 6 for widget in shown) + theme.pixels(CAPTION_WIDTH)
+        wraps = needed > self.width() - 20
+        if self._lines[wraps].indexOf(self._extras) < 0:
+            self._lines[not wraps].removeWidget(self._extras)
+            self._lines[wraps].addWidget(self._extras, 1)
+
+    def resizeEvent(self, event: object) -> None:
+        self._wrap_switches()
+
     def controls_height(self) -> int:
         """What the scene's panel has besides the scene."""
         rows = self.switch_row, self.axis_picker, self.plan_row, self.drive_row
-        return 10 + sum(row.sizeHint().height() + 2 for row in rows if not row.isHidden())
+        return 10 + sum(part.sizeHint().height() + 2 for part in rows if not part.isHidden())
 
     def _apply_axes(self) -> None:
         self.scene_view.axes = self.axis_picker.axes
@@ -168,6 +185,7 @@ class ScenePanel(QWidget):
         ):
             self._about_states, self._predicted = kind
             self._show_kind()
+        self._wrap_switches()
         self.explanation.show_frame(frame)
         self.plan_row.show_place(frame.plan)
         self.printed.show_text(frame.printed)

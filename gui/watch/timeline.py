@@ -17,6 +17,12 @@ from playback.messages import Frame
 INSET = 9
 
 
+def _brief(value: float) -> str:
+    """Short enough for its field, and exact enough to tell 0.999 from 1."""
+    digits = 2 if value < 0.001 else 3 if value < 0.99 else 5
+    return f"{value:.{digits}g}".replace("e-0", "e-")
+
+
 class Track(QAbstractSlider):
     """A slider over the episodes, which also shows how far they are known, and the bookmarks."""
 
@@ -179,7 +185,7 @@ class Timeline(QWidget):
             entry.setVisible(value is not None)
             self._symbols[name].setVisible(value is not None)
             if value is not None:
-                entry.show_text("1/n" if value == ONE_OVER_N else f"{value:.{3 if value < 0.99 else 5}g}")
+                entry.show_text("1/n" if value == ONE_OVER_N else _brief(value))
         names = [branch.name for branch in curves.branches]
         if names != [self.branches.itemText(i) for i in range(self.branches.count())]:
             self.branches.clear()

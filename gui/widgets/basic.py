@@ -21,6 +21,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from gui.widgets.wrapping_box import WrappingBox
+
 W = TypeVar("W", bound=QWidget)
 B = TypeVar("B", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; None is empty space
@@ -68,7 +70,7 @@ def button(
 
 
 def chooser(name: str, sentence: str, letters: int = 8) -> QComboBox:
-    made = named(QComboBox(), name, sentence)
+    made = named(WrappingBox(), name, sentence)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setMinimumContentsLength(letters)
     made.setMaxVisibleItems(24)

@@ -56,6 +56,14 @@ class Axis(pg.AxisItem):
         """With room for the labels at its ends, which pyqtgraph would leave out."""
         return super().boundingRect().adjusted(0, -theme.pixels(10), theme.pixels(24), theme.pixels(10))
 
+    def resizeEvent(self, event: Any = None) -> None:
+        """A name that is longer than the axis shrinks."""
+        super().resizeEvent(event)
+        if self.orientation == "bottom" and self.label is not None:
+            name, room = self.label.boundingRect(), self.size().width() + theme.pixels(44)
+            self.label.setScale(scale := min(1.0, room / max(1.0, name.width())))
+            self.label.setX((self.size().width() - scale * name.width()) / 2)
+
     def generateDrawSpecs(self, painter: Any) -> Any:
         """Without any label that would touch the one before it."""
         if (specs := super().generateDrawSpecs(painter)) is None:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PyQt6.QtCore import QPoint, Qt, pyqtSignal
+from PyQt6.QtCore import QPoint, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QColor
-from PyQt6.QtWidgets import QBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.arrays import Array
 from experiments.analysis.curves import BranchCurves, Curves
@@ -24,7 +24,7 @@ from gui.widgets.theme import theme
 FIGURE_SIZE = 900, 560  # of an export, whatever the panel's is
 MARKED_CHANGES = 8  # the latest so many
 LABELLED_CHANGES = 3
-ROOM_FOR_TWO = 300  # of height, below which exploration makes way
+PLOT_HEIGHT, PLOT_WIDTH = 150, 230  # that each needs, or exploration makes way
 SMOOTHED = 9  # samples of the TD error
 JUMP, MOST_JUMPS = 0.3, 6  # a share of the axis, and how many such leaps a line may have
 Series = Callable[[BranchCurves], tuple[Any, Any, Array]]  # single episodes, their mean, the greedy policy
@@ -78,7 +78,8 @@ class RunPlots(QWidget):
         self.steps, self.returns = EpisodePlot("Steps per episode"), EpisodePlot("Discounted return")
         self.error, self.td_error = EpisodePlot("Error of the values"), EpisodePlot("TD error")
         self._all = self.error, self.reward, self.steps, self.returns, self.td_error, self.exploration
-        self._is_low = False
+        self._room = len(self._all)  # for so many plots
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.axis_name = ""  # for episodes, which on the screen go without saying
         self.chosen: dict[str, bool] = {}  # by a plot's name; the rest follow the objective
         self.setAutoFillBackground(False)
@@ -103,10 +104,17 @@ class RunPlots(QWidget):
         self.column.setStretchFactor(self.exploration, 3 if in_a_row else 2)
         self._redraw()
 
+    def sizeHint(self) -> QSize:
+        return QSize(0, theme.pixels(PLOT_HEIGHT + 50))
+
+    def hasHeightForWidth(self) -> bool:
+        return False  # or its keys' height would count in place of the hint
+
     def resizeEvent(self, event: object) -> None:
         is_column = self.column.direction() == QBoxLayout.Direction.TopToBottom
-        if self._is_low != (is_column and self.height() < theme.pixels(ROOM_FOR_TWO)):
-            self._is_low = not self._is_low
+        room = int((self.height() / PLOT_HEIGHT if is_column else self.width() / PLOT_WIDTH) / theme.zoom)
+        if room != self._room:
+            self._room = room
             self._redraw()
 
     def _ask_for_menu(self, at: QPoint) -> None:
@@ -128,12 +136,11 @@ class RunPlots(QWidget):
         if name == "reward":
             return self.chosen.get(name, True) or not any(map(self.is_shown, ("steps", "td_error", "error")))
         objective = self._curves.objective
-        usual = {
-            "steps": objective.measure == "steps",
-            "error": objective.predicts,
-            "td_error": False,
-            "exploration": not (theme.presenting or self._is_low),
-        }
+        if name == "exploration":
+            others = sum(map(self.is_shown, ("reward", "steps", "td_error", "error")))
+            has_room = others + (objective.measure == "discounted") < self._room
+            return self.chosen.get(name, has_room and bool(self._curves.parameter) and not theme.presenting)
+        usual = {"steps": objective.measure == "steps", "error": objective.predicts, "td_error": False}
         return self.chosen.get(name, usual[name])
 
     def choose(self, name: str, shown: bool) -> None:

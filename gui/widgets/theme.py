@@ -38,11 +38,15 @@ QTabBar::tab {{ padding: 6px 10px; border: 0; border-bottom: 3px solid transpare
 QTabBar::tab:selected {{ border-bottom-color: {p.accent}; color: {p.ink}; }}
 QTabBar::tab:focus, QTabBar::tab:hover {{ background: {tint}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QCheckBox::indicator, QRadioButton::indicator {{ width: {box}px; height: {box}px; }}
 QSplitter::handle {{ background: transparent; }}
 QStatusBar::item {{ border: 0; }}
 QToolTip {{ background: {p.panel}; color: {p.ink}; border: 1px solid {edge}; padding: 4px; }}
 """
-_BOXES = "QCheckBox::indicator:unchecked {{ border: 1px solid {p.muted}; border-radius: 2px; }}"
+_BOXES = """
+QCheckBox::indicator:unchecked {{ border: 1px solid {p.muted}; border-radius: 2px; }}
+QRadioButton::indicator:unchecked {{ border: 1px solid {p.muted}; border-radius: {round}px; }}
+"""
 _OUTLINES = """
 QComboBox, QAbstractSpinBox, QMenu {{ border: 1px solid {edge}; padding: 2px 4px; background: {p.panel}; }}
 QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {p.accent}; background: {tint}; }}
@@ -81,7 +85,8 @@ class Theme(QObject):
         application.setFont(self.font())
         edge, tint = mix(p.line, p.muted, 0.4), mix(p.window, p.accent, 0.25 if p.dark else 0.14)
         outlined = _OUTLINES if p.window == p.panel else ""  # Fusion derives its borders from the background
-        application.setStyleSheet((_STYLE + _BOXES * p.dark + outlined).format(p=p, edge=edge, tint=tint))
+        sheet, box = _STYLE + _BOXES * p.dark + outlined, self.pixels(14)
+        application.setStyleSheet(sheet.format(p=p, edge=edge, tint=tint, box=box, round=box // 2))
         self.changed.emit()
 
     def _qt_palette(self) -> QPalette:

@@ -1,0 +1,146 @@
+"""Sets up each of the window's screens in turn: every preset, study, lesson page and dialog."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import mock
+
+from driver import Driver
+from PyQt6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
+
+from experiments.config.reading import Draft, shipped
+from experiments.lessons import reading
+from experiments.studies.reading import read_study_draft
+from experiments.studies.study import make_study
+from gui.editors.dialog import EditorDialog
+from gui.window.faults import FaultDialog
+from gui.window.import_dialog import ImportDialog
+from gui.window.tabs import COMPARE, LESSONS, WATCH
+from playback.player import Player
+
+Screen = tuple[str, QWidget]  # its name, and the window that shows it
+INPUTS = Path(__file__).parents[1] / "tests/inputs"
+PLANNED = "frozen-lake", "cliff", "gambler", "car-rental"
+PAIRED = "sarsa-vs-q", "bins", "bandits"
+EDITED = {"map": "cliff", "graph": "recycling-robot", "bins": "cart-pole"}
+
+
+class Screens:
+    def __init__(self, driver: Driver, wanted: str, most_seeds: int) -> None:
+        """`wanted` is a regular expression for names such as preset/cliff or lesson/08-cliff."""
+        self.driver, self.window, self.tabs = driver, driver.window, driver.window.tabs
+        self.wants, self.most_seeds = re.compile(wanted).search, most_seeds
+
+    def __iter__(self) -> Iterator[Screen]:
+        for kind, names, show in (
+            ("preset", ["start", *shipped("presets")], self._preset),
+            ("plan", PLANNED, self._plan),
+            ("study", ["welcome", *shipped("studies")], self._study),
+            ("lesson", ["list", *shipped("lessons")], self._lesson),
+            ("dialog", [*EDITED, "help", "table", "marking", "trust", "fault"], self._dialog),
+        ):
+            for name in filter(lambda name, kind=kind: self.wants(f"{kind}/{name}"), names):
+                for part, window in show(name):
+                    yield f"{kind}/{name} {part}".strip(), window
+
+    def _watch(self, preset: str) -> None:
+        self.tabs.show_tab(WATCH)
+        self.driver.open(preset, warm=False)
+        self.driver.watch.notice.withdraw("new")
+
+    def _preset(self, name: str) -> Iterator[Screen]:
+        """Trained, and a few steps into its last episode."""
+        driver = self.driver
+        self._watch("frozen-lake" if name == "start" else name)
+        if name != "start":
+            driver.finish()
+            driver.do(Player.go_to, driver.frame.place.finished, 3)
+            driver.until(self._is_scored)
+        yield "", self.window
+
+    def _is_scored(self) -> bool:
+        frame = self.driver.frame
+        sampled = frame.curves.branches[0].sampled
+        return (
+            len(sampled) > 0
+            and sampled[-1] >= 0.9 * frame.place.computed
+            and bool(frame.evaluation.greedy_text)
+        )
+
+    def _plan(self, name: str) -> Iterator[Screen]:
+        self._watch(name)
+        self.window.controls.plans[0].trigger()
+        for _ in range(3):
+            self.driver.do(Player.step)
+        yield "", self.window
+
+    def _fewer_seeds(self, draft: Draft) -> Draft:
+        seeds = draft.get("seeds")
+        return draft | {"seeds": min(seeds, self.most_seeds)} if isinstance(seeds, int) else draft
+
+    def _study(self, name: str) -> Iterator[Screen]:
+        self.tabs.show_tab(COMPARE)
+        compare = self.tabs.compare
+        if name != "welcome":
+            compare.open_draft(self._fewer_seeds(read_study_draft(name)), name)
+            compare.start()
+            self.driver.until(lambda: not compare.is_running)
+        yield "", self.window
+        if name in PAIRED:
+            compare.go_on()
+            self.driver.until(lambda: all(pane.replay for pane in compare.side_by_side.panes))
+            compare.side_by_side.play.click()
+            yield "side by side", self.window
+
+    def _lesson(self, name: str) -> Iterator[Screen]:
+        """A page with a question is shown before and after its answer."""
+        self.tabs.show_tab(LESSONS)
+        tab = self.tabs.lessons
+        if name == "list":
+            tab.show_list()
+            yield "", self.window
+            return
+        with mock.patch.object(reading, "make_study", lambda draft: make_study(self._fewer_seeds(draft))):
+            tab.open(name)
+
+        def is_set_up() -> bool:
+            return tab.watch.runs.is_idle if tab.shows_run else not tab.study.is_running
+
+        while page := tab.page:
+            self.driver.until(is_set_up)
+            yield str(page.number), self.window
+            if tab.is_asking:
+                tab.panel.box.skip.click()
+                self.driver.until(is_set_up)
+                yield f"{page.number} answered", self.window
+            tab.turn(1)
+
+    def _open_dialog(self, name: str) -> QDialog:
+        window = self.window
+        self._watch(EDITED.get(name, "frozen-lake"))
+        if name in EDITED:
+            self.driver.do(Player.go_to, 50)
+            window.editing.edit()
+            self.driver.until(lambda: isinstance(QApplication.activeModalWidget(), EditorDialog))
+            return QApplication.activeModalWidget()
+        if name == "table":
+            return ImportDialog(INPUTS / "tables/plain.csv", self.driver.watch.spec, window)
+        if name == "marking":
+            agents = "argmax_for_max", "right_in_another_form", "raises"
+            window.class_files.mark([INPUTS / f"agents/{agent}.py" for agent in agents], trust=True)
+            self.driver.until(window.class_files.dialogs[-1].export.isEnabled)
+            return window.class_files.dialogs[-1]
+        if name == "trust":
+            with mock.patch.object(QMessageBox, "exec"), mock.patch.object(QMessageBox, "deleteLater"):
+                window.documents.open(INPUTS / "agents/raises.py")
+            return window.findChild(QMessageBox)
+        window.show_fault("ZeroDivisionError: division by zero")
+        return window.findChild(FaultDialog)
+
+    def _dialog(self, name: str) -> Iterator[Screen]:
+        for page in range(3 if name == "help" else 1):
+            dialog = self.window.menus.show_help(page) if name == "help" else self._open_dialog(name)
+            dialog.show()
+            self.driver.wait(0.5)  # for what it works out in the background
+            yield str(page + 1) * (name == "help"), dialog
+            dialog.reject()
