@@ -29,10 +29,6 @@ _QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
 _NO_ROW = re.compile(r"```.*|sep=.|(?=[-=+_|: ]*$).*?(---|===).*|(\w+ ?= ?)?(\"{3}|'{3})\\?|#", re.IGNORECASE)
 
 
-def read_map(text: str) -> list[str]:
-    return read_drawing(text)[0]
-
-
 def read_drawing(text: str) -> tuple[list[str], dict[tuple[int, int], float]]:
     """The rows in a file or a paste, and what its exits pay, by row and column.
 

@@ -77,7 +77,7 @@ class Run:
         self.engine, self.parameters = engine, experiment.parameters
         self.drifts = 0  # how often a replay has parted from what was stored
         self.seconds = 0.0  # spent in the loop on new steps
-        history = self.trainer.new_history(self._spread())
+        history = self.trainer.new_history(self.sampled_episodes())
         history.parameters[0] = self.trainer.agent.parameters
         start = self.trainer.checkpoint()
         self.branch = Branch("Original", make_log(experiment.episodes), history, start, [start])
@@ -89,7 +89,8 @@ class Run:
             self.trainer.rule.code.load()
         self.is_at_full_speed()
 
-    def _spread(self) -> Ints:
+    def sampled_episodes(self) -> Ints:
+        """Those after which the history keeps the parameters."""
         size, most = (
             max(self.learned.size, self.visits.size),
             SLOW_SAMPLES if self.spec.only_on_gymnasium else SAMPLES,
@@ -208,7 +209,7 @@ class Run:
         if self._needs_replay and not self.finished:
             self._replay_to(self.steps, progress)
         while self.steps < until_step and self.episodes < until_episode:
-            self._run_slice(until_step, until_episode)
+            self.run_slice(until_step, until_episode)
             if time.perf_counter() >= deadline:
                 break
             progress()
@@ -219,7 +220,8 @@ class Run:
         """Until so much is `done`, or the seconds are up."""
         self.advance(**{self.experiment.unit: done - self.done}, seconds=seconds, progress=progress)
 
-    def _run_slice(self, until_step: int, until_episode: int) -> None:
+    def run_slice(self, until_step: int, until_episode: int) -> None:
+        """One short call of the loop. Every way of going forward is made of these."""
         trainer, branch, start = self.trainer, self.branch, self.steps
         replaying = start < branch.steps
         stop = min(until_step, branch.next_event(start), branch.steps if replaying else NEVER)
@@ -243,7 +245,7 @@ class Run:
             self.seconds += trainer.loop.seconds
             if trainer.has_overflowed:
                 self._stop_before_overflow(start)
-        self._consider_checkpoint(start, trainer.loop.seconds)
+        self.consider_checkpoint(start, trainer.loop.seconds)
 
     def _stop_before_overflow(self, sound: int) -> None:
         """End the branch at the last step with finite weights, which they still were at step `sound`."""
@@ -267,7 +269,7 @@ class Run:
         self._restore(checkpoint)
         with console.muted():
             while self.steps < steps:
-                self._run_slice(steps, NEVER)
+                self.run_slice(steps, NEVER)
 
     def _rejoin(self, stored: Checkpoint) -> None:
         """Go on from what was stored: another system's rounding, or an unseeded draw, can change a replay."""
@@ -276,9 +278,10 @@ class Run:
         self._restore(stored)
         self._needs_replay = False
         if stored.updates is None:  # its own step cannot be shown, but the next can
-            self._run_slice(self.steps + 1, NEVER)
+            self.run_slice(self.steps + 1, NEVER)
 
-    def _consider_checkpoint(self, start: int, spent: float) -> None:
+    def consider_checkpoint(self, start: int, spent: float) -> None:
+        """After a slice that began at step `start`, and took so many seconds."""
         if self.branch.checkpoint_before(self.steps + 1).steps > start or self.trainer.remembers:
             self._unsaved = 0.0
             return
@@ -339,7 +342,7 @@ class Run:
             self._restore(checkpoint)
         try:
             while self.steps < steps:
-                self._run_slice(steps, NEVER)
+                self.run_slice(steps, NEVER)
                 if self.steps < steps:
                     progress()
         except BaseException:
@@ -348,7 +351,7 @@ class Run:
         if steps < here.steps <= self.steps:  # a drift has led back to here, so go to before it
             self._restore(checkpoint)
             if checkpoint.steps:
-                self._run_slice(checkpoint.steps + 1, NEVER)
+                self.run_slice(checkpoint.steps + 1, NEVER)
 
     def seek(self, steps: int, progress: ProgressCallback = ignore_progress) -> None:
         """Go to where so many steps were finished, or where a replay drifts, to the nearest stored step."""
@@ -462,7 +465,7 @@ class Run:
         self.experiment = self.experiment.with_rates().with_length(length)
         self.resolved = self.resolved.with_length(length)
         for branch in self.branches:
-            branch.extend(self.experiment.episodes, self._spread())
+            branch.extend(self.experiment.episodes, self.sampled_episodes())
         return said
 
     def _stretch_schedules(self, length: int) -> str:

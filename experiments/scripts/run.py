@@ -132,11 +132,11 @@ class ScriptRun(Run):
             self.has_values and layout.is_builtin and not layout.rows and not self.spec.only_on_gymnasium
         )
 
-    def _spread(self) -> Ints:
+    def sampled_episodes(self) -> Ints:
         size = max(self.trainer.agent.parameters.size, self.trainer.agent.visits.size)
         return sample_episodes(self.experiment.episodes, size, min(SAMPLES, HISTORY_BYTES // (16 * size)))
 
-    def _consider_checkpoint(self, start: int, spent: float) -> None:
+    def consider_checkpoint(self, start: int, spent: float) -> None:
         """Evenly by steps, since the time that they took to record says nothing of a replay's."""
         kept = self.branch.checkpoints
         if self.steps >= kept[-1].steps + self._spacing:
@@ -152,7 +152,7 @@ class ScriptRun(Run):
     def catch_up(self, progress: ProgressCallback = ignore_progress, stand_at: int = NEVER) -> None:
         """Play what has been recorded, without the script going on."""
         while self.steps < len(self.stretch):
-            self._run_slice(len(self.stretch), NEVER)
+            self.run_slice(len(self.stretch), NEVER)
             progress()
         self.seek(stand_at, progress)
 
@@ -185,7 +185,7 @@ class ScriptRun(Run):
             if stretch is not self.stretch:
                 return
             if self.steps < len(stretch):
-                self._run_slice(min(until_step, len(stretch)), until_episode)
+                self.run_slice(min(until_step, len(stretch)), until_episode)
             if time.perf_counter() >= deadline:
                 return
             progress()
@@ -205,10 +205,10 @@ class ScriptRun(Run):
             if layout != self.layout or self.stretch is not shown or shown.is_over != self._was_over:
                 self._make(layout)
                 while self.steps < min(here, len(self.stretch)):
-                    self._run_slice(min(here, len(self.stretch)), NEVER)
+                    self.run_slice(min(here, len(self.stretch)), NEVER)
         if (needed := self._episodes_needed(self.experiment.episodes)) > self.experiment.episodes:
             self.experiment = self.experiment.model_copy(update={"episodes": needed})
-            self.branch.extend(needed, self._spread())
+            self.branch.extend(needed, self.sampled_episodes())
 
     def _is_outgrown(self, known: int) -> bool:
         if self.layout.is_builtin or known >= SAMPLE:

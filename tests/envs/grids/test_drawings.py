@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine.errors import InputError
-from envs.grids.maps import GRID_LETTERS, check_map, read_drawing, read_map
+from envs.grids.maps import GRID_LETTERS, check_map, read_drawing
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.verdict import give_verdict
 from experiments.config.reading import check
@@ -66,7 +66,7 @@ def test_a_step_onto_an_exit_pays_as_any_other_and_its_only_action_leaves():
     ],
 )
 def test_a_wall_is_never_taken_for_a_comment(text):
-    assert check_map(read_map(text), GRID_LETTERS) == ("WWWWWW", "WSFFFW", "WFFWGW", "WWWWWW")
+    assert check_map(read_drawing(text)[0], GRID_LETTERS) == ("WWWWWW", "WSFFFW", "WFFWGW", "WWWWWW")
 
 
 @pytest.mark.parametrize(

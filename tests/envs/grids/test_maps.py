@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from envs.grids.maps import LAKE_LETTERS, check_map, read_map
+from envs.grids.maps import LAKE_LETTERS, check_map, read_drawing
 
 ROWS = "SFFF", "FHFH", "HFFG"
 
 
 def read(text):
-    return check_map(read_map(text), LAKE_LETTERS)
+    return check_map(read_drawing(text)[0], LAKE_LETTERS)
 
 
 @pytest.mark.parametrize("name", ["plain.txt", "python_list.txt", "typed_loosely.txt"])
