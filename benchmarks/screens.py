@@ -1,6 +1,7 @@
 """Sets up each of the window's screens in turn: every preset, study, lesson page and dialog."""
 
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from unittest import mock
@@ -20,6 +21,7 @@ from playback.player import Player
 
 Screen = tuple[str, QWidget]  # its name, and the window that shows it
 INPUTS = Path(__file__).parents[1] / "tests/inputs"
+SCORING = 20  # seconds that a preset's greedy curve is waited for
 PLANNED = "frozen-lake", "cliff", "gambler", "car-rental"
 PAIRED = "sarsa-vs-q", "bins", "bandits"
 EDITED = {"map": "cliff", "graph": "recycling-robot", "bins": "cart-pole"}
@@ -55,7 +57,8 @@ class Screens:
         if name != "start":
             driver.finish()
             driver.do(Player.go_to, driver.frame.place.finished, 3)
-            driver.until(self._is_scored)
+            deadline = time.perf_counter() + SCORING
+            driver.until(lambda: self._is_scored() or time.perf_counter() > deadline)
         yield "", self.window
 
     def _is_scored(self) -> bool:
