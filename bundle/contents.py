@@ -33,7 +33,7 @@ _UNUSED_FILES = re.compile(
     r"|Qt6/plugins/platforms/(lib)?q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc)"
     r"|Qt6/plugins/imageformats/(lib)?q(pdf|tga|tiff|wbmp|webp)"
     r"|qtawesome/fonts/(?!materialdesignicons6-)"
-    r"|libqgtk3|opengl32sw|pyqtgraph/icons/peegee/"
+    r"|Qt6(Network|Pdf)\.dll|libqgtk3|opengl32sw|pyqtgraph/icons/peegee/"
     # Every Linux desktop has these, and its graphics drivers and font settings need its own versions.
     r"|^lib(X11|dbus-1|fontconfig|freetype|gcc_s|glib-2\.0|gthread-2\.0|stdc\+\+)\.so"
     r"|\.pyi$"
