@@ -1,5 +1,6 @@
 """Reading and writing users' files: within limits, with plain errors, and never half-written."""
 
+import logging
 import lzma
 import os
 import re
@@ -18,6 +19,9 @@ from bs4.dammit import UnicodeDammit
 
 from engine import limits
 from engine.errors import InputError
+
+# Of an empty file, it would print that some characters could not be decoded.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 EXPORTS = {
     "table": (".npy", ".csv"),

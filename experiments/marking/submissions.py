@@ -18,7 +18,10 @@ from experiments.scripts.source import SUFFIXES
 
 MOST_FILES = 2000  # to be marked
 ZIP_BYTES, ZIP_MEMBERS = 500_000_000, 50_000  # unpacked, of all zips together
+UTF8_NAME = 0x800  # a flag of a zip's member
 BESIDE_BYTES, BESIDE_FILES = 50_000_000, 1000  # that are copied along with a file
+# All but a zip get a row that says so, or a student would be missing from the grade book.
+ARCHIVES = ".zip", ".rar", ".7z", ".tar", ".tar.gz", ".tgz"
 SKIPPED = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
 # One student's file of such a name would stand in for the library in everybody else's imports.
 LIBRARIES = {*sys.stdlib_module_names, "gym", "gymnasium", "numpy", "matplotlib", "pandas", "pygame", "torch"}
@@ -43,12 +46,25 @@ def _walk(folder: Path) -> Iterator[Path]:
         yield from (Path(root, name) for name in sorted(files) if not name.startswith("."))
 
 
+def _is_handed_in(name: str) -> bool:
+    return name.lower().endswith((*SUFFIXES, *ARCHIVES)) and not name.endswith("__init__.py")
+
+
+def _meant_name(member: zipfile.ZipInfo) -> str:
+    """PowerShell divides folders by a backslash, and macOS writes UTF-8 without saying so."""
+    name = member.filename.replace("\\", "/")
+    with suppress(UnicodeError):
+        name = name if member.flag_bits & UTF8_NAME else name.encode("cp437").decode()
+    return name
+
+
 class Submissions:
     """Zips are unpacked into a temporary folder, which lasts until `close`."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._unpacked = tempfile.TemporaryDirectory(prefix="tdlab-class-", ignore_cleanup_errors=True)
         self._bytes = self._members = 0
+        self._lost: list[Submission] = []  # whose names this system cannot give a file
         try:
             self.files = self._gather(list(dict.fromkeys(paths)))
         except BaseException:
@@ -68,6 +84,7 @@ class Submissions:
             else:
                 entries = self._entries(path, name)
             found += islice(entries, MOST_FILES + 1 - len(found))
+        found += self._lost
         if len(found) > MOST_FILES:
             raise InputError(f"that is past the limit of {MOST_FILES:,} files to mark at once.")
         if not found:
@@ -84,12 +101,13 @@ class Submissions:
                 yield Submission(name, path, str(error).replace(str(path), path.name))
         else:
             problem = "It is no .py or .ipynb file." * (path.suffix.lower() not in SUFFIXES)
+            problem += " Unpack it first." * path.name.lower().endswith(ARCHIVES)
             yield Submission(name, path.absolute(), problem)
 
     def _within(self, folder: Path, prefix: str, zips: bool = True) -> Iterator[Submission]:
         """A course site's download has a zip for each student, so one more level of zips is opened."""
         for path in _walk(folder):
-            if path.suffix.lower() in (*SUFFIXES, ".zip") and path.name != "__init__.py":
+            if _is_handed_in(path.name):
                 yield from self._entries(path, prefix + path.relative_to(folder).as_posix(), zips)
 
     def _unpack(self, path: Path) -> Path:
@@ -102,7 +120,15 @@ class Submissions:
                     limit = f"{ZIP_BYTES / 1e6:.0f} MB and {ZIP_MEMBERS:,} files"
                     raise InputError(f"{path} is past the limit of {limit}, unpacked.")
                 self._bytes, self._members = size, count
-                archive.extractall(folder)  # which keeps every name within the folder, and makes no links
+                for member in members:
+                    member.filename = _meant_name(member)
+                    try:
+                        archive.extract(member, folder)  # which keeps it within the folder, and makes no link
+                    except OSError as error:
+                        lost = f"{member.filename[:200]} cannot be unpacked: {error.strerror}."
+                        self._lost += [Submission(member.filename, path, lost)] * _is_handed_in(
+                            member.filename
+                        )
         except InputError:
             raise
         except ZIP_FAULTS as error:

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -71,3 +72,18 @@ def test_a_course_sites_download_is_unpacked_within_its_folder_and_within_limits
     monkeypatch.setattr(submissions, "ZIP_MEMBERS", 3)
     with pytest.raises(InputError, match="past the limit"):
         Submissions([tmp_path / "all.zip"])
+
+
+def test_no_student_is_lost_or_misnamed_by_the_program_that_made_the_zip(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "all.zip", "w") as made:
+        for name in "a\\q.py", "MXXller/q.py", "NXez/q.py", "c/work.rar", "d", "d/q.py":
+            made.writestr(name, "x = 1")
+    path.write_bytes(path.read_bytes().replace(b"MXX", "Mü".encode()).replace(b"NX", "Nú".encode("cp437")))
+    with closing(Submissions([path])) as found:
+        problems = {file.name: file.problem for file in found.files}
+    assert [name for name, problem in problems.items() if not problem] == [
+        "Müller/q.py",
+        "Núez/q.py",
+        "a/q.py",
+    ]
+    assert "Unpack it" in problems["c/work.rar"] and "cannot be unpacked" in problems["d/q.py"]
