@@ -36,18 +36,17 @@ class Algorithm:
     looks_at: Literal["best", "next", "all", "none"]  # the next state's cells that this term reads
     reward: str = "r"  # the equation's other symbols
     discount: str = "γ"
+    rate: str = "α"
     waiting: str = ""  # what to say of a step that updates nothing
     settings: type[Section] = Section  # its own keys of [agent]
     approximators: tuple[str, ...] = ("table",)  # the kinds of value function that it works with
     # From its settings and the step limit: how many steps old a state can be when the rule still uses it.
     looks_back: Callable[[Mapping[str, Any], int], int] = lambda settings, max_steps: 1
     predicts: bool = False  # a given policy's state values: see `agents.prediction`
+    plays_at_random: bool = False  # in prediction, in place of following the policy
     off_policy_returns: bool = False  # whether it averages returns by importance, and so needs no α
     agent: Callable[[Any], Agent] = ValueAgent  # makes the loop's agent of what `build` gives
-
-    learns_policy: bool = (
-        False  # whether it draws from probabilities that it learns, and so needs no strategy
-    )
+    learns_policy: bool = False  # whether it draws from probabilities that it learns, and needs no strategy
     counts_updates: bool = True  # whether α can be 1/n
 
     @property

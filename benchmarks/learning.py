@@ -1,14 +1,17 @@
 """Prints how well the defaults learn, as the Markdown tables of docs/defaults.md.
 
-python benchmarks/learning.py presets|algorithms|environments|maps [--seeds N]
+python benchmarks/learning.py presets|tiles|algorithms|environments|maps [--seeds N]
 """
 
 import argparse
+import re
+import tempfile
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -22,6 +25,7 @@ from experiments.analysis.verdict import give_verdict
 from experiments.config.reading import Draft, apply_settings, check, read_draft
 from experiments.runs.run import Run
 from experiments.wording import number
+from gui.exports.weights import export_weights
 
 FIRST_SEED = 1000  # the defaults were tuned on seeds below this
 PLAYED = 100  # episodes on plain Gymnasium
@@ -35,6 +39,8 @@ PRESET_MARKS = {
     "cliff": -13,
     "blackjack": -0.0452,
 }
+TILE_MARKS = {"mountain-car-tiles": -110, "acrobot-tiles": -100}
+MANUAL = Path(__file__).parents[1] / "docs" / "linear-methods.md"
 # 90% of the optimum, and on the cliff the safe path along the far edge.
 ALGORITHM_MARKS = {"FrozenLake-v1": 0.67, "Taxi-v4": 7.137, "CliffWalking-v1": -17, "CartPole-v1": 475}
 VARIANTS = [
@@ -108,6 +114,32 @@ def presets(seeds: int) -> Iterator[Row]:
         ]
 
 
+def weights_on_gymnasium(run: Run) -> float:
+    """With nothing of tdlab but the exported file and the manual's code for it."""
+    manual: dict[str, Any] = {}
+    exec(re.findall(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[0], manual)
+    with tempfile.TemporaryDirectory() as folder:
+        export_weights(run, path := Path(folder, "weights.npz"))
+        with np.load(path) as file:
+            saved = dict(file)
+    env, total = gymnasium.make(run.experiment.env.id), 0.0
+    for seed in range(PLAYED):
+        seen, terminated, truncated = env.reset(seed=seed)[0], False, False
+        while not (terminated or truncated):
+            seen, reward, terminated, truncated, _ = env.step(int(manual["values"](saved, seen).argmax()))
+            total += float(reward)
+    return total / PLAYED
+
+
+def tiles(seeds: int) -> Iterator[Row]:
+    yield ["preset", "mark", "mean", "lowest", "seeds at the mark", "longest training, s"]
+    for name, mark in TILE_MARKS.items():
+        results = (train(read_draft(name), seed) for seed in range(seeds))
+        scores, seconds = zip(*((weights_on_gymnasium(r.run), r.seconds) for r in results), strict=True)
+        figures = (number(figure) for figure in (mark, fmean(scores), min(scores)))
+        yield [f"`{name}`", *figures, f"{reaching(list(scores), mark)}/{seeds}", number(max(seconds), 2)]
+
+
 def algorithms(seeds: int) -> Iterator[Row]:
     yield [
         "algorithm",
@@ -165,7 +197,7 @@ def maps(seeds: int) -> Iterator[Row]:
 
 
 TABLES: dict[str, Callable[[int], Iterator[Row]]] = {
-    table.__name__: table for table in (presets, algorithms, environments, maps)
+    table.__name__: table for table in (presets, tiles, algorithms, environments, maps)
 }
 
 

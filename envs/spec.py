@@ -76,6 +76,7 @@ class EnvSpec:
     variables: tuple[Variable, ...]  # a state's number counts through these, the last fastest
     state_names: tuple[str, ...] = ()  # where the user gave them
     policies: Mapping[str, str] = {}  # the name and title of each that `policy_named` knows
+    random_play: tuple[float, ...] = ()  # the odds of each action in off-policy prediction, if not even
     wall_changes: tuple[Wall, ...] = ()  # those that are part of the task
     true_endings: tuple[str, ...] = ("Ended",)  # numbered from FIRST_ENDING
     keys: Mapping[str, int] = {}  # the action of each arrow key: left, right, up, down

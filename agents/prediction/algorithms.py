@@ -1,11 +1,13 @@
-"""The algorithms of prediction. Each is a rule of control under another name: see `predictor`."""
+"""The algorithms of prediction. Most are a rule of control under another name: see `predictor`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, create_model
 
 from agents.algorithm import Algorithm
+from agents.prediction import off_policy_td
 from agents.tabular import monte_carlo, n_step_sarsa, off_policy_monte_carlo, sarsa, sarsa_lambda
 from engine.settings import Section
 
@@ -60,9 +62,14 @@ MONTE_CARLO = _predicting(
     "Learns a given policy's state values from whole episodes.",
 )
 OFF_POLICY = _predicting(
-    off_policy_monte_carlo.ALGORITHM,
+    replace(
+        off_policy_monte_carlo.ALGORITHM,
+        build=partial(off_policy_monte_carlo.build, of_states=True),
+        plays_at_random=True,
+    ),
     "off-policy-prediction",
     "Off-policy Monte Carlo prediction",
     "Learns a given policy's state values from episodes of random play.",
 )
-PREDICTORS = TD, N_STEP_TD, TD_LAMBDA, MONTE_CARLO, OFF_POLICY
+OFF_POLICY_TD = replace(off_policy_td.RULE, settings=PredictionSettings, predicts=True)
+PREDICTORS = TD, N_STEP_TD, TD_LAMBDA, MONTE_CARLO, OFF_POLICY, OFF_POLICY_TD

@@ -48,7 +48,7 @@ class Predictor(NamedTuple):
     rule: Any  # its values have one column, and its policy is `OneAction`
     policy: Policy  # which draws, and keeps an action that the user has chosen
     given: Floats  # each action's probability in each state
-    behaviour: Floats  # the same of the policy that acts
+    behaviour: Floats  # the odds of the policy that acts
     legal: Array
     visits: Ints
 
@@ -119,9 +119,7 @@ class Predictor(NamedTuple):
         return within(self.visits, 0, 2**62)
 
 
-def make_predictor(rule: Rule, policy: Policy, given: Floats, legal: Array, at_random: bool) -> Predictor:
-    """`at_random`, it acts so in place of following the policy."""
-    behaviour = np.ones(given.shape) if at_random else given
+def make_predictor(rule: Rule, policy: Policy, given: Floats, behaviour: Floats, legal: Array) -> Predictor:
     return Predictor(
         rule, policy, constant(given), constant(behaviour), legal, np.zeros(legal.shape, np.int64)
     )

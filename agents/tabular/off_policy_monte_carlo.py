@@ -69,7 +69,7 @@ class OffPolicyMonteCarlo(NamedTuple):
             self.q.note_weight(weight)
 
 
-def build(context: AgentContext) -> OffPolicyMonteCarlo:
+def build(context: AgentContext, of_states: bool = False) -> OffPolicyMonteCarlo:
     steps = context.max_steps
     return OffPolicyMonteCarlo(
         context.q,
@@ -78,7 +78,7 @@ def build(context: AgentContext) -> OffPolicyMonteCarlo:
         np.zeros(steps),
         np.zeros(context.q.legal.shape),
         context.settings["weighted"],
-        not isinstance(context.policy, Policy),
+        of_states,
     )
 
 

@@ -138,5 +138,6 @@ FOURIER = Approximator(
     count_weights=lambda settings, variables, actions: (settings["order"] + 1) ** variables * actions,
     settings=FourierSettings,
     most_weights=MOST_WEIGHTS,
+    usual_weights=2_500,
     basis=lambda space, settings: Waves(space.low, space.high, settings["order"]),
 )

@@ -183,6 +183,7 @@ AGGREGATION = Approximator(
     build=lambda context: make_tiles(context, 1),
     count_weights=lambda *sizes: _count(1, *sizes),
     settings=AggregationSettings,
+    usual_weights=50_000,
     basis=lambda space, settings: _tilings(1, space, settings),
 )
 TILE_CODING = Approximator(
@@ -191,5 +192,6 @@ TILE_CODING = Approximator(
     build=lambda context: make_tiles(context, context.settings["tilings"]),
     count_weights=lambda settings, *sizes: _count(settings["tilings"], settings, *sizes),
     settings=TileSettings,
+    usual_weights=1_000_000,
     basis=lambda space, settings: _tilings(settings["tilings"], space, settings),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import constant
+from engine.arrays import Floats, constant
 from engine.model import make_model
 from engine.protocols import GOING_ON
 from envs.spec import ENDLESS_LIMIT, EnvConfig, EnvSpec
@@ -18,6 +18,8 @@ class Baird(EnvSpec):
     scene = "baird"
     in_gymnasium = False
     actions = ("dashed", "solid")
+    policies = {"solid": "Always solid"}  # noqa: RUF012
+    random_play = (UPPER, 1)  # so that every state is as likely
     default_limit = ENDLESS_LIMIT
     variables = (Variable("state", "state", UPPER + 1),)
     features = constant(np.column_stack([np.diag([2.0] * UPPER + [1.0]), [1.0] * UPPER + [2.0]]))
@@ -31,6 +33,9 @@ class Baird(EnvSpec):
         probability[:, DASHED], successor[:, DASHED], probability[:, SOLID, 0] = 1 / UPPER, range(UPPER), 1
         start = np.full(UPPER + 1, 1 / (UPPER + 1))
         self.model = make_model(start, probability, successor, np.zeros(shape), np.full(shape, GOING_ON))
+
+    def policy_named(self, name: str) -> Floats:
+        return np.eye(2)[[SOLID] * (UPPER + 1)]
 
     def state_name(self, state: int) -> str:
         return "the lower state" if state == UPPER else f"upper state {state + 1}"

@@ -16,7 +16,7 @@ from typing import Any
 
 import assets
 from agents.registry import ALGORITHMS
-from agents.values.registry import TABLE
+from agents.values.registry import APPROXIMATORS, TABLE
 from engine.errors import InputError, suggest
 from engine.user_code import folders
 from envs.grids.drawings import number_grid
@@ -199,7 +199,24 @@ def apply_settings(draft: Draft, settings: Iterable[str]) -> Draft:
         draft = override(draft, key, value)
         if key in ("env", "env.id") and ":" in str(value):
             allow_imports_from(Path.cwd())
-    return anchor(draft, Path.cwd())
+    return with_fitting_size(anchor(draft, Path.cwd()))
+
+
+def with_fitting_size(draft: Draft) -> Draft:
+    """With fewer tiles or a lower order, if none is given and the environment has many variables.
+
+    This is no part of `with_defaults`, since counting them may run the user's code.
+    """
+    agent = draft.get("agent")
+    approximator = APPROXIMATORS.get(str(agent.get("approximator"))) if isinstance(agent, dict) else None
+    if approximator and approximator.usual_weights:
+        with suppress(InputError):  # which checking or running it will raise again
+            if approximator.setting_names[0] not in with_defaults(draft)["agent"]:
+                experiment = check(draft)
+                spec = spec_of(experiment.env)
+                size = approximator.fitted(dict(experiment.agent), len(spec.variables), len(spec.actions))
+                return merge(draft, {"agent": size})
+    return draft
 
 
 @cache

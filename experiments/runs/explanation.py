@@ -149,7 +149,7 @@ def _equation(
         ("Q", "Q") if update is None or not update["layer"] else ("AB" if update["layer"] == 1 else "BA")
     )
     cell = "V(s)" if algorithm.predicts else f"{table}(s,a)"
-    rate, reward = "α", algorithm.reward
+    rate, reward = algorithm.rate, algorithm.reward
     if algorithm.off_policy_returns:
         rate, reward = ("W / ΣW", "G") if settings["weighted"] else ("1 / n", "W · G")
     old, future = (
@@ -215,6 +215,8 @@ def _remark(
         remarks.append("It led the queue.")
     elif algorithm.off_policy_returns:
         remarks.append(f"The return's importance weight W is {number(update['trace'])}.")
+    elif algorithm.plays_at_random:
+        remarks.append(f"The action's importance ratio ρ = π / b is {number(update['trace'])}.")
     if kinds[0] != record.QUEUED and algorithm.future and step.terminated:
         remarks.append("A true ending has no future.")
     elif kinds[0] != record.QUEUED and step.truncated:
@@ -273,7 +275,7 @@ def explain(
     step: Step, spec: EnvSpec, algorithm: Algorithm | None, before: Floats, settings: Mapping[str, Any] = {}
 ) -> Explanation:
     """`before` is the table before the step. Without an `algorithm`, only the changes can be told."""
-    off_policy = algorithm is not None and algorithm.off_policy_returns
+    off_policy = algorithm is not None and algorithm.plays_at_random
     told = _choose(step, spec, off_policy), _probabilities(step, spec), _move(step, spec)
     update = step.updates[0] if len(step.updates) else None
     if update is None and algorithm is None:

@@ -154,8 +154,9 @@ class Trainer:
         if experiment.predicts:
             self.given = given_policy(experiment, spec)
             self.rule = build(context._replace(policy=OneAction(np.ones(1))))  # type: ignore[arg-type]
-            at_random = experiment.averages_returns and not make_rule
-            self.agent = make_predictor(self.rule, context.policy, self.given, spec.legal, at_random)
+            at_random = algorithm.plays_at_random and not make_rule
+            behaviour = np.ones(spec.table_shape) * (spec.random_play or 1) if at_random else self.given
+            self.agent = make_predictor(self.rule, context.policy, self.given, behaviour, spec.legal)
         else:
             self.rule = build(context)
             self.agent = ValueAgent(self.rule) if make_rule else algorithm.agent(self.rule)

@@ -19,7 +19,15 @@ from envs.gym.ids import file_in, short_id
 from envs.registry import ENVIRONMENTS, entry_for
 from envs.spec import EnvSpec
 from experiments.config.applicability import GENERIC_SETTINGS, SWITCHES, why_unread
-from experiments.config.reading import Draft, check, override, preset_titles, read_draft, shipped
+from experiments.config.reading import (
+    Draft,
+    check,
+    override,
+    preset_titles,
+    read_draft,
+    shipped,
+    with_fitting_size,
+)
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.files.access import read_toml
 from experiments.user_agents.constants import constants_of, declaration_of
@@ -354,6 +362,7 @@ class Form(QScrollArea):
             draft = without(draft, field.key)
             draft = draft if value is UNSET else override(draft, field.key, value)
             draft = _without_rival(draft, field.key) if value is True else draft
+            draft = with_fitting_size(draft) if field is self._approximators else draft
         if field.key != "title" and draft.get("title") in preset_titles().values():
             draft = without(draft, "title")  # it is that preset no longer
         self._offer(draft, field.key, field)

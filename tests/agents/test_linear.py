@@ -5,6 +5,7 @@ import pytest
 
 from engine.errors import InputError
 from experiments.analysis.evaluation import Evaluator
+from experiments.config.reading import load, resolve
 from experiments.runs.explanation import plain_text
 from experiments.runs.run import Diverged
 from experiments.runs.snapshot import recorder_for, travel
@@ -120,6 +121,23 @@ def test_a_run_stops_at_its_last_finite_weights_and_can_be_rewound_and_mended(li
 def test_what_cannot_be_is_refused(linear, env_id, approximator, agent, words):
     with pytest.raises(InputError, match=words):
         linear(env_id, approximator, **agent)
+
+
+def test_many_variables_get_a_default_size_that_fits(tmp_path):
+    (tmp_path / "wide.py").write_text(
+        "import numpy as np\nfrom gymnasium import Env, spaces\nclass Wide(Env):\n"
+        "    observation_space, action_space = spaces.Box(0, 1, (7,)), spaces.Discrete(2)\n"
+        "    def reset(self, seed=None, options=None): return np.full(7, 0.5, np.float32), {}\n"
+        "    def step(self, action): return np.full(7, 0.3, np.float32), 1.0, True, False, {}\n"
+    )
+
+    def sizes(*settings):
+        agent = resolve(load(tmp_path / "wide.py", settings)).agent
+        return agent.tiles, agent.order
+
+    assert sizes("agent.approximator=tiles")[0] == 3  # 8 · 4⁷ · 2 weights; 8 · 5⁷ · 2 is over a million
+    assert sizes("agent.approximator=fourier")[1] == 1
+    assert sizes("agent.approximator=tiles", "agent.tiles=4")[0] == 4
 
 
 @pytest.mark.parametrize(

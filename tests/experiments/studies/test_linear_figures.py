@@ -127,3 +127,16 @@ def test_small_tiles_reach_the_flag_later_and_traces_sooner():
         return exercise("19-tile-coding", "episodes=20", *settings).steps
 
     assert steps("agent.algorithm=sarsa-lambda", "agent.lambda=0.9") < steps() < steps("agent.tiles=32")
+
+
+def test_off_policy_td_moves_bairds_weights_as_a_plain_loop_does_and_they_diverge():
+    run, weights = Run(load("baird"), "python"), np.array([1.0] * 6 + [10, 1])
+    features, solid = np.column_stack([np.diag([2.0] * 6 + [1]), [1] * 6 + [2]]), 0
+    for _ in range(1000):
+        run.advance(steps=1)
+        step = run.trainer.last_step()
+        if step.action == 1:
+            here, solid = features[step.state], solid + 1
+            weights += 0.01 * 7 * (0.99 * features[6] @ weights - here @ weights) * here
+    assert run.learned[:, 0] == pytest.approx(weights) and solid == pytest.approx(1000 / 7, abs=35)
+    assert weights[7] > 150 and weights[:6].min() > 50 and weights[6] < 10
