@@ -3,7 +3,7 @@
 All weights lie in one float32 matrix, layer under layer: a row of biases, then a row for each input.
 `units[n]` has a row for each member of a batch: a 1 for the biases at ONE, then layer n's units.
 
-The last five functions have twins in `engine/jit/dense_kernels.py`, which compiled code calls in their place.
+The last six functions have twins in `engine/jit/dense_kernels.py`, which compiled code calls in their place.
 Both round after every operation and add in the order written, so the bits depend on neither the engine nor
 the processor. That is why no product here is numpy's `@`.
 """
@@ -101,6 +101,10 @@ def transpose(out: Array, matrix: Array) -> None:
 
 def copy_matrix(out: Array, matrix: Array) -> None:
     out[:] = matrix
+
+
+def prefetch(array: Array, row: int) -> None:
+    """Say that a row will soon be read. Compiled code then has it fetched from memory, without waiting."""
 
 
 def adam(

@@ -8,6 +8,7 @@ from agents.values.observations import Observations
 from engine import limits
 from engine.arrays import Array, Ints, within
 from engine.compilable import compilable
+from engine.dense import prefetch
 from engine.errors import InputError
 from engine.protocols import Transition
 from engine.rng import Rng
@@ -51,7 +52,10 @@ class ReplayBuffer(NamedTuple):
         """With replacement."""
         filled = min(int(self.added[0]), len(self.cells))
         for i in range(len(self.drawn)):
-            self.drawn[i] = int(rng.random() * filled)
+            self.drawn[i] = slot = int(rng.random() * filled)
+            prefetch(self.observed, slot)
+            prefetch(self.cells, slot)
+            prefetch(self.rewards, slot)
 
     def draw_latest(self) -> None:
         """The newest first."""

@@ -27,8 +27,8 @@ class Matrix:
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
         array, self.builder = context.make_array(kind)(context, builder, value), builder
         self.data = array.data
-        self.rows, self.columns = cgutils.unpack_tuple(builder, array.shape)
-        self.down, self.across = cgutils.unpack_tuple(builder, array.strides)
+        shape, strides = (cgutils.unpack_tuple(builder, each) for each in (array.shape, array.strides))
+        self.rows, self.columns, self.down, self.across = shape[0], shape[-1], strides[0], strides[-1]
 
     def _address(self, row: Any, offset: Any, kind: Any) -> Any:
         builder = self.builder
@@ -38,6 +38,12 @@ class Matrix:
 
     def cell(self, row: Any, column: Any) -> Any:
         return self._address(row, self.builder.mul(column, self.across), FLOAT)
+
+    def ends(self, row: Any) -> list[Any]:
+        """Its first byte and its last."""
+        return [
+            self._address(row, at, ir.IntType(8)) for at in (INDEX(0), self.builder.sub(self.down, INDEX(1)))
+        ]
 
     def load(self, row: Any, column: Any) -> Any:
         return self.builder.load(self._address(row, self.builder.mul(column, INDEX(4)), VECTOR), align=4)
@@ -102,17 +108,33 @@ def _keep_where_positive(builder: Any, values: Matrix, tests: Matrix) -> None:
 
 
 def _transpose(builder: Any, out: Matrix, matrix: Matrix) -> None:
-    def gather(row: Any, first: Any, count: int) -> None:
-        for offset in range(count):
-            column = builder.add(first, INDEX(offset))
-            builder.store(builder.load(matrix.cell(column, row)), out.cell(row, column))
+    def block(top: Any, height: int, first: Any, width: int) -> None:
+        def run(of: Matrix, row: Any, offset: int, column: Any, length: int) -> Any:
+            start = of.cell(builder.add(row, INDEX(offset)), column)
+            return builder.bitcast(start, ir.VectorType(FLOAT, length).as_pointer())
 
-    with cgutils.for_range(builder, out.rows) as row:
-        _in_blocks(builder, out.columns, [4, 1], lambda first, count: gather(row.index, first, count))
+        columns = [builder.load(run(matrix, first, j, top, height), align=4) for j in range(width)]
+        for i in range(height):
+            row = ir.VectorType(FLOAT, width)(None)
+            for j, column in enumerate(columns):
+                row = builder.insert_element(row, builder.extract_element(column, WORD(i)), WORD(j))
+            builder.store(row, run(out, top, i, first, width), align=4)
+
+    def band(top: Any, height: int) -> None:
+        _in_blocks(builder, out.columns, [4, 1], lambda first, width: block(top, height, first, width))
+
+    _in_blocks(builder, out.rows, [4, 1], band)
 
 
 def _copy_matrix(builder: Any, out: Matrix, matrix: Matrix) -> None:
     _each_vector(builder, out, lambda i, j: out.store(i, j, matrix.load(i, j)))
+
+
+def _prefetch(builder: Any, array: Matrix, row: Any) -> None:
+    for byte in array.ends(row):
+        kind = ir.FunctionType(ir.VoidType(), [byte.type, WORD, WORD, WORD])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [byte, WORD(0), WORD(3), WORD(1)])  # to be read, kept close, and data
 
 
 def _adam(
@@ -147,11 +169,12 @@ def _adam(
     _each_vector(builder, weights, emit)
 
 
-def _replace(function: Callable[..., None], emit: Callable[..., None]) -> None:
+def _replace(function: Callable[..., None], emit: Callable[..., None], inline: bool = False) -> None:
     @intrinsic
     def kernel(_: Any, arguments: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            builder.function.attributes.add("noinline")
+            if not inline:
+                builder.function.attributes.add("noinline")
             pairs = zip(arguments, cgutils.unpack_tuple(builder, given[0]), strict=True)
             emit(
                 builder,
@@ -161,7 +184,7 @@ def _replace(function: Callable[..., None], emit: Callable[..., None]) -> None:
 
         return types.none(arguments), generate
 
-    teach(function, lambda *arguments: kernel(arguments), inline=False)
+    teach(function, lambda *arguments: kernel(arguments), inline=inline)
 
 
 def teach_dense() -> None:
@@ -169,6 +192,7 @@ def teach_dense() -> None:
     _replace(dense.keep_where_positive, _keep_where_positive)
     _replace(dense.transpose, _transpose)
     _replace(dense.copy_matrix, _copy_matrix)
+    _replace(dense.prefetch, _prefetch, inline=True)
     _replace(dense.adam, _adam)
     for function in dense.forward, dense.backward, dense.climb:
         teach(function, inline=False)  # a copy in every caller would take minutes to compile
