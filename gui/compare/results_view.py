@@ -69,6 +69,8 @@ class ResultsView(QWidget):
         self.verdict.setFont(theme.font(14))
         for part in self._small_print:
             part.setHidden(theme.presenting)
+        self.measure.setMinimumWidth(theme.pixels(84))  # it wraps, where the charts would scroll sideways
+        self.chart.setMinimumWidth(theme.pixels(200))
         self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
         self._draw()
 

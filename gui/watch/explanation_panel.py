@@ -13,7 +13,7 @@ from gui.widgets.theme import theme
 from playback.messages import Frame, Mode, Subject
 
 MARGIN = 8
-SMALLEST = 0.72  # a line shrinks to this share of its size before it is cut short
+SMALLEST = 9.4  # a line shrinks to this size before it is cut short
 
 
 class Row(NamedTuple):
@@ -143,7 +143,7 @@ class ExplanationPanel(QWidget):
                 painter.setPen(QColor(p.accent if row.now else p.muted))
                 painter.drawText(QPointF(margin, y), row.label)
                 size, x = float(row.size), float(indent)
-                while size > row.size * SMALLEST and self._width(row.line, size) > room:
+                while size > SMALLEST and self._width(row.line, size) > room:
                     size -= 1 / theme.zoom
                 for term in row.line:
                     font = self._font(term, size)

@@ -21,6 +21,7 @@ class StatePlot(EpisodePlot):
     def __init__(self) -> None:
         super().__init__("Values of a state")
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title.setWordWrap(True)
         self.measure = QComboBox()
         self.measure.addItems(["Values", "Visits"])
         self.measure.setAccessibleName("What to plot of the state")
