@@ -33,7 +33,7 @@ def test_help_imports_neither_qt_pygame_nor_numba(arguments):
         (["train", "cliff", "--set", 'env.map=["SG"]'], "takes no map"),
         (["train", "frozen-lake", "--set", "env.map=missing.txt"], "missing.txt"),
         (["train", "frozen-lake", "--set", 'env.map=["SFF"]'], "no goal"),
-        (["train", "cliff", "--save", "no/such/folder.tdlab"], "no/such"),
+        (["train", "cliff", "--save", "no/such/folder.tdlab"], str(Path("no/such"))),
         (["train", "cliff", "--agent", "missing.py"], "missing.py"),
         (["solve", "cliff", "--json", "--set", "agent.gamma=2"], "agent.gamma"),
     ],
