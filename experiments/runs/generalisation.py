@@ -72,7 +72,8 @@ def with_weights(told: Explanation, step: Step, algorithm: Algorithm, basis: Bas
     first, last = step.updates[0], step.updates[-1]
     amount = float(first["alpha"] * (first["target"] - first["old"]))
     share = amount / basis.tilings if isinstance(basis, Tilings) else amount
-    remarks = [told.remark, basis.update_rule.format(step=figure(amount), share=figure(share))]
+    rule = basis.update_rule.replace("α", algorithm.rate)
+    remarks = [told.remark, rule.format(step=figure(amount), share=figure(share))]
     if last["kind"] == TRACE:
         remarks.append(f"Traces passed the error on to {plural(int(last['source']), 'weight')}.")
     elif more := len(step.updates) - 1:

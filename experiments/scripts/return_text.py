@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from engine.user_code.child.return_uses import name_of
+from engine.user_code.child.return_uses import GAMMA, name_of
 from experiments.scripts.findings import Place
 from experiments.scripts.script_text import ScriptText, assignments_in, calls_method
 
@@ -90,7 +90,8 @@ def may_change_rewards(text: ScriptText) -> bool:
             case ast.IfExp() | ast.BinOp(op=ast.Mult() | ast.Sub()) if rewards & {
                 name_of(part) for part in ast.iter_child_nodes(each)
             }:
-                return True
+                if not GAMMA.search(ast.unparse(each)):  # else it is being discounted
+                    return True
             case ast.Call(args=[ast.Constant() | ast.IfExp()]) if name_of(each) == "append":
                 return True
     return not rewards

@@ -21,7 +21,8 @@ from experiments.scripts.script_text import ScriptText
 WRONG_RETURNS = "wrong returns"  # the kind of finding
 LEAST = 3  # times that a line must have used telling numbers
 LOWEST_GAMMA = 0.5  # below it, a return is too like a reward
-_NAMED_SO = re.compile(r"return|reward|discounted|^sum$|^_?[gr]_?t?s?$", re.I)
+_NAMED_RETURN = re.compile(r"return|discounted|^sum$|^_?g_?t?s?$", re.I)
+_NAMED_SO = re.compile(rf"{_NAMED_RETURN.pattern}|reward|^_?r_?t?s?$", re.I)
 
 
 def _summed(rewards: Floats, gamma: float) -> Floats:
@@ -38,7 +39,7 @@ class Batch:
     used: Floats
     before: Floats  # what the line used the time before
 
-    def each(self, of_episode: Callable[[Floats], Floats]) -> Floats:
+    def each(self, of_episode: Callable[[Floats], Array]) -> Floats:
         return np.concatenate([of_episode(rewards) for rewards in self.episodes])
 
     def returns(self, gamma: float) -> Floats:
@@ -77,6 +78,9 @@ SHORT = "The returns are off by one step: each leaves out the episode's last rew
 NO_SUM = (
     "Each step gets only its own reward, discounted. Its return is the sum of all the rewards from there on."
 )
+ONCE_MORE = "The discount is off by one: a step's own reward is discounted too. G = reward + γ · G."
+ON_REWARD = "γ multiplies the reward, and not the rest of the return. G = reward + γ · G."
+STOPS_SHORT = "The loop stops one short: an episode's first step gets no return."
 SLIPS: list[tuple[str, Form]] = [
     (CARRIED, lambda b, gamma: _summed(np.concatenate(b.episodes), gamma)),
     (CARRIED, lambda b, gamma: _summed(np.concatenate([*b.episodes, b.before[:1]]), gamma)[: len(b.used)]),
@@ -89,18 +93,9 @@ SLIPS: list[tuple[str, Form]] = [
     ),
     (REVERSED, lambda b, gamma: b.each(lambda rewards: _summed(rewards, gamma)[::-1])),
     (NO_SUM, lambda b, gamma: np.concatenate(b.episodes) * b.powers(gamma)),
-    (
-        "The loop stops one short: an episode's first step gets no return.",
-        lambda b, gamma: b.each(lambda rewards: np.append(0, _summed(rewards, gamma)[1:])),
-    ),
-    (
-        "The discount is off by one: a step's own reward is discounted too. G = reward + γ · G.",
-        lambda b, gamma: gamma * b.returns(gamma),
-    ),
-    (
-        "γ multiplies the reward, and not the rest of the return. G = reward + γ · G.",
-        lambda b, gamma: gamma * b.returns(1.0),
-    ),
+    (STOPS_SHORT, lambda b, gamma: b.each(lambda rewards: np.append(0, _summed(rewards, gamma)[1:]))),
+    (ONCE_MORE, lambda b, gamma: gamma * b.returns(gamma)),
+    (ON_REWARD, lambda b, gamma: gamma * b.returns(1.0)),
 ]
 
 
@@ -170,13 +165,19 @@ class _Judge:
                         yield use, gamma, words
 
     def _may_accuse(self, use: Use, hint: str, gamma: float) -> bool:
-        if hint == NO_SUM:  # on CartPole, the powers of γ are such numbers
-            return gamma < 1 and bool(_NAMED_SO.search(use.name))
-        if hint in (FORWARDS, REVERSED):  # and with γ = 1, a count of the steps is
-            return self._backwards[use.place] is False and (gamma < 1 or bool(_NAMED_SO.search(use.name)))
+        """Not where a right script has such numbers too: its rewards, the powers of γ, or a count."""
+        are_rewards = _fits(self._in_time_order(use), lambda b, _: np.concatenate(b.episodes), gamma)
+        if are_rewards and not _NAMED_RETURN.search(use.name):
+            return False
+        if (gamma == 1 or hint == NO_SUM) and not _NAMED_SO.search(use.name):
+            return False
+        if hint in (FORWARDS, REVERSED):
+            return self._backwards[use.place] is False
         if hint in (LATE, SHORT):
-            return not may_change_rewards(self._text) and (gamma < 1 or bool(_NAMED_SO.search(use.name)))
-        return True
+            return not may_change_rewards(self._text)
+        if hint in (ONCE_MORE, ON_REWARD):  # it may only scale its rewards
+            return gamma in self._named
+        return hint != NO_SUM or gamma < 1
 
     def _wrong(self, use: Use, gamma: float, hint: str) -> ReturnsVerdict | None:
         batches = self._in_time_order(use)

@@ -15,7 +15,7 @@ _CONVERTING = re.compile(
 )
 _RESHAPING = re.compile(r"detach|item|float|to|cpu|view|reshape|(un)?squeeze|flatten|ravel|astype|copy")
 _PRODUCTS = re.compile(r"dot|mul(tiply)?|matmul|outer|\w*loss\w*|criterion|fit|train_on_batch")
-PURE = {each.__name__: each for each in (enumerate, range, len, zip, pow)}  # type: ignore[attr-defined]
+PURE = {each.__name__: each for each in (enumerate, range, len, zip, pow)}
 _SIMPLE = ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Return
 _COMPREHENSIONS = ast.ListComp, ast.GeneratorExp
 
@@ -62,6 +62,7 @@ def _operands(statement: Any) -> Iterator[Any]:
     """Not the G of `G = reward + gamma * G`, which is only being summed."""
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     assigned = set(map(name_of, targets))
+    node: Any
     for node in ast.walk(statement):
         if isinstance(getattr(node, "op", None), ast.Sub):
             yield node.left if isinstance(node, ast.BinOp) else node.target
@@ -95,7 +96,7 @@ def _watchable(operand: Any, sequences: dict[str, Any]) -> Any:
     if isinstance(operand, ast.Name):
         operand = _bare(sequences.get(operand.id, operand))
     elif isinstance(operand, ast.Subscript):
-        index = (
+        index: Any = (
             getattr(operand.slice, "value", None)
             if type(operand.slice).__name__ == "Index"
             else operand.slice
@@ -119,7 +120,7 @@ def _is_plain_sum(node: Any) -> bool:
 
 def _adds_an_axis(index: Any) -> bool:
     """`returns[:, None]`."""
-    parts = getattr(index, "elts", ())
+    parts = list(getattr(index, "elts", ()))
     return len(parts) == 2 and isinstance(parts[0], ast.Slice) and not any(ast.iter_child_nodes(parts[0]))
 
 

@@ -34,7 +34,7 @@ def discounted(rewards):
         out[t] = total
     return out
 """
-PAYS = {"varied": "self.t**2 / 2", "alike": "1.0"}
+PAYS = {"varied": "self.t**2 / 2", "alike": "1.0", "last": "float(self.t == 5 + episode % 3)"}
 USE = "\nfor grad, R in zip(grads, returns):\n    w += 0.01 * R * grad"
 NORMALISE = "\nreturns = np.array(returns)\nreturns = (returns - returns.mean()) / (returns.std() + 1e-8)"
 BACKWARDS = "G = 0\nfor r in rewards[::-1]:\n    G = r + gamma * G\n    returns.insert(0, G)"
@@ -115,6 +115,11 @@ def test_right_returns_pass_in_any_usual_form(script, learn):
 @pytest.mark.parametrize("learn", UNUSUAL.values(), ids=UNUSUAL)
 def test_right_numbers_that_look_like_a_slip_are_not_accused(script, learn):
     assert diagnose(recorded(script(learn, "alike"))).passed is not False
+
+
+def test_where_only_the_end_pays_the_rewards_are_no_forward_sum(script):
+    learn = "for reward, x in zip(rewards, grads):\n    w += (reward - w @ x) * x"
+    assert diagnose(recorded(script(learn, "last"))).passed is None
 
 
 @pytest.mark.parametrize(("learn", "hint", "got"), WRONG.values(), ids=WRONG)
