@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.user_code.child.imports import is_users
 
 Frames = Sequence[tuple[str, int]]  # files and lines, the innermost last
+_MAIN_STACKS_END = re.compile(r'serving\.py", line \d+ in serve\s|\n  \.\.\.')  # a deep one ends in dots
 
 
 class UserCodeError(InputError):
@@ -18,8 +19,9 @@ class UserCodeError(InputError):
 
 
 def frames_in(dumps: bytes) -> Frames:
-    """The main thread's, in the last of faulthandler's dumps. That thread comes last in each."""
-    stack = dumps.decode("ascii", "replace").rpartition("(most recent call first):")[2]
+    """The main thread's, in the last of faulthandler's dumps that was not cut short by the kill."""
+    stacks = dumps.decode("ascii", "replace").split("(most recent call first):")
+    stack = next((stack for stack in reversed(stacks) if _MAIN_STACKS_END.search(stack)), stacks[-1])
     stack = re.sub(r"\\(?:x([89a-f][0-9a-f])|u([0-9a-f]{4}))", lambda m: chr(int(m[1] or m[2], 16)), stack)
     return [(file, int(line)) for file, line in reversed(re.findall(r'File "(.*)", line (\d+) in', stack))]
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import pytest
 from engine.errors import InputError
 from engine.user_code import process
 from engine.user_code.child import channel, messages
+from engine.user_code.errors import frames_in
 from experiments.config.reading import check, load
 from experiments.runs.run import Run
 from experiments.storage.run_file import open_run, save_run
@@ -63,6 +65,9 @@ def world(tmp_path):
 
 
 def is_alive(pid):
+    if sys.platform == "win32":
+        listed = subprocess.check_output(["tasklist", "/fo", "csv", "/nh"])
+        return re.search(rb'(?m)^"[^"]*","%d"' % pid, listed) is not None
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")
 
@@ -106,6 +111,16 @@ def test_a_stuck_agent_is_stopped_at_its_line_and_the_run_is_saved(tdlab, tmp_pa
     status, _, err = tdlab("train", "frozen-lake", "--agent", AGENTS / f"{name}.py", "--save", saved)
     assert status == 2 and f"{name}.py, line {line}:" in err and "still running" in err
     assert open_run(saved, trust=True).steps > 0
+
+
+@pytest.mark.parametrize("kept", [0, 40, 70, 110, 130])
+def test_a_dump_that_the_kill_cut_short_gives_way_to_the_one_before(kept):
+    dump = (
+        b'Thread 1 (most recent call first):\n  File "stacks.py", line 9 in watch\n\n'
+        b'Thread 2 (most recent call first):\n  File "Jos\\xe9.py", line 6 in learn\n'
+        b'  File "serving.py", line 70 in serve\n'
+    )
+    assert frames_in(dump + dump[:kept]) == [("serving.py", 70), ("José.py", 6)]
 
 
 @pytest.mark.parametrize(
@@ -177,9 +192,9 @@ def command(tmp_path):
         tdlab.wait()
 
 
-@posix
 def test_the_code_does_not_outlive_a_killed_tdlab(command):
     tdlab, pid = command("sum(range(10**15))")
+    assert is_alive(pid)
     tdlab.kill()
     eventually(lambda: not is_alive(pid))
 
