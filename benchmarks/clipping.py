@@ -68,6 +68,11 @@ def _in_table(table: QTableView) -> Iterator[str]:
         is_seen = cell.intersects(table.viewport().rect())
         if is_seen and table.sizeHintForIndex(index).width() > cell.width() + SLACK:
             yield str(index.data())
+    header = table.horizontalHeader()
+    for column in range(model.columnCount()):
+        heading = str(model.headerData(column, header.orientation()))
+        if 0 < header.sectionSize(column) < header.fontMetrics().horizontalAdvance(heading) + SLACK:
+            yield heading
 
 
 def _in_widgets(window: QWidget) -> Iterator[str]:

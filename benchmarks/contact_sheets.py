@@ -13,6 +13,7 @@ import os
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from clipping import grab_and_check
 from driver import Driver
 from PyQt6.QtCore import QRect, QSize, Qt
 from PyQt6.QtGui import QColor, QFont, QImage, QPainter, QPixmap
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QDialog, QWidget
 from screens import Screens
 
 from gui.scenes.drawing.palette import PALETTES
@@ -81,7 +82,8 @@ class Sheets:
 def dress(driver: Driver, look: Look) -> None:
     """As on a screen of that size. Restyling is slow, so it is done only once, and only if need be."""
     window, size = driver.window, QSize(*look.size)
-    window.screen, window.showFullScreen = lambda: SimpleNamespace(size=lambda: size), lambda: None
+    screen = SimpleNamespace(size=lambda: size, availableGeometry=lambda: QRect(0, 0, *look.size))
+    QWidget.screen, window.showFullScreen = lambda _: screen, lambda: None
     if look.presenting != theme.presenting:
         theme.palette = PALETTES[look.theme]
         window.appearance.present(look.presenting)
@@ -94,14 +96,17 @@ def dress(driver: Driver, look: Look) -> None:
         driver.wait(0.02)
 
 
-def draw(driver: Driver, window: QWidget, usual: QSize, look: Look) -> tuple[QPixmap, list[str]]:
+def draw(driver: Driver, open_dialog: Callable[[], QDialog] | None, look: Look) -> tuple[QPixmap, list[str]]:
     dress(driver, look)
-    if window is not driver.window:
-        window.resize((usual * theme.zoom).boundedTo(QSize(*look.size)))
-        driver.wait(0.02)
+    window = open_dialog() if open_dialog else driver.window
+    if open_dialog:
+        window.show()
+        driver.wait(0.3)  # for what it works out in the background
     picture, clipped = grab_and_check(window)
     if window.width() > look.size[0] or window.height() > look.size[1]:
         clipped.append(f"the window, which needs {window.width()} × {window.height()}")
+    if open_dialog:
+        window.reject()
     return picture, clipped
 
 
@@ -117,10 +122,10 @@ def main() -> int:
     given.to.mkdir(parents=True, exist_ok=True)
     driver, sheets = Driver(), {look: Sheets(given.to, look) for look in looks}
     count = faults = 0
-    for name, window in Screens(driver, given.screens, given.seeds):
-        usual, found = window.size() / theme.zoom, defaultdict[str, list[str]](list)
+    for name, open_dialog in Screens(driver, given.screens, given.seeds):
+        found = defaultdict[str, list[str]](list)
         for look in looks:
-            picture, clipped = draw(driver, window, usual, look)
+            picture, clipped = draw(driver, open_dialog, look)
             sheets[look].add(name, picture)
             for words in clipped:
                 found[words].append(str(look))

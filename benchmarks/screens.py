@@ -2,12 +2,13 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 from driver import Driver
-from PyQt6.QtWidgets import QApplication, QDialog, QMessageBox, QWidget
+from PyQt6.QtWidgets import QApplication, QDialog, QMessageBox
 
 from experiments.config.reading import Draft, shipped
 from experiments.lessons import reading
@@ -15,11 +16,12 @@ from experiments.studies.reading import read_study_draft
 from experiments.studies.study import make_study
 from gui.editors.dialog import EditorDialog
 from gui.window.faults import FaultDialog
+from gui.window.help import HelpDialog
 from gui.window.import_dialog import ImportDialog
 from gui.window.tabs import COMPARE, LESSONS, WATCH
 from playback.player import Player
 
-Screen = tuple[str, QWidget]  # its name, and the window that shows it
+Screen = tuple[str, Callable[[], QDialog] | None]  # its name, and what opens it if it is a dialog
 INPUTS = Path(__file__).parents[1] / "tests/inputs"
 SCORING = 20  # seconds that a preset's greedy curve is waited for
 PLANNED = "frozen-lake", "cliff", "gambler", "car-rental"
@@ -42,8 +44,8 @@ class Screens:
             ("dialog", [*EDITED, "help", "table", "marking", "trust", "fault"], self._dialog),
         ):
             for name in filter(lambda name, kind=kind: self.wants(f"{kind}/{name}"), names):
-                for part, window in show(name):
-                    yield f"{kind}/{name} {part}".strip(), window
+                for part, dialog in show(name):
+                    yield f"{kind}/{name} {part}".strip(), dialog
 
     def _watch(self, preset: str) -> None:
         self.tabs.show_tab(WATCH)
@@ -59,7 +61,7 @@ class Screens:
             driver.do(Player.go_to, driver.frame.place.finished, 3)
             deadline = time.perf_counter() + SCORING
             driver.until(lambda: self._is_scored() or time.perf_counter() > deadline)
-        yield "", self.window
+        yield "", None
 
     def _is_scored(self) -> bool:
         frame = self.driver.frame
@@ -75,7 +77,7 @@ class Screens:
         self.window.controls.plans[0].trigger()
         for _ in range(3):
             self.driver.do(Player.step)
-        yield "", self.window
+        yield "", None
 
     def _fewer_seeds(self, draft: Draft) -> Draft:
         seeds = draft.get("seeds")
@@ -88,12 +90,12 @@ class Screens:
             compare.open_draft(self._fewer_seeds(read_study_draft(name)), name)
             compare.start()
             self.driver.until(lambda: not compare.is_running)
-        yield "", self.window
+        yield "", None
         if name in PAIRED:
             compare.go_on()
             self.driver.until(lambda: all(pane.replay for pane in compare.side_by_side.panes))
             compare.side_by_side.play.click()
-            yield "side by side", self.window
+            yield "side by side", None
 
     def _lesson(self, name: str) -> Iterator[Screen]:
         """A page with a question is shown before and after its answer."""
@@ -101,7 +103,7 @@ class Screens:
         tab = self.tabs.lessons
         if name == "list":
             tab.show_list()
-            yield "", self.window
+            yield "", None
             return
         with mock.patch.object(reading, "make_study", lambda draft: make_study(self._fewer_seeds(draft))):
             tab.open(name)
@@ -111,18 +113,16 @@ class Screens:
 
         while page := tab.page:
             self.driver.until(is_set_up)
-            yield str(page.number), self.window
+            yield str(page.number), None
             if tab.is_asking:
                 tab.panel.box.skip.click()
                 self.driver.until(is_set_up)
-                yield f"{page.number} answered", self.window
+                yield f"{page.number} answered", None
             tab.turn(1)
 
     def _open_dialog(self, name: str) -> QDialog:
         window = self.window
-        self._watch(EDITED.get(name, "frozen-lake"))
         if name in EDITED:
-            self.driver.do(Player.go_to, 50)
             window.editing.edit()
             self.driver.until(lambda: isinstance(QApplication.activeModalWidget(), EditorDialog))
             return QApplication.activeModalWidget()
@@ -136,14 +136,20 @@ class Screens:
         if name == "trust":
             with mock.patch.object(QMessageBox, "exec"), mock.patch.object(QMessageBox, "deleteLater"):
                 window.documents.open(INPUTS / "agents/raises.py")
-            return window.findChild(QMessageBox)
+            return window.findChildren(QMessageBox)[-1]
         window.show_fault("ZeroDivisionError: division by zero")
         return window.findChild(FaultDialog)
 
     def _dialog(self, name: str) -> Iterator[Screen]:
-        for page in range(3 if name == "help" else 1):
-            dialog = self.window.menus.show_help(page) if name == "help" else self._open_dialog(name)
-            dialog.show()
-            self.driver.wait(0.5)  # for what it works out in the background
-            yield str(page + 1) * (name == "help"), dialog
-            dialog.reject()
+        """A dialog takes its sizes as it opens, so it is opened anew in each look."""
+        self._watch(EDITED.get(name, "frozen-lake"))
+        self.driver.do(Player.go_to, 50)
+        if name != "help":
+            yield "", partial(self._open_dialog, name)
+        for page in range(3 * (name == "help")):
+            yield str(page + 1), partial(self._open_help, page)
+
+    def _open_help(self, page: int) -> QDialog:
+        dialog = HelpDialog(self.window, self.window.actions())
+        dialog.show_page(page)
+        return dialog

@@ -17,7 +17,7 @@ from gui.compare.form import StudyForm
 from gui.widgets.basic import button, chooser, column, holding, label, named, offer, say, scrolling
 from gui.widgets.theme import theme
 
-BAR_AND_MARGINS = 38
+SCROLL_BAR = 16
 WATCH, FILE = "<watch>", "<file>"
 FIRST_TRY: Draft = {"seeds": 30, "vary": {"agent.algorithm": ["q-learning", "sarsa"]}}
 _RUN_STYLE = """
@@ -70,7 +70,7 @@ class SetupPanel(QFrame):
 
     def sizeHint(self) -> QSize:
         """With room for the scroll bar that a long form brings."""
-        return QSize(max(theme.pixels(276), self.form.minimumSizeHint().width() + BAR_AND_MARGINS), 0)
+        return QSize(theme.pixels(276) + SCROLL_BAR, 0)
 
     def set_base(self, draft: Draft) -> None:
         self._watched = base_of(draft)

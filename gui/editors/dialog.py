@@ -16,8 +16,7 @@ from PyQt6.QtWidgets import (
 )
 
 from gui.editors.undo_stack import UndoStack
-from gui.widgets.basic import button, label, restyle
-from gui.widgets.theme import theme
+from gui.widgets.basic import button, label, restyle, size_for_text
 
 
 class EditorDialog(QDialog):
@@ -52,12 +51,7 @@ class EditorDialog(QDialog):
         layout.addWidget(self.news)
         layout.addLayout(buttons)
         self.setLayout(layout)
-        screen = self.screen()
-        assert screen is not None
-        room = screen.availableGeometry()
-        self.resize(
-            min(theme.pixels(width), room.width() - 24), min(theme.pixels(height), room.height() - 60)
-        )
+        size_for_text(self, width, height)
         self.refresh()
 
     def env(self) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class GraphEditor(EditorDialog):
         )
         side = column((self.table, 1), row(label("Discount γ"), (self.gamma, 1)), files)
         picture = column(row(add, self.begin, self.remove, tidy, None), (self.canvas, 1), self.remark)
-        self.table.setMinimumWidth(theme.pixels(250))
+        self.table.setMinimumWidth(theme.pixels(400))
         self.arrange(row((picture, 4), (side, 3)), 1100, 640)
         self.table.setFocus()
 

@@ -85,7 +85,11 @@ class TransitionTable(QTableView):
         self.setItemDelegate(_EachKey(self))
         self.setWordWrap(False)
         if header := self.horizontalHeader():
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            for column in range(len(HEADINGS)):  # the names share what the numbers leave
+                mode = QHeaderView.ResizeMode
+                header.setSectionResizeMode(
+                    column, mode.Stretch if column < PROBABILITY else mode.ResizeToContents
+                )
             header.setHighlightSections(False)
 
     def chosen_rows(self) -> set[int]:

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 # In pixels at the usual text size.
 PLOTS_WIDTH, INTERNALS_WIDTH, PLOTS_HEIGHT, EQUATION_WIDTH = 270, 330, 175, 540
 USUAL_SHARE, PRESENTED_SHARE = 0.592, 0.64  # of the width, which a scene gets even if it cannot fill it
+SCENE_HEIGHT = 310  # below which a scene's words shrink, however flat it is
+WRAPPED_KEYS = 85  # the height that narrow plots lose
 LEAST_PLOTS_SHARE = 0.25
 GAIN = 1.15  # by which a scene must grow for the usual arrangement to be given up
 
@@ -38,13 +40,14 @@ def _beside(room: Room, aspect: float, usual: float, plots: float) -> tuple[Arra
 
 
 def _stacked(room: Room, aspect: float) -> tuple[Arrangement, float]:
-    wanted, free = room.width / aspect, room.height - room.controls - PLOTS_HEIGHT
+    plots = PLOTS_HEIGHT + WRAPPED_KEYS * (room.width < 2.5 * PLOTS_WIDTH)
+    wanted, free = room.width / aspect, room.height - room.controls - plots
     if free - room.explanation < wanted / GAIN and room.width >= EQUATION_WIDTH + PLOTS_WIDTH:
         height = min(wanted, free)
         return Arrangement(True, (height + room.controls) / room.height, "beside the plots"), height * aspect
-    height = min(wanted, free - room.explanation)
+    height = min(max(wanted, SCENE_HEIGHT), free - room.explanation)
     share = (height + room.controls + room.explanation) / room.height
-    return Arrangement(True, share, "under the scene"), height * aspect
+    return Arrangement(True, share, "under the scene"), min(height, wanted) * aspect
 
 
 def arrange(room: Room, aspect: float, presenting: bool, plots: Plots) -> Arrangement:

@@ -25,11 +25,12 @@ class Panels(QWidget):
         self._plots: Plots = "plain"
         self._now = Arrangement(False, 0.0, "under the scene")
         self._lower = row((plots, 1))
+        self._others = holding(self._lower)
         self.divider = QSplitter(Qt.Orientation.Horizontal)
         self._right = column((self.divider, 1))
         self.splitter = QSplitter(Qt.Orientation.Horizontal)
         for splitter, parts in (
-            (self.divider, (stage, holding(self._lower))),
+            (self.divider, (stage, self._others)),
             (self.splitter, (side, holding(self._right))),
         ):
             splitter.setHandleWidth(HANDLE)
@@ -87,6 +88,7 @@ class Panels(QWidget):
             self.divider.setOrientation(Qt.Orientation.Vertical if now.stacked else Qt.Orientation.Horizontal)
             self.stacked.emit(now.stacked)
         self._now = now
+        self._others.setHidden(self._plots == "none")
         layout, place = {
             "under the scene": (self.stage.column, 1),
             "under both": (self._right, 1),

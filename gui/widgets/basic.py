@@ -21,6 +21,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from gui.widgets.theme import theme
 from gui.widgets.wrapping_box import WrappingBox
 
 W = TypeVar("W", bound=QWidget)
@@ -137,6 +138,14 @@ def holding(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+def size_for_text(dialog: QWidget, width: int, height: int) -> None:
+    """So large at the usual text size, but no larger than the screen."""
+    screen = dialog.screen()
+    assert screen is not None
+    room = screen.availableGeometry()
+    dialog.resize(min(theme.pixels(width), room.width() - 24), min(theme.pixels(height), room.height() - 60))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

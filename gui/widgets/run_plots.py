@@ -98,6 +98,10 @@ class RunPlots(QWidget):
             plot.hide()
         theme.changed.connect(self._redraw)
 
+    @property
+    def _is_column(self) -> bool:
+        return self.column.direction() == QBoxLayout.Direction.TopToBottom
+
     def set_in_a_row(self, in_a_row: bool) -> None:
         ways = QBoxLayout.Direction
         self.column.setDirection(ways.LeftToRight if in_a_row else ways.TopToBottom)
@@ -111,8 +115,9 @@ class RunPlots(QWidget):
         return False  # or its keys' height would count in place of the hint
 
     def resizeEvent(self, event: object) -> None:
-        is_column = self.column.direction() == QBoxLayout.Direction.TopToBottom
-        room = int((self.height() / PLOT_HEIGHT if is_column else self.width() / PLOT_WIDTH) / theme.zoom)
+        room = int(
+            (self.height() / PLOT_HEIGHT if self._is_column else self.width() / PLOT_WIDTH) / theme.zoom
+        )
         if room != self._room:
             self._room = room
             self._redraw()
@@ -159,6 +164,7 @@ class RunPlots(QWidget):
     def _redraw(self) -> None:
         if (curves := self._curves) is None:
             return
+        self.setMinimumHeight(0 if self._is_column else theme.pixels(PLOT_HEIGHT + 15))
         self.column.setStretchFactor(self.reward, 5 if curves.objective.measure == "reward" else 4)
         for plot, shown, draw in (
             (self.reward, self.is_shown("reward"), self._draw_reward),
@@ -177,7 +183,7 @@ class RunPlots(QWidget):
     def _name_axes(self, name: str) -> None:
         """Once under a column, and under each plot in a row."""
         shown = [plot for plot in self._all if not plot.isHidden()]
-        named = shown[-1:] if self.column.direction() == QBoxLayout.Direction.TopToBottom else shown
+        named = shown[-1:] if self._is_column else shown
         for plot in shown:
             name_axis(plot, name * (plot in named))
 

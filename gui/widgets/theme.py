@@ -25,6 +25,7 @@ QLineEdit[wrong="true"] {{ border: 2px solid {p.bad}; padding: 1px 3px; }}
 QPushButton, QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px 5px; }}
 QPushButton {{ background: {p.panel}; border-color: {edge}; padding: 4px 10px; }}
 QPushButton:default {{ border-color: {p.accent}; font-weight: bold; }}
+QMessageBox QPushButton:default {{ font-weight: normal; }}
 QPushButton:disabled {{ background: {p.window}; border-color: {p.line}; }}
 QPushButton:hover, QToolButton:hover {{ background: {tint}; }}
 QPushButton:checked, QToolButton:checked, QPushButton:pressed, QToolButton:pressed {{

@@ -14,6 +14,8 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from gui.widgets.basic import size_for_text
+
 
 class FaultDialog(QDialog):
     """Not modal, and never more than one, since the same fault may come with every frame."""
@@ -37,7 +39,7 @@ class FaultDialog(QDialog):
         layout = QVBoxLayout(self)
         for widget in message, self.details, buttons:
             layout.addWidget(widget)
-        self.resize(720, 420)
+        size_for_text(self, 720, 420)
 
     def report(self, details: str) -> None:
         if details not in self._seen:

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTabWidget, QTextBrowser,
 
 import assets
 from experiments.files.access import read_toml
-from gui.widgets.theme import theme
+from gui.widgets.basic import size_for_text
 
 OTHER_KEYS = (
     ("Arrows, 1 to 0", "In Drive mode, take that action."),
@@ -61,7 +61,7 @@ class HelpDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addWidget(self.pages)
         layout.addWidget(buttons)
-        self.resize(min(980, theme.pixels(700)), 600)
+        size_for_text(self, 700, 600)
 
     def show_page(self, page: int) -> None:
         self.pages.setCurrentIndex(page)

@@ -22,7 +22,7 @@ from envs.spec import EnvSpec
 from experiments.config.reading import Draft, preset_titles
 from experiments.tables import Imported, Numbering, import_table
 from experiments.wording import number, plural
-from gui.widgets.basic import label
+from gui.widgets.basic import label, size_for_text
 from gui.widgets.theme import theme
 
 Role, Button = Qt.ItemDataRole, QDialogButtonBox.StandardButton
@@ -118,7 +118,7 @@ class ImportDialog(QDialog):
             layout.addWidget(part)
         for box in self.first_fastest, self.last_row_missing:
             box.toggled.connect(self._read)
-        self.resize(theme.pixels(540), theme.pixels(580))
+        size_for_text(self, 540, 580)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._collect)
         self._read()

@@ -16,7 +16,7 @@ from experiments.marking.batch import VERDICTS, Marking, Rubric, remark
 from experiments.marking.submissions import Submissions
 from experiments.studies.workers import cores
 from gui.exports.marks_csv import write_marks
-from gui.widgets.basic import button, chooser, column, label, named, offer, row
+from gui.widgets.basic import button, chooser, column, label, named, offer, row, size_for_text
 from gui.widgets.theme import theme
 from gui.window.questions import Questions
 
@@ -56,7 +56,7 @@ class MarkingDialog(QDialog):
         top = row(label("Mark as"), self.rule, None)
         self.setLayout(column(top, (self.table, 3), (self.details, 1), buttons, margin=10))
         self.setWindowTitle(f"Marking {paths[0].name if len(paths) == 1 else f'{len(paths)} files'}")
-        self.resize(900, 560)
+        size_for_text(self, 900, 560)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._look)
         self._timer.start(LOOK_MS)

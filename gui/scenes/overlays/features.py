@@ -17,6 +17,7 @@ from gui.scenes.drawing.numerals import difference
 from gui.scenes.drawing.painter import inset, rows
 from gui.scenes.drawing.palette import mix
 from gui.scenes.drawing.ramp import blend, pack
+from gui.scenes.drawing.text import fitted
 from gui.scenes.stage import Stage
 
 SHARE = 0.27  # of the scene's width
@@ -70,6 +71,8 @@ class FeaturePanel:
         rect = inset(area, 0, 17 * unit, 1, 15 * unit * len(self.axes))
         for line, (axis, arrow) in enumerate(zip(self.axes, "→↓" if self.downwards else "→↑", strict=False)):
             text = f"{arrow} {_range_text(self.variables[axis], span[0][axis], span[1][axis])}"
+            if fitted(text, 0.75 * stage.small, stage.palette.muted, False, math.inf).width > area.width:
+                text = f"{arrow} {self.variables[axis].label}"
             stage.note(text, (rect.left, rect.bottom + (1 + 15 * line) * unit), "topleft", area.width)
         pygame.draw.rect(stage.surface, stage.palette.line, rect.inflate(2, 2), 1)
         return rect

@@ -73,7 +73,7 @@ def draw_surface(
         painter.note(short(value), at(0, 0, share, -2, -3), "midright", 30 * unit)
     painter.note(across.first, at(0, 0, 0, 2, 2), "midtop")
     painter.note(across.last, at(1, 0, 0, -2, 1), "topright")
-    painter.note(across.title, at(0.42, 0, 0, 0, 6), "midtop", 0.62 * rect.width - 22 * unit)
+    painter.note(across.title, at(0.42, 0, 0, 0, 6), "midtop", max(0.62 * rect.width - 22 * unit, 34 * unit))
     painter.note(depth.first, at(1, 0, 0, 4, -2), "topleft")
     painter.note(depth.last, at(1, 1, 0, 2, 0), "midtop" if len(depth.last) > 2 else "topleft")
     painter.note(depth.title, at(1, 0.5, 0, 2, 1), "topleft", math.ceil(0.19 * rect.width + 22 * unit))
