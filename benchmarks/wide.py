@@ -2,8 +2,8 @@
 
     xvfb-run -s "-screen 0 1280x720x24" .venv/bin/python benchmarks/wide.py [PART ...]
 
-The parts are pairs, commands, window, seek and growth; seek-dqn is the end of seek alone. Compiled code is
-cached first, but for the cold starts. Commands and window list their jobs by how long a user waits.
+The parts are pairs, commands, window, seek, seek-dqn and growth. Compiled code is cached first, but for the
+cold start. Commands and window list their jobs by how long a user waits.
 """
 
 import os
@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 from growth import growth
-from workloads import FOLDER, boxes, cost, lake, sets
+from workloads import FOLDER, approximators, cost, sets, tables
 
 from agents.registry import TABULAR
 from engine.packages import MissingPackage
@@ -29,6 +29,7 @@ from experiments.runs.snapshot import recorder_for, travel
 from experiments.runs.trainer import bytes_held
 
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
+WITH_MODEL = "map", "MDP", "car"
 Timings = Iterator[tuple[str, float]]
 SHOWING = """
 import os, time
@@ -45,16 +46,6 @@ main()
 """
 
 
-def inputs() -> dict[str, tuple[str, list[str]]]:
-    return {
-        **{f"map {side}": ("frozen-lake", lake(side)) for side in (4, 64, 256)},
-        "162 states": ("cart-pole", []),
-        "10⁶ states": ("cart-pole", boxes(32)),
-        "10³ episodes": ("frozen-lake", ["episodes=1000"]),
-        "10⁷ episodes": ("frozen-lake", ["episodes=10000000"]),
-    }
-
-
 def timed(action: Callable[[], object]) -> float:
     began = time.perf_counter()
     action()
@@ -67,34 +58,28 @@ def tdlab(*arguments: object, **variables: str) -> float:
 
 def commands() -> Timings:
     run = FOLDER / "run.tdlab"
-    for preset in "frozen-lake", "cart-pole":
-        tdlab("train", preset, "--save", run)
-        tdlab("test", run)
-    tdlab("compare", "sarsa-vs-q", "--seeds", 2)
+    tdlab("compile")
     yield "--help", tdlab("--help")
     yield "list", tdlab("list")
-    yield "train frozen-lake, cold", tdlab("train", "frozen-lake", TDLAB_CACHE=tempfile.mkdtemp())
     yield "check", tdlab("check", STUDENT)
     yield "train a student's agent, 10³ episodes", tdlab("train", "lake-tutorial", "--agent", STUDENT)
     yield "compare sarsa-vs-q, 1,000 seeds", tdlab("compare", "sarsa-vs-q", "--seeds", 1000)
-    for name, (preset, settings) in inputs().items():
+    for name, (preset, settings) in (tables() | approximators()).items():
         given = sets(*settings)
-        yield f"train, {name}", tdlab("train", preset, *given)
         yield f"train --save, {name}", tdlab("train", preset, *given, "--save", run)
         yield f"test, {name}", tdlab("test", run)
-        if name.startswith("map"):
+        if name.startswith(WITH_MODEL):
             yield f"solve, {name}", tdlab("solve", preset, *given)
         exports = (
             ("table", "csv"),
             ("log", "csv"),
-            ("plot", "png"),
-            ("scene", "png"),
             ("video", "gif"),
             ("report", "html"),
         )
         for kind, suffix in exports:
             yield f"export --{kind}, {name}", tdlab("export", run, f"--{kind}", FOLDER / f"{kind}.{suffix}")
-        yield f"test --table, {name}", tdlab("test", preset, *given, "--table", FOLDER / "table.csv")
+        if name in tables():
+            yield f"test --table, {name}", tdlab("test", preset, *given, "--table", FOLDER / "table.csv")
 
 
 def window() -> Timings:
@@ -115,19 +100,15 @@ def window() -> Timings:
     def assessed(part: str) -> float:
         return driver.until(lambda: getattr(driver.frame.evaluation, part) is not None)
 
-    def all_scored() -> bool:
-        return driver.frame.place.total in driver.frame.curves.branches[0].sampled
-
-    for name, (preset, settings) in inputs().items():
+    for name, (preset, settings) in (tables() | approximators()).items():
         yield f"make the run, {name}", driver.open(preset, *settings, warm=False)
         yield f"first step, {name}", driver.do(Player.step)
         yield f"first greedy score, {name}", assessed("greedy")
         yield f"finish, {name}", driver.finish()
-        yield f"rest of the greedy curve, {name}", driver.until(all_scored)
         yield f"verdict, {name}", driver.do(Player.test) + assessed("verdict")
-        if name.startswith("map"):
+        if name.startswith(WITH_MODEL):
             yield f"optimum overlay, {name}", driver.do(Player.want_solution, True) + assessed("solution")
-        yield f"seek, {name}", driver.do(Player.go_to, driver.frame.place.total * 2 // 3)
+        yield f"seek, {name}", driver.do(Player.go_to, driver.frame.place.finished * 2 // 3)
         yield f"back, {name}", driver.do(Player.back)
         yield f"branch, {name}", driver.do(Player.fork)
         yield f"save, {name}", driver.do(Player.save, path)
@@ -163,7 +144,6 @@ def seek() -> None:
         ("cart-pole", "episodes=5000000"),
         ("mountain-car", "episodes=10000000"),
     )
-    seek_dqn()
 
 
 def seek_dqn() -> None:
@@ -210,6 +190,6 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or (part for part in PARTS if part != "seek-dqn"):
+    for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()
         print(flush=True)

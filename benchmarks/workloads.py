@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from sparse_mdp import write_model
+
 FOLDER = Path(tempfile.mkdtemp())
 # A process of its own, since a child's peak memory starts at its parent's.
 METER = """
@@ -52,3 +54,34 @@ def cost(*arguments: object, **variables: str) -> Cost:
     if result.returncode > 1 or "Traceback" in result.stderr:
         raise RuntimeError(result.stderr)
     return Cost(*map(float, result.stdout.split()))
+
+
+def mdp(states: int) -> str:
+    if not (path := FOLDER / f"{states}.csv").exists():
+        write_model(path, states, hubs=0)
+    return str(path)
+
+
+def tables() -> dict[str, tuple[str, list[str]]]:
+    """Each is an experiment and its settings."""
+    return {
+        **{f"map {side}": ("frozen-lake", lake(side)) for side in (4, 256)},
+        "10⁶ states": ("cart-pole", boxes(32)),
+        "10⁷ episodes": ("frozen-lake", ["episodes=10000000"]),
+        "MDP of 10⁵ states": (mdp(100_000), ["episodes=2000"]),
+        "car rental": ("car-rental", []),
+        "Gymnasium's Pendulum": ("cart-pole", ["env.id=Pendulum-v1", "episodes=100"]),
+    }
+
+
+def approximators() -> dict[str, tuple[str, list[str]]]:
+    fourier = ["agent.approximator=fourier", "agent.order=9", "episodes=20"]
+    return {
+        "tiles": ("mountain-car-tiles", []),
+        "10⁶ tile weights": ("mountain-car-tiles", ["agent.tilings=32", "agent.tiles=100", "episodes=500"]),
+        "10⁴ Fourier features": ("cart-pole", fourier),
+        "REINFORCE": ("cart-pole-reinforce", []),
+        "DQN": ("cart-pole-dqn", []),
+        "DQN, 512 × 512": ("cart-pole-dqn", ["agent.layers=[512, 512]", "steps=3000"]),
+        "DQN on Taxi": ("taxi", ["agent.algorithm=dqn", "steps=20000"]),
+    }
