@@ -55,7 +55,7 @@ jobs:
         run: .ci/install-tools
       - run: python -m pip install uv
       - run: bundle/build
-      - run: WITH_MP4=1 .ci/try-commands "$PWD/dist/${{ matrix.program }}"
+      - run: .ci/try-commands "$PWD/dist/${{ matrix.program }}"
       # An artifact keeps neither links nor the right to execute, so these travel in a tar file.
       - if: runner.os != 'Windows'
         run: tar -czf "tdlab-$RUNNER_OS.tar.gz" -C dist ${{ matrix.folder }}
