@@ -30,7 +30,7 @@ class Rubric(NamedTuple):
 
 
 def _check_agent(file: Path, rubric: Rubric, progress: ProgressCallback) -> Checked:
-    code, deadline = AgentCode(str(file), read_text(file), SHAPE), monotonic() + rubric.seconds
+    code = AgentCode(str(file), read_text(file), SHAPE)
 
     def in_time(share: float | None = None, /) -> None:
         progress()
@@ -39,6 +39,7 @@ def _check_agent(file: Path, rubric: Rubric, progress: ProgressCallback) -> Chec
 
     try:
         code.process.call("work_in", str(file.parent))
+        deadline = monotonic() + rubric.seconds  # starting Python is not the student's time
         return check_code(code, rubric.algorithm, in_time)
     finally:
         code.process.end()
