@@ -214,7 +214,7 @@ def test_train_reports_the_table_and_the_rule_and_keeps_output_out_of_the_json(
     assert (status, result["steps"], result["table"], result["rule"]) == (0, 500, "Q", "q-learning")
     assert "['--fast']" in err
     assert tdlab("export", "a.tdlab", "--log", "a.csv", "--report", "a.html")[0] == 0
-    assert "CliffWalking" in (tmp_path / "a.html").read_text()
+    assert "CliffWalking" in (tmp_path / "a.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def exercise(lesson, *settings, engine="auto"):
 @pytest.mark.parametrize(("preset", "mark"), [("mountain-car-tiles", -110), ("acrobot-tiles", -100)])
 def test_exported_tiles_pass_on_plain_gymnasium_by_the_manuals_code(tmp_path, preset, mark):
     export_weights(run := trained(load(preset)), tmp_path / "weights.npz")
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1], manual := {})
+    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1], manual := {})
     saved, env, total = dict(np.load(tmp_path / "weights.npz")), gymnasium.make(run.experiment.env.id), 0
     for seed in range(30):
         seen, over = env.reset(seed=seed)[0], False

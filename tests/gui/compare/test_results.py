@@ -80,7 +80,9 @@ def test_a_parameter_study_has_a_line_for_each_variant_in_the_tab_and_in_its_fig
     for (curve, _, _), row in zip(sweep.lines, means, strict=True):
         assert np.array(curve.getData()) == pytest.approx(np.array([[0, 0.5, 1], row[[1, 2, 0]]]))
     save_study_figure(results, tmp_path / "lines.svg")
-    assert all(word in (tmp_path / "lines.svg").read_text() for word in ("logarithmic", "1/16", "Blind"))
+    assert all(
+        word in (tmp_path / "lines.svg").read_text("utf-8") for word in ("logarithmic", "1/16", "Blind")
+    )
 
 
 def test_a_reward_to_reach_ranks_by_the_episodes_that_it_takes(tab, run, type_in):
