@@ -70,7 +70,7 @@ class ResultsView(QWidget):
         for part in self._small_print:
             part.setHidden(theme.presenting)
         self.measure.setMinimumWidth(theme.pixels(84))  # it wraps, where the charts would scroll sideways
-        self.chart.setMinimumWidth(theme.pixels(200))
+        self.chart.setMinimumWidth(theme.pixels(222))
         self.curves.view.setMinimumHeight(theme.pixels(150))  # large text should scroll, not flatten them
         self._draw()
 

@@ -87,9 +87,9 @@ def _join(painter: Painter, starts: Sequence[Vector2], ends: Sequence[Vector2]) 
 def draw_network(painter: Painter, area: Rect, shown: Activations, spec: EnvSpec, chances: bool) -> None:
     """With `chances`, the outputs are probabilities."""
     hidden = shown.layers[:-1]
-    left, middle, right = columns(area, (4.1, 2.7, 3.2), 0)
+    left, middle, right = columns(area, (4.0, 2.2, 3.8), 0)
     starts = _draw_inputs(painter, left, shown, spec)
-    gap = 14 * painter.unit
+    gap = min(14 * painter.unit, middle.width / 9)
     boxes = columns(inset(middle, left=gap, right=gap), [1] * len(hidden), gap) if hidden else []
     for box, units in zip(boxes, hidden, strict=True):
         corners = _draw_layer(painter, box, units)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from envs.spec import EnvSpec
+from gui.scenes.drawing.text import render
 from gui.scenes.overlays.chart import Chart
 from gui.scenes.overlays.policy import draw_arrows, wants_arrows
 
@@ -44,7 +45,12 @@ def label_cells(chart: Chart, spec: EnvSpec, ways: Sequence[str]) -> None:
     if has_arrows:
         draw_arrows(table, tuple(ways), centres - (0, shift), min(side * 0.38, 26 * stage.unit))
     elif shows_policy:
-        write(_best_actions(chart, spec), -0.5 * shift, min(stage.small, side * 0.24))
+        words, size = _best_actions(chart, spec), min(stage.small, side * 0.24)
+        if max(render(word, max(4, round(0.75 * size)), stage.palette.ink).width for word in words) <= room:
+            write(words, -0.5 * shift, size)
+        else:  # on two lines
+            for part, down in (0, -0.9), (2, -0.1):
+                write([word.rpartition(" ")[part] for word in words], down * size - 0.5 * shift, 0.8 * size)
     if spec.state_names and side >= 2 * LEAST_WORD * stage.unit:
         names = [spec.state_names[state] for state in table.states.tolist()]
         write(names, 0.5 * chart.cell.y - 9 * stage.unit, stage.small)

@@ -48,7 +48,7 @@ class FeaturePanel:
     def draw(self, area: Rect) -> None:
         basis, whole = self.basis, (self.basis.low, self.basis.high)
         top, bottom = rows(area, (1, 1), 6 * self.stage.unit)
-        moved = "An update here reaches" if self.change is None else f"How {difference(self.change)} spreads"
+        moved = "Update's reach" if self.change is None else f"How {difference(self.change)} spreads"
         if isinstance(basis, Waves):
             self._draw_reach(self._frame(top, moved, whole), whole)
             return
