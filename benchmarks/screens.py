@@ -137,8 +137,9 @@ class Screens:
             with mock.patch.object(QMessageBox, "exec"), mock.patch.object(QMessageBox, "deleteLater"):
                 window.documents.open(INPUTS / "agents/raises.py")
             return window.findChildren(QMessageBox)[-1]
-        window.show_fault("ZeroDivisionError: division by zero")
-        return window.findChild(FaultDialog)
+        fault = FaultDialog(window, window.menus.save.trigger)
+        fault.report("ZeroDivisionError: division by zero")
+        return fault
 
     def _dialog(self, name: str) -> Iterator[Screen]:
         """A dialog takes its sizes as it opens, so it is opened anew in each look."""

@@ -49,7 +49,7 @@ def draw_buffer(painter: Painter, area: Rect, replay: Replay, lit: bool) -> None
 def draw_advantages(painter: Painter, area: Rect, advantages: Floats) -> None:
     """A bar for each step of the episode, or for each few."""
     palette = painter.palette
-    title = ("Each step:", palette.ink), ("likelier", palette.reward), ("less so", palette.bad)
+    title = ("Steps:", palette.ink), ("likelier", palette.reward), ("less so", palette.bad)
     plot = titled(painter, area, *title)
     parts = np.array_split(np.nan_to_num(advantages), min(len(advantages), MOST_BARS))
     means = np.array([part.mean() for part in parts])
