@@ -27,7 +27,7 @@ from experiments.runs.trainer import Trainer
 
 Phase = Literal["choose", "move", "learn"]  # in which a step is told
 TRAIL = 500  # steps of an episode that are remembered for drawing
-SHORT_TRAIL = 200  # with a network on real Gymnasium, where a seek pays much for each step that it walks
+SHORT_TRAIL = 100  # with a network on real Gymnasium, where a seek pays much for each step that it walks
 
 
 @dataclass(frozen=True, eq=False)
