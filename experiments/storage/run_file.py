@@ -1,8 +1,9 @@
 """Saves a run with its results, and opens it again where it was left. docs/formats.md gives the layout."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,27 @@ class _SavedRun(BaseModel):
     survey: Survey | None = None  # of an environment that is not built in
 
 
+class _Packed(Mapping[str, Array]):
+    """Stacking the caches takes longer than Pause may, so it is left to the thread that first reads them."""
+
+    def __init__(self, arrays: dict[str, Array], caches: dict[str, list[Checkpoint]]) -> None:
+        self._arrays, self._caches = arrays, caches
+
+    @cached_property
+    def _all(self) -> dict[str, Array]:
+        stacks = {folder: stacked(kept) for folder, kept in self._caches.items() if kept}
+        return self._arrays | {f"{f}/{name}": stack for f in stacks for name, stack in stacks[f].items()}
+
+    def __getitem__(self, name: str) -> Array:
+        return self._all[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+
 def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
     return {
         f"{folder}/{name}": a
@@ -66,17 +88,18 @@ def _state_arrays(folder: str, checkpoint: Checkpoint) -> dict[str, Array]:
     }
 
 
-def _branch_arrays(folder: str, branch: Branch, cache_bytes: int) -> dict[str, Array]:
+def _cached(branch: Branch, cache_bytes: int) -> list[Checkpoint]:
+    later, room = branch.checkpoints[1:], cache_bytes // branch.tip.size
+    return later[:: -(-len(later) // room)] if later and room else []
+
+
+def _branch_arrays(folder: str, branch: Branch) -> dict[str, Array]:
     arrays = {
         f"{folder}/log/{name}": column[: branch.episodes] for name, column in branch.log.saved().items()
     }
     arrays[f"{folder}/history/after"] = branch.history.after
     arrays[f"{folder}/history/values"] = branch.history.parameters[: branch.samples]
     arrays[f"{folder}/history/visits"] = branch.history.visits[: branch.samples]
-    later, room = branch.checkpoints[1:], cache_bytes // branch.tip.size
-    if later and room:
-        kept = stacked(later[:: -(-len(later) // room)])
-        arrays |= {f"{folder}/cache/{name}": stack for name, stack in kept.items()}
     return arrays | _state_arrays(f"{folder}/tip", branch.tip)
 
 
@@ -122,8 +145,10 @@ def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], Mapp
     arrays = _state_arrays("start", run.branch.checkpoints[0])
     if run.steps != run.branch.steps:
         arrays |= _state_arrays("here", run.trainer.checkpoint())
+    caches = {}
     for index, branch in enumerate(run.branches):
-        arrays |= _branch_arrays(f"branches/{index}", branch, CACHE_BYTES // len(run.branches))
+        arrays |= _branch_arrays(f"branches/{index}", branch)
+        caches[f"branches/{index}/cache"] = _cached(branch, CACHE_BYTES // len(run.branches))
     saved = _SavedRun(
         experiment=_without_folders(run.resolved, folder),
         as_written=_without_folders(run.experiment, folder),
@@ -134,7 +159,7 @@ def pack_run(run: Run, folder: Path | None = None) -> tuple[dict[str, Any], Mapp
         cache_version=CACHE_VERSION,
         survey=run.spec.survey if isinstance(run.spec, GenericEnv) else None,
     )
-    return saved.model_dump(), arrays
+    return saved.model_dump(), _Packed(arrays, caches)
 
 
 def save_run(run: Run, path: Path, progress: ProgressCallback = ignore_progress) -> None:
