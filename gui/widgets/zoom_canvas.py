@@ -48,8 +48,12 @@ class ZoomCanvas(Canvas):
         """By the keys."""
         if viewport := self.viewport:
             part = self.of_interest()
-            about = part.center if part and viewport.rect.colliderect(part) else viewport.rect.center
-            self.look_through(viewport.zoomed(self.lens, KEY_ZOOM**steps, Vector2(about)))
+            seen = part if part and viewport.rect.colliderect(part) else None
+            self.look_through(
+                viewport.zoomed(self.lens, KEY_ZOOM**steps, Vector2((seen or viewport.rect).center))
+            )
+            if seen:
+                self.keep_in_view()
 
     def pan(self, right: float, down: float) -> None:
         """Move the picture by so many of its pixels."""
