@@ -155,7 +155,7 @@ def test_the_template_runs_fails_its_check_and_is_reloaded_when_it_is_saved(user
     user.notice_button("Start from a template")
     user.press("Ctrl+K")
     assert "no future" in user.watch.notice.text
-    (tmp_path / "new").write_text(RIGHT)
+    (tmp_path / "new").write_text(RIGHT, newline="\n")
     (tmp_path / "new").replace(path)
     user.until(lambda: user.watch.opened.source == RIGHT)
     user.menu("Experiment", "Check My Agent", "As Q-learning")
