@@ -65,7 +65,7 @@ def _in_table(table: QTableView) -> Iterator[str]:
     for place in itertools.product(range(model.rowCount()), range(model.columnCount())):
         index = model.index(*place)
         cell = table.visualRect(index)
-        is_seen = cell.intersects(table.viewport().rect())
+        is_seen = cell.width() > 0 and table.viewport().rect().contains(cell.center())
         if is_seen and table.sizeHintForIndex(index).width() > cell.width() + SLACK:
             yield str(index.data())
     header = table.horizontalHeader()

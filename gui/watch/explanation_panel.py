@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PyQt6.QtCore import QPointF, QSize, Qt
+from PyQt6.QtCore import QPointF, QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QSizePolicy, QWidget
 
@@ -137,7 +137,7 @@ class ExplanationPanel(QWidget):
         indent = margin + (max(theme.pixels(80), *labels) if labels else 0)
         room = self.width() - indent - margin
         with QPainter(self) as painter:
-            for row in self._fitting():
+            for row in (rows := self._fitting()):
                 y += theme.pixels(row.size + 5.5)
                 painter.setFont(theme.font(13, bold=True))
                 painter.setPen(QColor(p.accent if row.now else p.muted))
@@ -145,6 +145,12 @@ class ExplanationPanel(QWidget):
                 size, x = float(row.size), float(indent)
                 while size > SMALLEST and self._width(row.line, size) > room:
                     size -= 1 / theme.zoom
+                if row is rows[-1] and len(row.line) == 1 and self._width(row.line, size) > room:
+                    painter.setFont(self._font(row.line[0], size))  # the last has room for a second line
+                    painter.setPen(QColor(p.muted if row.muted else p.ink))
+                    box = QRectF(x, y - theme.pixels(14), room, theme.pixels(24))
+                    painter.drawText(box, Qt.TextFlag.TextWordWrap, row.line[0].text)
+                    continue
                 for term in row.line:
                     font = self._font(term, size)
                     metrics = QFontMetricsF(font)

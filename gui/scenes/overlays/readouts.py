@@ -68,8 +68,8 @@ def _observation(stage: Stage, role: str, state: int, variables: Sequence[Variab
         seen = step.before
     if len(variables) > MOST_VARIABLES:
         return "as observed"
-    pairs, digits = zip(variables, seen.tolist(), strict=False), 3 if len(variables) <= 2 else 2
-    return ", ".join(number(value * variable.scale, digits) + variable.unit for variable, value in pairs)
+    pairs, few = zip(variables, seen.tolist(), strict=False), len(variables) <= 2
+    return ", ".join(number(value * each.scale, 3 if few else 2) + each.unit * few for each, value in pairs)
 
 
 def room_beside(area: Rect, taken: Rect, unit: float) -> tuple[Rect, Rect | None]:
