@@ -22,7 +22,8 @@ from envs.registry import ENVIRONMENTS
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise
 from experiments.analysis.verdict import give_verdict
-from experiments.config.reading import Draft, apply_settings, check, read_draft
+from experiments.config.drafts import Draft
+from experiments.config.reading import apply_settings, check, read_draft
 from experiments.runs.run import Run
 from experiments.wording import number
 from gui.exports.weights import export_weights

@@ -10,7 +10,8 @@ from unittest import mock
 from driver import Driver
 from PyQt6.QtWidgets import QApplication, QDialog, QMessageBox
 
-from experiments.config.reading import Draft, shipped
+from experiments.config.drafts import Draft
+from experiments.config.reading import shipped
 from experiments.lessons import reading
 from experiments.studies.reading import read_study_draft
 from experiments.studies.study import make_study

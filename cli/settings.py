@@ -7,7 +7,8 @@ from contextlib import suppress
 from cli.output import printable
 from engine.errors import InputError
 from experiments.config.applicability import is_spelled_out, why_unread
-from experiments.config.reading import Draft, check, parse_setting
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, parse_setting
 from experiments.config.settings import Experiment
 from experiments.studies.notation import dotted
 

@@ -9,7 +9,7 @@ from engine.errors import InputError
 
 if TYPE_CHECKING:
     from engine.arrays import Floats
-    from experiments.config.reading import Draft
+    from experiments.config.drafts import Draft
     from experiments.config.settings import Experiment
 
 
@@ -30,7 +30,8 @@ class TableChoice:
 
         Without its `draft` the experiment stays as it is. `quiet` hides what was assumed of the layout.
         """
-        from experiments.config.reading import check, spec_of
+        from experiments.config.env_specs import spec_of
+        from experiments.config.reading import check
         from experiments.tables import Numbering, import_table
 
         if self.path is None:

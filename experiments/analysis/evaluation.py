@@ -20,7 +20,7 @@ from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import EnvSpec, Flipped
 from experiments.analysis.objective import Objective, find_objective
-from experiments.config.reading import spec_of
+from experiments.config.env_specs import spec_of
 from experiments.config.settings import Experiment, ExplorationSettings
 from experiments.runs.branch import Branch
 from experiments.runs.changing_env import changed, flipped_at

@@ -1,55 +1,35 @@
-"""From a preset's name or a file, through overrides and defaults, to a checked experiment.
+"""From a preset's name or a file, through overrides and defaults, to a checked experiment."""
 
-A draft is the nested dict that TOML gives. It holds only what the user said, so that a change of
-environment brings that environment's defaults.
-"""
-
-import json
 import re
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from copy import deepcopy
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import assets
-from agents.registry import ALGORITHMS
-from agents.values.registry import APPROXIMATORS, TABLE
+from agents.values.registry import APPROXIMATORS
 from engine.errors import InputError, suggest
-from engine.user_code import folders
-from envs.grids.drawings import number_grid
-from envs.grids.maps import MAP_BYTES, check_map, read_drawing
 from envs.gym.ids import file_in, with_file
-from envs.mdp.spec import MDP_ID
-from envs.registry import describe, entry_for
-from envs.spec import EnvConfig, EnvSpec
+from envs.registry import entry_for
+from envs.spec import EnvSpec
 from experiments.config.applicability import (
     abridged,
     check_approximator,
     check_rates,
     check_weights,
     is_spelled_out,
-    with_switches,
 )
-from experiments.config.model_files import MODEL_SUFFIXES, model_draft, model_text
+from experiments.config.defaults import env_settings, with_defaults
+from experiments.config.drafts import SECTIONS, Draft, merge
+from experiments.config.env_specs import allow_imports_from, spec_of
+from experiments.config.model_files import MODEL_SUFFIXES, model_draft
 from experiments.config.settings import EnvSettings, Experiment
 from experiments.config.validation import validate
-from experiments.files.access import read_text, read_toml
+from experiments.files.access import read_toml
 
-Draft = dict[str, Any]
 DEFAULT_PRESET = "frozen-lake"
-LENGTHS = {"episodes", "steps"}  # either replaces the other
-SECTIONS = {
-    "",
-    "env",
-    "agent",
-    "exploration",
-    "env.options",
-    "env.bins",
-    "agent.options",
-}  # merged key by key
 
 
 @cache
@@ -87,13 +67,6 @@ def require_trust(draft: Draft, path: Path, trust: bool) -> None:
         allow_imports_from(path.parent)
 
 
-def allow_imports_from(folder: Path) -> None:
-    """Let a `module:Env-v0` id find its module there."""
-    if folders.allow(folder):
-        _describe.cache_clear()  # the same id may now mean another module
-        _stand_ins.clear()
-
-
 def names_file(policy: Any) -> bool:
     """Rather than being a policy's name, such as random, or the policy itself."""
     return isinstance(policy, str) and not re.fullmatch(r"[\w-]+", policy)
@@ -126,26 +99,10 @@ def read_draft(source: str | Path, trust: bool = False) -> Draft:
     return anchor(draft, path.parent)
 
 
-def merge(base: Draft, top: Draft, section: str = "") -> Draft:
-    """`top` laid over `base`. A schedule, or one variable's bins, is replaced whole."""
-    merged = deepcopy(base)
-    if not section and top.keys() & LENGTHS:
-        merged = {key: value for key, value in merged.items() if key not in LENGTHS}
-    for key, value in top.items():
-        inner = f"{section}.{key}".strip(".")
-        if section == "env.bins" and key.endswith(("_deg", "_rad")):  # either unit replaces the other
-            merged = {k: v for k, v in merged.items() if k in top or k[:-4] != key[:-4]}
-        if inner in SECTIONS and isinstance(value, dict) and isinstance(merged.get(key), dict):
-            merged[key] = merge(merged[key], value, inner)
-        else:
-            merged[key] = deepcopy(value)
-    return merged
-
-
 def _editable(draft: Draft) -> Draft:
     """A spelled-out experiment with the same meaning, in which a change is checked like any other."""
     with suppress(InputError):  # the change may be what mends it
-        draft = draft | {"env": _env_settings(draft).model_dump(exclude_defaults=True)}
+        draft = draft | {"env": env_settings(draft).model_dump(exclude_defaults=True)}
     return abridged(draft)
 
 
@@ -162,7 +119,7 @@ def override(draft: Draft, key: str, value: Any) -> Draft:
     whole: Any = with_defaults(draft)
     if sections[:2] == ["env", "bins"]:
         with suppress(InputError):  # the bins being set may be the very ones that it lacks
-            whole["env"]["bins"] = dict(spec_of(_env_settings(draft)).bins)
+            whole["env"]["bins"] = dict(spec_of(env_settings(draft)).bins)
     for part in sections:
         whole = whole.get(part, {}) if isinstance(whole, dict) else {}
     rival = {"rate": "over", "over": "rate"}.get(last)
@@ -217,126 +174,6 @@ def with_fitting_size(draft: Draft) -> Draft:
                 size = approximator.fitted(dict(experiment.agent), len(spec.variables), len(spec.actions))
                 return merge(draft, {"agent": size})
     return draft
-
-
-@cache
-def _defaults() -> Draft:
-    return read_toml(assets.FOLDER / "defaults.toml")
-
-
-def _drawn(given: Any, env_id: Any, options: Draft) -> Draft:
-    """A map as rows of letters. The numbers in a grid of them become its exits' rewards."""
-    if isinstance(given, str):
-        rows, exits = read_drawing(given if "\n" in given else read_text(Path(given), MAP_BYTES))
-    elif numbers := number_grid(given):
-        rows, exits = numbers
-    else:
-        return {}
-    own = options.get("rewards", [])
-    if not exits or not isinstance(own, list) or not str(env_id).startswith("tdlab/"):
-        return {"map": rows}
-    rewards = [{"row": row, "column": column, "reward": pay} for (row, column), pay in exits.items()]
-    return {"map": rows, "options": options | {"rewards": rewards + own}}
-
-
-def _env_settings(draft: Draft) -> EnvSettings:
-    section = draft.get("env", {})
-    if isinstance(section, dict):
-        section = deepcopy(section)
-        options = section["options"] if isinstance(section.get("options"), dict) else {}
-        for theirs, ours in ("desc", "map"), ("max_episode_steps", "max_steps"):  # gymnasium.make's names
-            if theirs in options and (ours != "map" or "FrozenLake" in str(section.get("id"))):
-                section[ours] = options.pop(theirs)
-        section |= _drawn(section.get("map"), section.get("id"), options)
-        if section.get("model") is not None:
-            section = {"id": MDP_ID} | section | {"model": model_text(section["model"])}
-    env = validate(EnvSettings, section, "env")
-    kind = entry_for(env.id).kind
-    if kind.options_model:
-        validate(kind.options_model, env.options, "env.options")
-        env = with_switches(env, is_spelled_out(draft))
-    for key in () if kind.takes_model else ("model",) if kind.takes_start else ("model", "start"):
-        if getattr(env, key) is not None:
-            raise InputError(f"{env.id} takes no table of transitions. Use {MDP_ID}.", f"env.{key}")
-    if env.bins and not kind.binned:
-        raise InputError(f"{env.id} has no continuous variables to cut into bins.", "env.bins")
-    if env.map is None:
-        return env
-    if not kind.letters:
-        raise InputError(f"{env.id} takes no map.", "env.map")
-    return env.model_copy(update={"map": list(check_map(env.map, kind.letters))})
-
-
-def _applies(case: Draft, env: EnvSettings) -> bool:
-    cells = len(env.map) * len(env.map[0]) if env.map else 0
-    return (
-        env.id in case["ids"]
-        and cells >= case.get("least_cells", 0)
-        and all(env.options.get(key) == value for key, value in case.get("options", {}).items())
-    )
-
-
-def _approximator_of(draft: Draft, tuned: Draft) -> str:
-    """The one that is named, or else the environment's usual one, or else the algorithm's first."""
-    agent = draft["agent"] if isinstance(draft.get("agent"), dict) else {}
-    if "file" in agent:
-        return TABLE
-    usual = tuned.get("agent", {}).get("approximator")
-    fitting = ALGORITHMS.get(str(agent.get("algorithm")), ALGORITHMS["q-learning"]).approximators
-    return str(agent.get("approximator", usual if usual in fitting else fitting[0]))
-
-
-def with_defaults(draft: Draft) -> Draft:
-    """By environment and approximator. Only rules whose α means something else have their own."""
-    env, defaults = _env_settings(draft), _defaults()
-    name = next((case["use"] for case in defaults["case"] if _applies(case, env)), env.id)
-    tuned = defaults["tuned"].get(name, {})
-    approximator = _approximator_of(draft, tuned)
-    own = defaults.get("approximator", {}).get(approximator, {})
-    for layer in {"agent": {"approximator": approximator}}, own.get("any", {}), own.get(env.id, {}):
-        tuned = merge(tuned, layer)
-    named = draft["agent"] if isinstance(draft.get("agent"), dict) and "file" not in draft["agent"] else {}
-    own = defaults["algorithm"].get(str(named.get("algorithm", tuned["agent"].get("algorithm"))), {})
-    for place in "any", env.id:
-        tuned = merge(tuned, own.get("network" if approximator == "network" else "linear", {}).get(place, {}))
-    return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})
-
-
-@lru_cache(maxsize=4)
-def _describe(env_json: str, version: object) -> EnvSpec:
-    return describe(_config(env_json))
-
-
-def _config(env_json: str) -> EnvConfig:
-    env = json.loads(env_json)
-    return EnvConfig(**env | {"map": env["map"] and tuple(env["map"])})
-
-
-def config_of(env: EnvSettings) -> EnvConfig:
-    return _config(env.model_dump_json())
-
-
-def _key_of(env: EnvSettings) -> tuple[str, object]:
-    """A file that has been saved since is another environment."""
-    version = None
-    if file := file_in(env.id):
-        with suppress(OSError, ValueError):
-            version = Path(file[0]).stat().st_mtime_ns
-    return env.model_dump_json(), version
-
-
-_stand_ins: dict[tuple[str, object], EnvSpec] = {}
-
-
-def stand_in(env: EnvSettings, spec: EnvSpec) -> None:
-    """This is what these settings describe, until their file or the folders to import from change."""
-    _stand_ins[_key_of(env)] = spec
-
-
-def spec_of(env: EnvSettings) -> EnvSpec:
-    """The same for every seed; see `EnvSpec.drawn`."""
-    key = _key_of(env)
-    return _stand_ins.get(key) or _describe(*key)
 
 
 def check(draft: Draft) -> Experiment:

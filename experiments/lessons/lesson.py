@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from engine.errors import InputError
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.lessons.facts import Fact, Value, compute, look_up
 from experiments.lessons.format import PageSettings, Position
 from experiments.lessons.run_facts import RUN_FACTS

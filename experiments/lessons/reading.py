@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, suggest
-from experiments.config.reading import Draft, anchor, check, merge, require_trust, shipped
+from experiments.config.drafts import Draft, merge
+from experiments.config.reading import anchor, check, require_trust, shipped
 from experiments.config.validation import validate
 from experiments.files.access import read_toml
 from experiments.lessons.facts import look_up

@@ -10,7 +10,9 @@ from engine.errors import InputError
 from engine.jit import cache
 from envs.registry import ENVIRONMENTS
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, check, load, shipped, spec_of
+from experiments.config.drafts import Draft
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check, load, shipped
 from experiments.config.settings import Experiment
 from experiments.lessons.reading import read_lesson
 from experiments.precompiling.runs import compile_loops, compile_scores
@@ -101,9 +103,7 @@ def content() -> list[Target]:
     return [
         Target("measures and sweeps", _measures_and_sweeps),
         Target("gymnasium", _draft, ({"env": STAND_IN}, "gymnasium")),
-    ] + [
-        Target(f"{kind} {name}", work, (name,)) for kind, work in works.items() for name in shipped(kind)
-    ]
+    ] + [Target(f"{kind} {name}", work, (name,)) for kind, work in works.items() for name in shipped(kind)]
 
 
 def everything() -> list[Target]:

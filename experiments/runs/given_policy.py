@@ -11,7 +11,8 @@ from agents.planning import optimum
 from engine.arrays import Array, Floats
 from engine.errors import InputError, suggest
 from envs.spec import EnvSpec
-from experiments.config.reading import names_file, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import names_file
 from experiments.config.settings import Experiment
 from experiments.files.access import read_text
 from experiments.tables.reader import read_table

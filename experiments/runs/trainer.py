@@ -38,7 +38,7 @@ from envs.adapter import GymnasiumEnv
 from envs.spec import EnvSpec, Flipped
 from envs.table import TableEnv
 from experiments.config.applicability import check_weights
-from experiments.config.reading import spec_of
+from experiments.config.env_specs import spec_of
 from experiments.config.settings import Experiment
 from experiments.runs.buffer_blocks import Block, BufferCopier, joined
 from experiments.runs.changing_env import ChangingEnv, flipped_at

@@ -14,7 +14,9 @@ from engine.errors import InputError
 from envs.recorded import RECORDED
 from envs.registry import ENVIRONMENTS
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, check, spec_of
+from experiments.config.drafts import Draft
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 from experiments.scripts.recording import Recording, ScriptEnv, ScriptTable
 
 SAMPLE = 2**16  # steps, from a stretch's start, that decide its layout

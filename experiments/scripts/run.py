@@ -11,7 +11,8 @@ from engine.arrays import Ints
 from engine.errors import InputError
 from engine.loop_runner import NEVER, Engine
 from engine.tasks.progress import ProgressCallback, ignore_progress
-from experiments.config.reading import check, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 from experiments.config.settings import Parameter
 from experiments.runs.branch import SAMPLES, sample_episodes
 from experiments.runs.run import Run

@@ -21,7 +21,8 @@ from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.discovery.survey import Survey
 from envs.generic import GenericEnv
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import check, names_file, require_trust, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check, names_file, require_trust
 from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive

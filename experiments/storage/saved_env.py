@@ -10,7 +10,7 @@ from envs.discovery.survey import Survey
 from envs.generic import GenericEnv
 from envs.gym.ids import file_in, short_id, with_file
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import config_of, spec_of, stand_in
+from experiments.config.env_specs import config_of, spec_of, stand_in
 from experiments.config.settings import Experiment
 
 

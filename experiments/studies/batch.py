@@ -22,7 +22,7 @@ from envs.spec import EnvSpec, Flipped
 from envs.table import TableEnv
 from experiments.analysis.evaluation import Evaluator, has_exact_curve
 from experiments.analysis.summary import final_episodes
-from experiments.config.reading import spec_of
+from experiments.config.env_specs import spec_of
 from experiments.runs.changing_env import flipped_at
 from experiments.runs.run import OVERFLOW
 from experiments.runs.trainer import Trainer

@@ -10,8 +10,8 @@ from typing import Any
 from engine.errors import InputError
 from envs.grids.maps import MAP_BYTES
 from envs.gym.ids import file_in, with_file
+from experiments.config.drafts import Draft
 from experiments.config.model_files import read_model_file
-from experiments.config.reading import Draft
 from experiments.files.access import read_text, replacing
 from experiments.files.home import home
 from experiments.studies.notation import FILE_KEYS

@@ -9,7 +9,8 @@ from typing import Any
 
 from engine.errors import InputError
 from envs.gym.ids import short_id
-from experiments.config.reading import SECTIONS, Draft, parse_setting, parse_value
+from experiments.config.drafts import SECTIONS, Draft
+from experiments.config.reading import parse_setting, parse_value
 
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "temperature": "τ", "bonus": "κ"}
 FILE_KEYS = ("agent.file", "agent.policy", "env.map", "env.model")

@@ -9,7 +9,7 @@ from engine.model import Model
 from engine.protocols import GOING_ON
 from engine.tasks.progress import ProgressCallback
 from experiments.analysis.evaluation import Evaluator
-from experiments.config.reading import spec_of
+from experiments.config.env_specs import spec_of
 from experiments.config.settings import Experiment
 from experiments.studies.study import LengthAim, Study
 

@@ -11,7 +11,8 @@ from engine.errors import InputError
 from engine.rng import seeded_rngs
 from engine.tasks.progress import ProgressCallback
 from experiments.analysis.evaluation import Evaluator
-from experiments.config.reading import resolve, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import resolve
 from experiments.runs.branch import sample_episodes
 from experiments.runs.given_policy import given_policy, with_policy_read
 from experiments.studies.measures import GREEDY_MEASURES

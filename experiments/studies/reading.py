@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, suggest
+from experiments.config.drafts import Draft
 from experiments.config.model_files import MODEL_SUFFIXES, model_draft
-from experiments.config.reading import Draft, anchor, apply_settings, parse_setting, require_trust, shipped
+from experiments.config.reading import anchor, apply_settings, parse_setting, require_trust, shipped
 from experiments.files.access import read_toml
 from experiments.studies.notation import dotted, parse_sweep
 from experiments.studies.study import STUDY_KEYS, Study, make_study, settings_of, sweeps

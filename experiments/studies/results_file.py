@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from engine.arrays import Array
-from experiments.config.reading import Draft, check, require_trust
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, require_trust
 from experiments.config.settings import Experiment
 from experiments.files.archive import Archive, read_archive, write_archive
 from experiments.studies.batch import Failure

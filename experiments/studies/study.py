@@ -15,7 +15,8 @@ from engine.errors import InputError, suggest
 from engine.settings import Section, fields_of
 from envs.registry import entry_for
 from experiments.config.applicability import why_unread
-from experiments.config.reading import Draft, check, override
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, override
 from experiments.config.settings import Experiment
 from experiments.config.validation import dotted_keys, validate
 from experiments.studies.measures import DEFAULT_MEASURES, MEASURES, SCORES

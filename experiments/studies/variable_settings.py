@@ -9,7 +9,9 @@ from pydantic import BaseModel
 from engine.errors import InputError
 from engine.settings import Schedule, fields_of
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import SECTIONS, Draft, check, spec_of
+from experiments.config.drafts import SECTIONS, Draft
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.user_agents.agent import read_source
 from experiments.user_agents.constants import constants_of

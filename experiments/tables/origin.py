@@ -5,7 +5,8 @@ from typing import Any
 
 from envs.grids.frozen_lake import MAPS, FrozenLake
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, override
+from experiments.config.drafts import Draft
+from experiments.config.reading import override
 
 _ICE = {True: "slippery", False: "firm"}
 

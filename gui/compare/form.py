@@ -11,7 +11,9 @@ from PyQt6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from engine import limits
 from engine.errors import InputError
 from engine.settings import fields_of
-from experiments.config.reading import Draft, parse_value, with_defaults
+from experiments.config.defaults import with_defaults
+from experiments.config.drafts import Draft
+from experiments.config.reading import parse_value
 from experiments.config.settings import Experiment
 from experiments.studies.measures import MEASURES
 from experiments.studies.notation import spell

@@ -8,7 +8,8 @@ from PyQt6.QtWidgets import QFrame, QProgressBar
 
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import DEFAULT_PRESET, Draft, read_draft, shipped
+from experiments.config.drafts import Draft
+from experiments.config.reading import DEFAULT_PRESET, read_draft, shipped
 from experiments.files.access import read_toml
 from experiments.studies.reading import admit_typed, read_study_draft
 from experiments.studies.study import Study, base_of, make_study

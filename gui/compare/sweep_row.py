@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 from agents.registry import ALGORITHMS
 from engine.settings import fields_of
 from envs.registry import ENVIRONMENTS
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.config.settings import ExplorationSettings
 from experiments.studies.notation import parse_values, spell
 from experiments.studies.variable_settings import VariableSetting, variable_settings

@@ -8,7 +8,8 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QApplication, QStackedLayout, QStackedWidget, QWidget
 
 from engine.errors import InputError
-from experiments.config.reading import Draft, shipped
+from experiments.config.drafts import Draft
+from experiments.config.reading import shipped
 from experiments.files.archive import is_archive
 from experiments.studies.reading import read_study_draft
 from experiments.studies.results import Results

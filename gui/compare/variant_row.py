@@ -3,7 +3,7 @@
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QLineEdit, QToolButton, QWidget
 
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.studies.notation import parse_changes, spell_changes
 from experiments.studies.study import changes_of
 from gui.widgets.basic import column, named, row

@@ -12,7 +12,8 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.variables import Variable, cut
-from experiments.config.reading import check, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 from experiments.config.settings import EnvSettings
 from experiments.config.validation import validate
 

@@ -11,8 +11,9 @@ from PyQt6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from engine.errors import InputError
 from envs.mdp.csv_text import COLUMNS, write_rows
+from experiments.config.drafts import Draft
 from experiments.config.model_files import MODEL_SUFFIXES
-from experiments.config.reading import Draft, override
+from experiments.config.reading import override
 from experiments.files.access import check_format, replacing
 from experiments.files.backups import back_up, backup_note
 from experiments.wording import number

@@ -25,7 +25,7 @@ from engine import limits
 from engine.errors import InputError
 from envs.grids.maps import CLIFF, FLOOR, GOAL, GRID_LETTERS, HOLE, WALL, check_map
 from envs.grids.painted import GridOptions
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.files.backups import backup_note
 from gui.editors import grid_files, grid_score
 from gui.editors.brushes import MOST_REWARD, Brushes

@@ -14,7 +14,8 @@ from envs.grids.grid import GridSpec
 from envs.grids.maps import CLIFF, EXIT, FLOOR, GOAL, HOLE, LAKE_LETTERS, START, WALL
 from envs.grids.painted import Painted, WallChange
 from envs.registry import entry_for
-from experiments.config.reading import check, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 
 Cell = tuple[int, int]  # row and column
 LAKE_ID, GRID_ID = "FrozenLake-v1", "tdlab/Grid-v0"

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from experiments.config.reading import Draft, check, override, with_defaults
+from experiments.config.defaults import with_defaults
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, override
 from experiments.studies.notation import dotted
 from gui.editors.grid_files import pasted
 from gui.editors.grid_plan import GridPlan

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import tomli_w
 from PyQt6.QtCore import QLockFile
 
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.files.access import replacing
 from experiments.files.home import home
 from experiments.storage.kept_work import Kept, Origin, list_kept, surplus

@@ -19,15 +19,8 @@ from envs.gym.ids import file_in, short_id
 from envs.registry import ENVIRONMENTS, entry_for
 from envs.spec import EnvSpec
 from experiments.config.applicability import GENERIC_SETTINGS, SWITCHES, why_unread
-from experiments.config.reading import (
-    Draft,
-    check,
-    override,
-    preset_titles,
-    read_draft,
-    shipped,
-    with_fitting_size,
-)
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, override, preset_titles, read_draft, shipped, with_fitting_size
 from experiments.config.settings import AgentSettings, EnvSettings, Experiment, ExplorationSettings
 from experiments.files.access import read_toml
 from experiments.user_agents.constants import constants_of, declaration_of

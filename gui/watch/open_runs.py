@@ -12,7 +12,8 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from envs.registry import entry_for
 from experiments.analysis.curves import BranchCurves
-from experiments.config.reading import Draft, check, code_named_in
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, code_named_in
 from experiments.files.backups import Stamp
 from experiments.runs.run import Run
 from experiments.scripts.session import Launch

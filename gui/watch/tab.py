@@ -11,7 +11,8 @@ from engine import limits
 from engine.arrays import Floats
 from engine.errors import InputError
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, check, override
+from experiments.config.drafts import Draft
+from experiments.config.reading import check, override
 from experiments.files.backups import stamp_of
 from experiments.runs.given_policy import given_policy, greedy_policy, turned, written
 from experiments.runs.run import Run

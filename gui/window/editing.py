@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.arrays import Floats
-from experiments.config.reading import Draft, check, with_defaults
+from experiments.config.defaults import with_defaults
+from experiments.config.drafts import Draft
+from experiments.config.reading import check
 from experiments.storage.kept_work import Origin
 from gui.persistence.recovery import Recovery
 from gui.window import run_jobs

@@ -9,7 +9,7 @@ from engine import packages
 from engine.errors import InputError
 from engine.tasks.job import Job
 from envs.gym.ids import file_in
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from gui.watch.open_runs import OpenRun
 from gui.window.file_follower import FileFollower
 from gui.window.tabs import Tabs, reporting

@@ -19,7 +19,8 @@ from engine.arrays import Floats
 from engine.errors import InputError
 from engine.tasks.job import Job
 from envs.spec import EnvSpec
-from experiments.config.reading import Draft, preset_titles
+from experiments.config.drafts import Draft
+from experiments.config.reading import preset_titles
 from experiments.tables import Imported, Numbering, import_table
 from experiments.wording import number, plural
 from gui.widgets.basic import label, size_for_text

@@ -8,7 +8,7 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QStackedWidget
 
 from engine.errors import InputError
-from experiments.config.reading import Draft
+from experiments.config.drafts import Draft
 from experiments.storage.kept_work import Origin
 from gui.persistence.recovery import Recovery
 from gui.watch.tab import WatchTab

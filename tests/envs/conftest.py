@@ -1,6 +1,6 @@
 import pytest
 
-from experiments.config.reading import spec_of
+from experiments.config.env_specs import spec_of
 
 
 @pytest.fixture

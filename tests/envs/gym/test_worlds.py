@@ -12,7 +12,8 @@ from engine.errors import InputError
 from engine.packages import MissingPackage
 from experiments.analysis.evaluation import Evaluator
 from experiments.analysis.summary import summarise
-from experiments.config.reading import Untrusted, load, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import Untrusted, load
 from experiments.runs.snapshot import recorder_for
 from experiments.storage.run_file import open_run, save_run
 

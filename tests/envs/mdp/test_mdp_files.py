@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from engine.errors import InputError
 from envs.mdp.csv_text import read_columns, read_transitions
+from experiments.config.env_specs import spec_of
 from experiments.config.model_files import is_model_file
-from experiments.config.reading import check, load, spec_of
+from experiments.config.reading import check, load
 from experiments.runs.run import Run
 from experiments.storage.run_file import open_run, save_run
 from experiments.studies.results_file import open_results

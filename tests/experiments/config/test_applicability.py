@@ -2,7 +2,8 @@ import pytest
 
 from engine.errors import InputError
 from experiments.config.applicability import why_unread
-from experiments.config.reading import apply_settings, check, load, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import apply_settings, check, load
 from experiments.studies.reading import load_study
 
 EXPLORATION = "exploration.epsilon"

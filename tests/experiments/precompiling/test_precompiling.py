@@ -8,13 +8,15 @@ import pytest
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
-from experiments.config.reading import check, load, shipped, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check, load, shipped
 from experiments.precompiling import background
 from experiments.precompiling.targets import Target, everything, neighbours
 
 ROOT = Path(__file__).parents[3]
 AHEAD = """
-from experiments.config.reading import load, spec_of
+from experiments.config.reading import load
+from experiments.config.env_specs import spec_of
 from experiments.precompiling.targets import neighbours
 experiment = load("cliff", ["agent.algorithm=sarsa"])
 neighbours(experiment, spec_of(experiment.env))[0].compile()

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import QPoint, Qt
 
-from experiments.config.reading import check, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check
 from gui.editors.bins_editor import BinsEditor
 
 LEFT, RIGHT, Key = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.Key

@@ -2,7 +2,8 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtWidgets import QApplication
 
-from experiments.config.reading import check, load, spec_of
+from experiments.config.env_specs import spec_of
+from experiments.config.reading import check, load
 from gui.editors.brushes import TELEPORT
 from gui.editors.graph_canvas import GraphPart
 from gui.editors.graph_editor import GraphEditor, save_table
