@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.registry import TABULAR
+from agents.registry import ALGORITHMS, TABULAR
 from engine.errors import InputError
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import Untrusted, check, load, parse_value, resolve
@@ -114,3 +114,9 @@ def test_the_experiments_in_the_environments_page_run():
     for run in runs:
         run.advance(steps=5)
     assert [run.q.shape for run in runs] == [(12, 4), (162, 2)]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_defaults_of_every_environment_suit_every_algorithm(make_experiment, algorithm):
+    for env_id in ENVIRONMENTS:
+        assert make_experiment(env_id, f"agent.algorithm={algorithm}").agent.algorithm == algorithm
