@@ -101,7 +101,13 @@ def with_defaults(draft: Draft) -> Draft:
     for layer in {"agent": {"approximator": approximator}}, own.get("any", {}), own.get(env.id, {}):
         tuned = merge(tuned, layer)
     named = draft["agent"] if isinstance(draft.get("agent"), dict) and "file" not in draft["agent"] else {}
-    own = defaults["algorithm"].get(str(named.get("algorithm", tuned["agent"].get("algorithm"))), {})
+    algorithm = str(named.get("algorithm", tuned["agent"].get("algorithm")))
+    if (
+        tuned["agent"].get("alpha") == "1/n"
+        and not ALGORITHMS.get(algorithm, ALGORITHMS["q-learning"]).counts_updates
+    ):
+        tuned = merge(tuned, defaults["uncounted"])
+    own = defaults["algorithm"].get(algorithm, {})
     for place in "any", env.id:
         tuned = merge(tuned, own.get("network" if approximator == "network" else "linear", {}).get(place, {}))
     return merge(merge(defaults["any"], tuned), draft | {"env": env.model_dump(exclude_none=True)})

@@ -38,6 +38,7 @@ class LessonsTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lesson: Lesson | None = None
+        self._finished: Lesson | None = None  # just now, so that a clicker can go back into it
         self.page: Page | None = None
         self._predictions: dict[int, str | None] = {}  # by page number
         self._figures: Figures = {}  # of the page's words
@@ -91,7 +92,9 @@ class LessonsTab(QWidget):
         number = self.page.number + pages
         if number > len(self.lesson.pages):
             self.lesson_list.tick_off(self.lesson.name)
+            finished = self.lesson
             self.show_list()
+            self._finished = finished
         elif number > 0:
             self._show_page(self.lesson.pages[number - 1])
 
@@ -109,8 +112,10 @@ class LessonsTab(QWidget):
     def go_back(self) -> None:
         """An answer that was only shown is hidden again."""
         if self.page is None:
-            return
-        if self._predictions.get(self.page.number, "") is None:
+            if finished := self._finished:
+                self.lesson = finished
+                self._show_page(finished.pages[-1])
+        elif self._predictions.get(self.page.number, "") is None:
             del self._predictions[self.page.number]
             self._show_page(self.page)
         elif not self.panel.scroll_page(-1):
@@ -118,7 +123,7 @@ class LessonsTab(QWidget):
 
     def show_list(self) -> None:
         self._leave_page()
-        self.lesson = self.page = None
+        self.lesson = self.page = self._finished = None
         self._show_stage(self.lesson_list)
         self.lesson_list.show_progress()
         self.lesson_list.focus_next()

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QSizePolicy, QWidget
 
 from experiments.runs.backup import action_line, result_line
 from experiments.runs.explanation import Line, Term, plain_text
-from experiments.wording import number
+from experiments.wording import figure
 from gui.widgets.theme import theme
 from playback.messages import Frame, Mode, Subject
 
@@ -62,7 +62,7 @@ def _of_plan(frame: Frame) -> list[Row]:
         note = "The values stay as they are, and only the policy can change."
     else:
         note = "V(s′) is the newest value." if place.in_place else "V(s′) is from before this sweep."
-        note = f"The largest change of a value was {number(sweep.change)}. " * whole + note
+        note = f"The largest change of a value was {figure(sweep.change)}. " * whole + note
     stage = {"maximise": "", "evaluate": "Evaluate", "improve": "Improve"}[sweep.kind]
     return [
         Row(f"Sweep {sweep.number:,}", _text(remark), now=not stage),

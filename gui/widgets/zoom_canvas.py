@@ -23,9 +23,9 @@ class ZoomCanvas(Canvas):
         self.viewport: Viewport | None = None
         self._grip: QPointF | None = None
         self.way_back = button("Show all", "Zoom out all the way.", self.show_all)
-        self.way_back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.way_back.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.way_back.setCursor(Qt.CursorShape.ArrowCursor)
-        self.way_back.hide()
+        self.show_all()
         self.setLayout(column(row(None, self.way_back), None, margin=4))
 
     @property
@@ -34,6 +34,7 @@ class ZoomCanvas(Canvas):
 
     def look_through(self, lens: Lens) -> None:
         self.lens = lens
+        self.way_back.setEnabled(self.is_zoomed)
         self.way_back.setVisible(self.is_zoomed)
         self.update()
 

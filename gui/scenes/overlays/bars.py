@@ -150,9 +150,11 @@ class Bars:
                 lines.append((difference(float(errors[i])), palette.muted))
             if best[i]:
                 lines.append(("✕", palette.bad) if wrong[i] else ("✓" if optimal[i] else "★", palette.ink))
-            ends = [0, self.values[i]] + ([] if truths is None else [truths[i]])
-            letters = size if roomy else 10 * stage.unit
+            ends, letters = [0, self.values[i]], size if roomy else 10 * stage.unit
             ys = self._line_heights(ends, len(lines), letters * 1.15, below=values[i] < 0)
+            # Beyond a distant true value's line, the number would be taken for that line's.
+            if truths is not None and any(abs(y - self.y(truths[i])) < 0.7 * letters for y in ys):
+                ys = self._line_heights([*ends, truths[i]], len(lines), letters * 1.15, below=values[i] < 0)
             for (text, colour), y in zip(lines, ys, strict=True):
                 if crossed:
                     stage.box(palette.panel, Rect(0, 0, letters, letters).move_to(center=(self.xs[i], y)))

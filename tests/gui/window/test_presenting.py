@@ -87,6 +87,8 @@ def test_a_clicker_reveals_an_answer_turns_the_page_and_skips_no_words(user, tmp
             left = bar.maximum() - bar.value()
             click("PgDown")
     assert tab.page is None and left < 10
+    click("PgUp")
+    assert tab.page is tab.lesson.pages[-1]
 
 
 def test_a_clicker_runs_a_study_whose_curves_then_fill_the_screen(user, tmp_path):
