@@ -21,7 +21,7 @@ def write(painter: QPainter, place: QRectF, align: Qt.AlignmentFlag, text: str, 
     painter.setPen(QColor(colour))
     usual, font = painter.font(), painter.font()
     while painter.fontMetrics().horizontalAdvance(text) > place.width() and font.pixelSize() > theme.pixels(
-        10
+        9
     ):
         font.setPixelSize(font.pixelSize() - 1)
         painter.setFont(font)

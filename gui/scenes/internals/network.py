@@ -68,7 +68,8 @@ def _draw_outputs(
         min(painter.small, area.height / len(actions) * 0.9),
     )
     for y, action in zip(heights, actions, strict=True):
-        best, text = action == ranked[0], percent(outputs[action]) if chances else number(outputs[action], 4)
+        best, digits = action == ranked[0], 4 if abs(outputs[action]) >= 0.1 else 2  # zeros take room too
+        text = percent(outputs[action]) if chances else number(outputs[action], digits)
         colour = painter.palette.accent if best else painter.palette.muted
         left = painter.text(text, (area.right, y), size, bold=best, anchor="midright").left
         at = area.left + 6 * painter.unit, y
