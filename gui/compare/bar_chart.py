@@ -20,7 +20,7 @@ def write(painter: QPainter, place: QRectF, align: Qt.AlignmentFlag, text: str, 
     """A little smaller if that makes it fit, and otherwise shortened."""
     painter.setPen(QColor(colour))
     usual, font = painter.font(), painter.font()
-    while painter.fontMetrics().horizontalAdvance(text) > place.width() and font.pixelSize() > theme.pixels(
+    while painter.fontMetrics().horizontalAdvance(text) >= place.width() and font.pixelSize() > theme.pixels(
         9
     ):
         font.setPixelSize(font.pixelSize() - 1)

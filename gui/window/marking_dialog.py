@@ -91,7 +91,8 @@ class MarkingDialog(QDialog):
         self.table.addTopLevelItems(self._pending.values())
         self.table.resizeColumnToContents(NAME)
         self.table.setColumnWidth(NAME, min(self.table.columnWidth(NAME) + 20, self.width() // 3))
-        self.table.setColumnWidth(STEP, 64)
+        for place, width in (VERDICT, 100), (STEP, 64):
+            self.table.setColumnWidth(place, theme.pixels(width))
         return Marking(files, Rubric(self.rule.currentData(), self._python), cores())
 
     def _look(self) -> None:
