@@ -1,7 +1,9 @@
 """What goes into the bundle, and what is left out to keep it small."""
 
+import os
 import re
 import shutil
+import subprocess
 import sys
 import sysconfig
 import tarfile
@@ -13,6 +15,7 @@ ROOT = Path(__file__).parent.parent
 PACKAGES = "agents", "assets", "cli", "engine", "envs", "experiments", "gui", "playback"
 # numba's cache, and ours around it, read these packages' source files.
 KERNELS = "agents", "engine", "envs"
+COMPILED = Path("engine/jit/compiled")  # where that cache looks first
 
 # Of no use to a student's agent: other toolkits, installers, and modules that act when imported.
 _UNWANTED_STANDARD = (
@@ -62,6 +65,14 @@ def packed_av(scratch: Path) -> list[tuple[str, str]]:
             if ".." not in file.parts and file.suffix != ".pyc":
                 archive.add(str(file.locate()), file.as_posix())
     return [(str(packed), "."), (str(ROOT / "bundle" / "stand_ins" / "av.py"), ".")]
+
+
+def precompile(program: Path, internal: Path) -> None:
+    """By the built program itself, since the cache is named after the sources as that sees them."""
+    folder = internal / COMPILED
+    subprocess.run([program, "compile"], env=os.environ | {"TDLAB_CACHE": str(folder.parent)}, check=True)
+    for part in folder.iterdir():
+        part.chmod(0o755)  # a temporary folder is for its owner alone
 
 
 def write_licences(folder: Path) -> None:

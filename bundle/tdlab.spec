@@ -1,4 +1,5 @@
 # PyInstaller's recipe. `bundle/build` runs it.
+import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -55,7 +56,8 @@ if LINUX:
     (built / "tdlab-window").symlink_to("tdlab")
     shrink.strip_symbols(built / "_internal")
     packed_llvm.pack(built / "_internal/llvmlite/binding")
-elif sys.platform == "darwin":
+contents.precompile(built / "tdlab", built / "_internal")
+if sys.platform == "darwin":
     from cli.menu_entry.macos import DOCUMENTS, IDENTIFIER
 
     shown = {"CFBundleExecutable": "tdlab-window", "LSBackgroundOnly": False, "NSHighResolutionCapable": True}
@@ -67,4 +69,6 @@ elif sys.platform == "darwin":
         version=version("tdlab"),
         info_plist=DOCUMENTS | shown,
     )
-    contents.write_licences(Path(DISTPATH) / "tdlab.app/Contents/Resources/licences")
+    resources = Path(DISTPATH) / "tdlab.app/Contents/Resources"
+    contents.write_licences(resources / "licences")
+    shutil.copytree(built / "_internal" / contents.COMPILED, resources / contents.COMPILED)
