@@ -37,7 +37,7 @@ def test_every_rule_that_bootstraps_has_them(algorithm):
     env = {"id": "tdlab/Bandit-v0"} if algorithm == "gradient-bandit" else CORRIDOR
     agent = {"algorithm": algorithm, "alpha": 0.01} | ({"learning_starts": 4} if algorithm == "dqn" else {})
     run = Run(check({"env": env, "episodes": 6, "agent": agent}), "python")
-    waits_for_the_return = ("monte-carlo", "off-policy", "reinforce", "gradient-bandit")
+    waits_for_the_return = ("monte-carlo", "off-policy-m", "off-policy-p", "reinforce", "gradient-bandit")
     assert has_td_errors(run) != algorithm.startswith(waits_for_the_return)
     if has_td_errors(run):
         run.advance()
