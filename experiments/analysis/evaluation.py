@@ -11,6 +11,8 @@ from agents.planning import optimum
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from agents.planning.policy_values import policy_values, states_met
+from agents.values.fourier import FOURIER
+from agents.values.network import NETWORK
 from agents.values.registry import TABLE
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
@@ -32,7 +34,8 @@ SCORE, SAMPLE, TEST = range(3)
 EXACT_CURVE = 1_000_000  # states times steps
 FADED, LONGEST_HORIZON = 1e-8, 20_000_000
 KEPT_WORLDS = 4
-ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: compiled, and on real Gymnasium
+ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: where steps are quick, and where they are slow
+DENSE, MANY_WEIGHTS = (NETWORK.name, FOURIER.name), 10_000  # a step of these reads every weight
 ROLLOUT_STEPS, FEWEST_ROLLOUTS = 500_000, 20
 
 
@@ -162,7 +165,8 @@ class Evaluator:
 
     def _rollouts(self, purpose: int) -> int:
         """An approximator is often given a very long step limit, which a policy that circles uses up."""
-        usual = ROLLOUTS[purpose][self.spec.only_on_gymnasium]
+        large = self.experiment.approximator in DENSE and self._player.agent.parameters.size > MANY_WEIGHTS
+        usual = ROLLOUTS[purpose][self.spec.only_on_gymnasium or large]
         affordable = max(FEWEST_ROLLOUTS, ROLLOUT_STEPS // self.spec.max_steps)
         return usual if self.experiment.approximator == TABLE else min(usual, affordable)
 

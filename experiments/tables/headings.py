@@ -28,7 +28,7 @@ _NUMBERED = re.compile(r"(?:q|a|qa|qs|qsa|act|action|qaction|arm)?(\d{1,7})")
 
 
 def _words(text: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.replace("−", "-"))
     return re.findall(r"[^\W\d_]+|(?<!\S)-\d+|\d+|[←→↑↓]", spaced.lower())
 
 

@@ -25,7 +25,7 @@ from gui.window.import_dialog import ImportDialog
 
 MARKUP = '<script>alert("&")</script> $title'
 IDS = "FrozenLake-v1", "Taxi-v4", "CartPole-v1", "MountainCar-v0", "Blackjack-v1"
-OWN_IDS = "tdlab/Bandit-v0", "tdlab/RandomWalk-v0", "tdlab/MaximisationBias-v0"
+OWN_IDS = "tdlab/Bandit-v0", "tdlab/RandomWalk-v0", "tdlab/MaximisationBias-v0", "tdlab/CarRental-v0"
 
 
 @pytest.mark.parametrize("env_id", IDS + OWN_IDS)
