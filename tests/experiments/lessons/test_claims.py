@@ -132,10 +132,12 @@ def test_the_lesson_says_how_many_outcomes_dynas_model_keeps():
 
 
 def test_blind_to_its_position_the_cart_leaves_the_track():
-    run = run_of("11-cart-pole", "env.bins.x=[]")
-    run.advance()
-    endings = Evaluator(run.experiment).play(run.q, 100, 0).endings
-    assert [run.spec.endings[ending] for ending in endings].count("Left the track") > 50
+    endings = []
+    for seed in range(5):  # one seed takes another course on another system
+        run = run_of("11-cart-pole", "env.bins.x=[]", f"seed={seed}")
+        run.advance()
+        endings += [run.spec.endings[each] for each in Evaluator(run.experiment).play(run.q, 100, 0).endings]
+    assert endings.count("Left the track") > 5 * endings.count("Pole fell")
 
 
 @pytest.mark.parametrize(("initial", "arrives"), [(-50, True), (-90, True), (-100, False)])

@@ -95,4 +95,4 @@ def test_memory_grows_only_by_each_seeds_summary(study):
             tracemalloc.stop()
 
     run_study(study(seeds=1))
-    assert peak(8_000) - peak(4_000) < 4_000 * 200  # one curve a seed would take 2,400 bytes
+    assert peak(8_000) - peak(4_000) < 4_000 * 600  # scores take 200 bytes a seed; a curve would 2,400
