@@ -9,8 +9,9 @@ import time
 from itertools import pairwise
 from typing import Any
 
+from jax_timing import best_seconds
+
 SIZES, ALPHA, GAMMA, EPSILON, BATCH, TARGET_EVERY = (4, 64, 64, 2), 0.001, 0.99, 0.1, 64, 250
-REPEATS = 3  # the best counts
 
 
 def in_sb3(steps: int = 3000) -> float:
@@ -71,14 +72,7 @@ def in_jax(runs: int, steps: int = 30_000) -> float:
         given = jnp.arange(each), jax.random.split(key, each), jax.random.uniform(key, (each, BATCH + 1))
         return jax.lax.scan(step, start, given)[0][0]
 
-    keys = jax.random.split(jax.random.key(0), runs)
-    compiled = jax.jit(jax.vmap(train) if runs > 1 else lambda keys: train(keys[0])).lower(keys).compile()
-    seconds = []
-    for _ in range(REPEATS):
-        began = time.process_time()
-        jax.block_until_ready(compiled(keys))
-        seconds.append(time.process_time() - began)
-    return runs * each / min(seconds)
+    return runs * each / best_seconds(train, runs)
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from jax_timing import REPEATS, best_seconds
 
 HERE = Path(__file__).parent
 UV = shutil.which("uv") or str(HERE.parent / ".tools/bin/uv")
-REPEATS = 3  # the best counts
 SHIFTS = np.outer(np.arange(8), [1, 3]) % 8 / 8
 LOW, TILE = np.array([-1.2, -0.07]), np.array([1.8, 0.14]) / 8
 
@@ -64,14 +64,7 @@ def jax_scan(runs: int, steps: int = 3_000_000) -> float:
         start = jnp.zeros((648, 3)), jnp.array([-0.5, 0]), jnp.int32(1), jnp.int32(0)
         return jax.lax.scan(step, start, jax.random.uniform(key, (steps // runs,)))[0][0]
 
-    keys = jax.random.split(jax.random.key(0), runs)
-    compiled = jax.jit(jax.vmap(train) if runs > 1 else lambda keys: train(keys[0])).lower(keys).compile()
-    rates = []
-    for _ in range(REPEATS):
-        began = time.process_time()
-        jax.block_until_ready(compiled(keys))
-        rates.append(steps / (time.process_time() - began))
-    return max(rates)
+    return steps / best_seconds(train, runs)
 
 
 def in_jax(runs: int, python: str | None) -> float:

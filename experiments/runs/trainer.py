@@ -56,9 +56,8 @@ class Checkpoint:
 
     arrays: dict[str, Array]
     updates: Array | None  # the last step's, without which it cannot be shown
-    blocks: tuple[
-        Block, ...
-    ] = ()  # of a replay buffer, which `arrays` then lacks. Other checkpoints share them
+    # Of a replay buffer, which `arrays` then lacks. Other checkpoints share them.
+    blocks: tuple[Block, ...] = ()
 
     @property
     def all_arrays(self) -> dict[str, Array]:
