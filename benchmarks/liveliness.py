@@ -21,7 +21,7 @@ from pathlib import Path
 from driver import Driver
 from PyQt6.QtCore import QEventLoop, QTimer
 
-from experiments.runs.trainer import bytes_held
+from experiments.runs.checkpoint import bytes_held
 from gui.window.tabs import COMPARE, WATCH
 from playback.messages import Mode
 from playback.pacing import FLAT_OUT

@@ -24,9 +24,9 @@ from agents.registry import TABULAR
 from engine.packages import MissingPackage
 from envs.registry import ENVIRONMENTS
 from experiments.config.reading import load
+from experiments.runs.checkpoint import bytes_held
 from experiments.runs.run import Run
 from experiments.runs.snapshot import recorder_for, travel
-from experiments.runs.trainer import bytes_held
 
 STUDENT = Path(__file__).parents[1] / "tests/inputs/agents/right_in_another_form.py"
 WITH_MODEL = "map", "MDP", "car"

@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+Function = Callable[..., Any]
 C = TypeVar("C", bound=type)
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Function)
 
 LOADED_AT = time.time()  # a source file that is newer than this may not be the code in memory
 CLASSES: dict[str, type] = {}
-FUNCTIONS: list[Callable[..., Any]] = []
+FUNCTIONS: list[Function] = []
 
 
 def compilable(cls: C) -> C:

@@ -32,6 +32,7 @@ class Approximator:
     most_weights: int = limits.WEIGHTS
     usual_weights: int = 0  # past which its first setting's default is lowered; 0 for never
     basis: Callable[[InputSpace, Mapping[str, Any]], Basis] | None = None  # if it is linear
+    is_dense: bool = False  # whether each step reads every weight
 
     @property
     def setting_names(self) -> tuple[str, ...]:

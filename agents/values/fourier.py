@@ -140,4 +140,5 @@ FOURIER = Approximator(
     most_weights=MOST_WEIGHTS,
     usual_weights=2_500,
     basis=lambda space, settings: Waves(space.low, space.high, settings["order"]),
+    is_dense=True,
 )

@@ -241,4 +241,5 @@ NETWORK = Approximator(
     build=make_network,  # type: ignore[arg-type]  # it learns by `push`, and has no `adjust`
     count_weights=_count,
     settings=NetworkSettings,
+    is_dense=True,
 )

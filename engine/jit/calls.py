@@ -1,7 +1,6 @@
 """Lets compiled code call plain functions and the methods of named tuples."""
 
 import inspect
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -17,10 +16,9 @@ from numba.core.typing.templates import (
 )
 from numba.extending import lower_builtin
 
+from engine.compilable import Function
 from engine.jit.linking import FragmentCompiler
 from engine.jit.references import Reference
-
-Function = Callable[..., Any]
 
 
 def _remember_call_types(typing: Any) -> None:

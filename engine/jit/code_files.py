@@ -2,19 +2,20 @@
 
 import pickle
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from numba.core import caching, serialize
 
+from engine.compilable import Function
 
-def cache_in(folder: Path, function: Callable[..., Any]) -> Any:
+
+def cache_in(folder: Path, function: Function) -> Any:
     """numba's own is tied to the place and date of the source, and too large, for a bundle to ship it."""
 
     class Locator(caching.UserProvidedCacheLocator):
         @classmethod
-        def from_function(cls, function: Callable[..., Any], path: str) -> Any:
+        def from_function(cls, function: Function, path: str) -> Any:
             return cls(function, path)
 
         def get_cache_path(self) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array
+from engine.compilable import Function
 from engine.errors import InputError
 from engine.tasks.child_process import ChildProcess, answer_calls
 
@@ -50,7 +51,7 @@ class CompileProcess:
 
     def fill(
         self,
-        function: Callable[..., Any],
+        function: Function,
         arguments: tuple[Any, ...],
         folder: Path,
         meanwhile: Callable[[], object],

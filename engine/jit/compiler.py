@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.compilable import Function
 from engine.jit import cache
 from engine.jit.compile_process import CompileProcess
 from engine.tasks.child_process import ChildProcess, when_idle
 from engine.tasks.job import Job
 
-Function = Callable[..., Any]
 _jobs: dict[str, Job[Function]] = {}
 _compile_processes: list[CompileProcess] = []
 _companions: list[Callable[[], object]] = []  # to start with the next compile

@@ -2,7 +2,6 @@
 
 import gc
 import threading
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,13 @@ from numba import types
 from numba.extending import intrinsic
 
 from engine import compilable, env_callback, rng
+from engine.compilable import Function
 from engine.jit import cache, dense_kernels
 from engine.jit.calls import teach
 from engine.jit.code_files import cache_in
 from engine.jit.linking import WholeCompiler
 from engine.jit.references import by_reference
 
-Function = Callable[..., Any]
 # Counting references to the arrays in the tuples would cost more than the step itself.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": WholeCompiler}
 _dispatchers: list[Any] = []  # which own the machine code

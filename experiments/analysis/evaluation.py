@@ -11,9 +11,7 @@ from agents.planning import optimum
 from agents.planning.optimum import Solution
 from agents.planning.policy_evaluation import ExactEvaluator, Performance
 from agents.planning.policy_values import policy_values, states_met
-from agents.values.fourier import FOURIER
-from agents.values.network import NETWORK
-from agents.values.registry import TABLE
+from agents.values.registry import APPROXIMATORS, TABLE
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
 from engine.log import make_log
@@ -35,7 +33,7 @@ EXACT_CURVE = 1_000_000  # states times steps
 FADED, LONGEST_HORIZON = 1e-8, 20_000_000
 KEPT_WORLDS = 4
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: where steps are quick, and where they are slow
-DENSE, MANY_WEIGHTS = (NETWORK.name, FOURIER.name), 10_000  # a step of these reads every weight
+MANY_WEIGHTS = 10_000  # for each step to read
 ROLLOUT_STEPS, FEWEST_ROLLOUTS = 500_000, 20
 
 
@@ -165,10 +163,12 @@ class Evaluator:
 
     def _rollouts(self, purpose: int) -> int:
         """An approximator is often given a very long step limit, which a policy that circles uses up."""
-        large = self.experiment.approximator in DENSE and self._player.agent.parameters.size > MANY_WEIGHTS
-        usual = ROLLOUTS[purpose][self.spec.only_on_gymnasium or large]
+        approximator = APPROXIMATORS.get(self.experiment.approximator)
+        if approximator is None:
+            return ROLLOUTS[purpose][self.spec.only_on_gymnasium]
+        large = approximator.is_dense and self._player.agent.parameters.size > MANY_WEIGHTS
         affordable = max(FEWEST_ROLLOUTS, ROLLOUT_STEPS // self.spec.max_steps)
-        return usual if self.experiment.approximator == TABLE else min(usual, affordable)
+        return min(ROLLOUTS[purpose][self.spec.only_on_gymnasium or large], affordable)
 
     def performance(
         self,

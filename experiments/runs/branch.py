@@ -9,8 +9,8 @@ from agents.planning.policy_evaluation import Performance
 from engine.arrays import Ints
 from engine.log import History, Log, make_history, make_log
 from engine.loop_runner import NEVER
+from experiments.runs.checkpoint import Checkpoint, bytes_held
 from experiments.runs.events import Event
-from experiments.runs.trainer import Checkpoint, bytes_held
 
 SAMPLES = 200  # of the table, over a run
 HISTORY_BYTES = 256_000_000

@@ -1,6 +1,6 @@
 """Copies a replay buffer in blocks, so that checkpoints share those that no step between them wrote to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from agents.memory.replay_buffer import ReplayBuffer
 from engine.arrays import Array
 
 BLOCKS, LEAST_SLOTS = 64, 256
+ARRAY_OVERHEAD = 200  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,10 @@ class Block:
 
     arrays: dict[str, Array]
     size: int  # in bytes
+
+
+def bytes_of(arrays: Iterable[Array]) -> int:
+    return sum(array.nbytes + ARRAY_OVERHEAD for array in arrays)
 
 
 def joined(blocks: Sequence[Block]) -> dict[str, Array]:
@@ -55,7 +60,7 @@ class BufferCopier:
 
     def _copy(self, index: int) -> Block:
         arrays = {name: view.copy() for name, view in self._views(index).items()}
-        return Block(arrays, sum(array.nbytes + 200 for array in arrays.values()))
+        return Block(arrays, bytes_of(arrays.values()))
 
     def take(self) -> tuple[Block, ...]:
         blocks = tuple(block or self._copy(index) for index, block in enumerate(self._unchanged()))

@@ -22,10 +22,11 @@ from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.runs.branch import SAMPLES, Branch, sample_episodes
 from experiments.runs.changing_env import changed
+from experiments.runs.checkpoint import Checkpoint
 from experiments.runs.events import WALL, Event
 from experiments.runs.explanation import Explanation
 from experiments.runs.given_policy import with_policy_read
-from experiments.runs.trainer import Checkpoint, Engine, Trainer
+from experiments.runs.trainer import Engine, Trainer
 from experiments.user_agents.agent import StudentAgent, StudentError, agent_maker, read_source
 
 CHECKPOINT_BYTES = 240_000_000  # over all branches

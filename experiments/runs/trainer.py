@@ -1,7 +1,6 @@
 """One seed of an experiment, assembled and ready for the loop. It has no memory of its past."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -40,64 +39,15 @@ from envs.table import TableEnv
 from experiments.config.applicability import check_weights
 from experiments.config.env_specs import spec_of
 from experiments.config.settings import Experiment
-from experiments.runs.buffer_blocks import Block, BufferCopier, joined
+from experiments.runs.buffer_blocks import BufferCopier
 from experiments.runs.changing_env import ChangingEnv, flipped_at
+from experiments.runs.checkpoint import Checkpoint
 from experiments.runs.given_policy import given_policy
 from experiments.runs.input_space import input_space
 from experiments.user_agents.agent import StudentAgent
 from experiments.user_agents.timed_runner import TimedRunner
 
 IMPORTED_UPDATES = 300  # that α = 1/n takes each value of an imported table to rest on
-
-
-@dataclass(frozen=True, eq=False)
-class Checkpoint:
-    """Everything that changes, at one step."""
-
-    arrays: dict[str, Array]
-    updates: Array | None  # the last step's, without which it cannot be shown
-    # Of a replay buffer, which `arrays` then lacks. Other checkpoints share them.
-    blocks: tuple[Block, ...] = ()
-
-    @property
-    def all_arrays(self) -> dict[str, Array]:
-        return self.arrays | joined(self.blocks)
-
-    @property
-    def steps(self) -> int:
-        return int(self.arrays["cursor.place"][STEPS])
-
-    @property
-    def episodes(self) -> int:
-        return int(self.arrays["cursor.place"][EPISODES])
-
-    @cached_property
-    def own_size(self) -> int:
-        return sum(array.nbytes + 200 for array in self.arrays.values())  # with each array's own overhead
-
-    @property
-    def size(self) -> int:
-        return self.own_size + sum(block.size for block in self.blocks)
-
-    def matches(self, other: "Checkpoint") -> bool:
-        """Whether both took the same steps. Their values may still differ by another system's rounding."""
-        names = "cursor.place", "cursor.endings", "env.rng.words", "agent.policy.rng.words", "agent.q.visits"
-        return all(np.array_equal(self.arrays[name], other.arrays[name]) for name in names)
-
-
-def bytes_held(checkpoints: Sequence[Checkpoint]) -> int:
-    blocks = set[Block]().union(*(checkpoint.blocks for checkpoint in checkpoints))
-    return sum(checkpoint.own_size for checkpoint in checkpoints) + sum(block.size for block in blocks)
-
-
-def stacked(checkpoints: Sequence[Checkpoint]) -> dict[str, Array]:
-    """Each of their arrays, with a row for each checkpoint."""
-    if not all(checkpoint.blocks for checkpoint in checkpoints):
-        checkpoints = [Checkpoint(checkpoint.all_arrays, None) for checkpoint in checkpoints]
-    stacks = {name: np.stack([each.arrays[name] for each in checkpoints]) for name in checkpoints[0].arrays}
-    for name, slots in joined([block for each in checkpoints for block in each.blocks]).items():
-        stacks[name] = slots.reshape(len(checkpoints), len(slots) // len(checkpoints), *slots.shape[1:])
-    return stacks
 
 
 def make_env(spec: EnvSpec, rng: Rng, engine: Engine, starts_anywhere: bool = False) -> Env:

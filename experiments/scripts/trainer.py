@@ -13,7 +13,8 @@ from engine.record import make_record
 from engine.replay import ACTION, ENDING, FIRST_CHANGE, FROM, ROW, TO, UNKNOWN, ReplayAgent, ReplayEnv, Tape
 from engine.schedules import CONSTANT, ScheduleRow, make_schedules
 from envs.spec import EnvSpec
-from experiments.runs.trainer import Checkpoint, Trainer
+from experiments.runs.checkpoint import Checkpoint
+from experiments.runs.trainer import Trainer
 from experiments.scripts.layout import ScriptLayout, rows_used, states_of, states_of_rows
 from experiments.scripts.recording import LAST, TERMINATED, Recording
 from experiments.scripts.stretches import Stretch

@@ -9,9 +9,9 @@ from engine.arrays import Array, within
 from engine.errors import InputError
 from engine.loop import EPISODE_STEP
 from experiments.runs.branch import Branch
+from experiments.runs.checkpoint import Checkpoint
 from experiments.runs.events import WALL, Event
 from experiments.runs.run import Run
-from experiments.runs.trainer import Checkpoint
 
 
 def check_samples(after: Array, episodes: int, table_size: int) -> None:

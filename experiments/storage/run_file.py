@@ -27,9 +27,10 @@ from experiments.config.settings import Experiment
 from experiments.config.validation import validate
 from experiments.files.archive import Archive, read_archive, write_archive
 from experiments.runs.branch import Branch
+from experiments.runs.checkpoint import Checkpoint, stacked
 from experiments.runs.events import Event
 from experiments.runs.run import MOST_BRANCHES, Run
-from experiments.runs.trainer import Checkpoint, Engine, stacked
+from experiments.runs.trainer import Engine
 from experiments.scripts.run import ScriptRun
 from experiments.storage.checkpoint_validation import check_branch, check_samples, lies_on
 from experiments.storage.recording_file import SCRIPT, open_recording, pack_recording

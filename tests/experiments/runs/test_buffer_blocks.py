@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from experiments.runs.trainer import bytes_held
+from experiments.runs.checkpoint import bytes_held
 from experiments.storage.run_file import open_run, save_run
 
 
