@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Function)
 LOADED_AT = time.time()  # a source file that is newer than this may not be the code in memory
 CLASSES: dict[str, type] = {}
 FUNCTIONS: list[Function] = []
+OUT_OF_LINE: set[Function] = set()
 
 
 def compilable(cls: C) -> C:
@@ -32,3 +33,9 @@ def compilable_function(function: F) -> F:
     """Let compiled code call this plain function."""
     FUNCTIONS.append(function)
     return function
+
+
+def out_of_line(method: F) -> F:
+    """For a long method with several callers. All others are copied into each, which is slow to compile."""
+    OUT_OF_LINE.add(method)
+    return method

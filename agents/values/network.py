@@ -16,7 +16,7 @@ from agents.values.approximator import Approximator, FunctionContext
 from agents.values.observations import InputSpace, Observations
 from engine import limits
 from engine.arrays import Array, Floats, Ints, constant, within
-from engine.compilable import compilable
+from engine.compilable import compilable, out_of_line
 from engine.dense import DECAY, FIRST, ONE, SQUARE_DECAY, aligned_zeros, backward, climb, forward, padded
 from engine.errors import InputError
 from engine.rng import load_generator, store_generator
@@ -81,6 +81,7 @@ class Network(NamedTuple):
     def state_of(self, state: int) -> int:
         return int(self.observations.env_states[state])
 
+    @out_of_line
     def encode(self, row: int) -> None:
         self.set_inputs(self.work.single[0, 0], self.observations.inputs[row], self.state_of(row))
         forward(self.parameters, self.sizes, self.work.single, 1)
@@ -90,6 +91,7 @@ class Network(NamedTuple):
     def estimate(self, state: int, action: int) -> float:
         return float(self.outputs[state, action])
 
+    @out_of_line
     def set_inputs(self, units: Array, observation: Array, env_state: int) -> None:
         if self.observations.continuous:
             for i in range(len(self.middle)):
@@ -119,6 +121,7 @@ class Network(NamedTuple):
             for action in range(self.outputs.shape[1]):
                 work.errors[-1, i, action] = 0.0
 
+    @out_of_line
     def push(self, state: int, action: int, amount: float) -> None:
         """Add so much of an output's gradient to the next step's. It waits until a batch is full."""
         queue = self.work.queue
@@ -129,6 +132,7 @@ class Network(NamedTuple):
             queue[COUNT], queue[LAST_STATE] = queue[COUNT] + 1, state
         self.add_error(int(queue[COUNT]) - 1, action, amount)
 
+    @out_of_line
     def empty_queue(self) -> None:
         count = int(self.work.queue[COUNT])
         if count > 0:
@@ -136,6 +140,7 @@ class Network(NamedTuple):
             self.backpropagate(count)
             self.work.queue[COUNT] = 0
 
+    @out_of_line
     def take_step(self, alpha: float) -> None:
         """One step of Adam. Rows that were encoded before it keep their old outputs."""
         self.faded[0] *= DECAY

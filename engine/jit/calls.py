@@ -16,7 +16,7 @@ from numba.core.typing.templates import (
 )
 from numba.extending import lower_builtin
 
-from engine.compilable import Function
+from engine.compilable import OUT_OF_LINE, Function
 from engine.jit.linking import FragmentCompiler
 from engine.jit.references import Reference
 
@@ -88,7 +88,7 @@ class _Methods(AttributeTemplate):
     def generic_resolve(self, kind: Any, name: str) -> Any:
         method = getattr(kind.instance_class, name, None)
         if inspect.isfunction(method):
-            return types.BoundFunction(_template(method, method, True), kind)
+            return types.BoundFunction(_template(method, method, method not in OUT_OF_LINE), kind)
         return None
 
 

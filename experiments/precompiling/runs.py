@@ -15,6 +15,8 @@ def compile_scores(experiment: Experiment) -> None:
     evaluator = Evaluator(experiment)
     if evaluator.spec.model is None:
         _loop(evaluator.greedy_trainer())
+    elif experiment.predicts:
+        evaluator.performance(evaluator.blank)
     else:
         evaluator.objective()
 
