@@ -40,7 +40,7 @@ class BackgroundEvaluator:
         self._scored_at = self._rest_until = 0.0
         self._solved: float | None = None  # the γ of `evaluation.solution`
         self._to_test: tuple[Any, float] | None = None
-        self._tests = 0
+        self._tests = self._jumps = 0
         self._plan: Array | None = None  # a policy that waits to be scored
 
     def close(self) -> None:
@@ -53,6 +53,11 @@ class BackgroundEvaluator:
         self._to_test = (self.run.learned.copy(), self.run.gamma) if wanted else None
         self._tests += 1
         self._set(verdict=None)
+
+    def note_jump(self) -> None:
+        """The run is suddenly somewhere else, so what was said of its table is no longer true."""
+        self._jumps, self._scored, self._scored_at = self._jumps + 1, None, 0.0
+        self._set(greedy=None, greedy_text="", findings=())
 
     def score_plan(self, policy: Array) -> None:
         self._plan = policy
@@ -126,13 +131,13 @@ class BackgroundEvaluator:
                 lambda solution: self._set(solution=solution),
             )
         elif position != self._scored and not racing and time.perf_counter() > self._scored_at + REFRESH:
-            self._scored, q, gamma = position, run.learned.copy(), self.run.gamma
+            self._scored, q, gamma, jumps = position, run.learned.copy(), self.run.gamma, self._jumps
             self._start(
                 lambda progress: (
                     evaluator.performance(q, None, progress, gamma),
                     evaluator.objective(gamma, progress),
                 ),
-                lambda found: self._take_performance(found[0], found[1], gamma),
+                lambda found: self._take_performance(*found, gamma) if jumps == self._jumps else None,
             )
         elif unscored:
             self._score(unscored[0], racing)

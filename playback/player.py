@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.user_code.console import console
 from experiments.analysis.curves import CurveKeeper
 from experiments.checking.check import Checked, check_agent
+from experiments.config.applicability import why_unread
 from experiments.runs.run import Run
 from experiments.runs.snapshot import travel
 from experiments.runs.state_history import state_history
@@ -43,6 +44,7 @@ class Player:
         self._planning = False, False  # by state, and in place
         self._revealing = -1  # a step that was computed only to be told phase by phase
         self._driven = -1  # the last step that the user drove
+        self._unread = {each.name for each in run.parameters if why_unread(run.experiment, each.key)}
 
     def opened(self) -> Opened:
         run = self.run
@@ -133,6 +135,7 @@ class Player:
             self._begin(self.pacer.sweep_out(self.pacer.show.sweep_steps), Mode.FINISHING)
             return
         self.resume_training()
+        self.evaluator.note_jump()
         self._begin(self.pacer.flat_out(self.run), Mode.FINISHING)
 
     def set_pace(self, speed: float, time_lapse: bool) -> None:
@@ -192,6 +195,7 @@ class Player:
         self.resume_training()
         self._travelling(steps)
         travel(self.run, self.training.recorder, steps, self.task.progress)
+        self.evaluator.note_jump()
         self._revealing = -1
         self.pacer.cue("learn" if told else "choose")
 
@@ -402,6 +406,7 @@ class Player:
         ended = int(facts["ending"]) if run.steps and not run.episode_step else 0
         unrevealed = ended if self.pacer.told == "choose" and self.pacer.show is self.training else 0
         counts = run.endings.tolist()
+        now = zip((each.name for each in run.parameters), run.now.tolist(), strict=True)
         return Place(
             steps=run.steps,
             episode=run.episodes + (not ended),
@@ -411,5 +416,5 @@ class Player:
             total=run.expected_episodes,
             total_steps=run.experiment.steps,
             outcomes={name: counts[end] - (end == unrevealed) for end, name in run.spec.endings.items()},
-            parameters=dict(zip((each.name for each in run.parameters), run.now.tolist(), strict=True)),
+            parameters={name: value for name, value in now if name not in self._unread},
         )

@@ -26,7 +26,9 @@ def _spelled(value: Any) -> str:
         return f"{number(value.start)} → {number(value.end)}"
     if isinstance(value, list | tuple):
         return " × ".join(map(_spelled, value))
-    return value if isinstance(value, str) else number(value, 4)
+    if isinstance(value, str):
+        return value
+    return number(value, 4 if 0.9 < value < 1 else 3)
 
 
 def environment_title(experiment: Experiment) -> str:

@@ -95,7 +95,8 @@ def _probabilities(step: Step, spec: EnvSpec) -> Line:
     listed = sorted(likeliest[: count if count <= LISTED_ACTIONS else 3])
     parts: list[Term | str] = []
     for action in listed:
-        text = f"{spec.action_name(step.state, action)} {percent(step.probabilities[action])}"
+        name = spec.action_name(step.state, action)
+        text = f"{name}{':' * name[-1:].isdigit()} {percent(step.probabilities[action])}"
         parts += [
             " · " if parts else "",
             Term(text, "strong" if action == step.action else "plain", step.probabilities[action]),

@@ -62,7 +62,7 @@ def _of_dqn(told: Explanation, step: Step, trainer: Trainer, dqn: Dqn) -> Explan
             told, rule=rule, remark=f"Stored for later. The next update is at step {due:,}.{renewed}"
         )
     state, action, slot = int(update["state"]), int(update["action"]), int(buffer.drawn[0])
-    what = spec.action_name(state, action) + ("" if spec.binned else f" in {spec.state_name(state)}")
+    what = f"“{spec.action_name(state, action)}”" + ("" if spec.binned else f" in {spec.state_name(state)}")
     age = (steps - 1 - slot) % len(buffer.cells)
     remark = f"This is {what}, from {plural(age, 'step') + ' ago' if age else 'this step'}"
     remark += f": one of a batch of {len(buffer.drawn):,}." if len(buffer.drawn) > 1 else "."
@@ -107,6 +107,8 @@ def _of_policy(told: Explanation, step: Step, trainer: Trainer, algorithm: Algor
         outcome = line_of(
             *outcome, " − ", term_of(critic["old"], "old", bracket=True), " = ", term_of(advantage, "plain")
         )
+    else:
+        outcome = line_of(f"{algorithm.reward} = ", *outcome)
     name = spec.action_name(state, action)
     numbers = line_of(*outcome, f", and {name}: ", *_change(update, 100, "%"))
     mark = "expected" if has_critic else "a return of 0"

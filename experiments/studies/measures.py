@@ -18,6 +18,7 @@ class Score(NamedTuple):
     is_share: bool = False
     counts_steps: bool = False  # then more is better in a world where the aim is to last
     needs: str = ""  # the measure without which it is not computed
+    is_count: bool = False  # then a variant has the most, and not the highest
 
 
 MEASURES = {
@@ -82,19 +83,24 @@ SCORES = {
         counts_steps=True,
     ),
     "episodes_done": Score(
-        "Episodes finished", "Episodes", "How many episodes a run of so many steps got through."
+        "Episodes finished",
+        "Episodes",
+        "How many episodes a run of so many steps got through.",
+        is_count=True,
     ),
     "episodes_to_reach": Score(
         "Episodes to reach the target",
         "To reach",
         "The episodes until the mean training reward is as high as the study asks, or else all of them.",
         True,
+        is_count=True,
     ),
     "updates": Score(
         "Updates to a nearly shortest way",
         "Updates",
         "The updates until a greedy episode is at most a fifth longer than the optimal; all, if it never is.",
         True,
+        is_count=True,
     ),
     "final_optimal": Score(
         "Final optimal share",

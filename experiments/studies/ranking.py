@@ -111,14 +111,16 @@ class Ranking:
 
     def _finding(self) -> str:
         leader, *rivals = (self.standings[i] for i in self.winners)
-        what, extreme = SCORES[self.score].title.lower(), "lowest" if self.lower_is_better else "highest"
+        score, name = SCORES[self.score], _named([leader])
+        extremes = ("most", "fewest") if score.is_count else ("highest", "lowest")
+        what, extreme = score.title.lower(), extremes[self.lower_is_better]
         if len(self.scored) == 1:
             return f"{leader.name}: {what} {spell_estimate(leader.value, self.score)}."
         if tied := [rival for rival in rivals if rival.place == "tied"]:
             if len(tied) + 1 == len(self.standings):
                 return f"Every variant has exactly the same {what}, so it cannot rank them."
-            return f"{leader.name} and {_named(tied)} tie for the {extreme} {what}."
-        best = f"{leader.name} has the {extreme} {what}"
+            return f"{name} and {_named(tied)} tie for the {extreme} {what}."
+        best = f"{name} has the {extreme} {what}"
         if not rivals:
             return f"{best}, by more than noise."
         if any(rival.place == "unknown" for rival in rivals):
@@ -127,7 +129,11 @@ class Ranking:
 
 
 def _named(others: list[Standing]) -> str:
-    return others[0].name if len(others) == 1 else f"{len(others):,} others"
+    """A name such as "No replay" would pass for part of the sentence."""
+    if len(others) > 1:
+        return f"{len(others):,} others"
+    name = others[0].name
+    return f"“{name}”" if " " in name and "=" not in name else name
 
 
 def _why_provisional(results: Results) -> str:

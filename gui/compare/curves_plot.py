@@ -13,7 +13,7 @@ from experiments.studies.measures import MEASURES
 from experiments.studies.results import Curve, Results
 from experiments.wording import number
 from gui.compare.variant_styles import VariantStyle
-from gui.widgets.plot import Plot, name_axis, pen
+from gui.widgets.plot import Axis, Plot, name_axis, pen
 from gui.widgets.theme import theme
 
 HUGE = 1e100  # beyond this, painting overflows
@@ -21,26 +21,36 @@ NAME_LETTERS = 36
 NAMED_HIDDEN = 2  # of the variants without a curve; the rest are counted
 
 
+def _usual_band(curve: Curve) -> tuple[Floats, Floats]:
+    """Without the widest points: where only two seeds have an episode, a margin is a dozen times the rest."""
+    margins = (curve.high - curve.mean)[np.abs(curve.mean) < HUGE]
+    margins = margins[np.isfinite(margins)]
+    most = np.quantile(margins, 0.97, method="higher") if len(margins) else 0.0
+    return np.maximum(curve.low, curve.mean - most), np.minimum(curve.high, curve.mean + most)
+
+
 def value_range(curves: list[Curve], whole: bool) -> tuple[float, float, bool]:
     """Unless `whole`, a blundering start may not flatten all that follows. Also: whether there is one."""
 
     def extent(skipped: float) -> Floats:
-        parts = [edge[int(len(edge) * skipped) :] for c in curves for edge in (c.mean, c.low, c.high)]
+        parts = [edge[int(len(edge) * skipped) :] for c in curves for edge in (c.mean, *_usual_band(c))]
         values = np.concatenate([np.zeros(0), *parts])
         values = values[np.abs(values) < HUGE]
         return np.array([values.min(), values.max()] if len(values) else [0.0, 1.0])
 
     (low, high), (late_low, late_high) = extent(0), extent(0.1)
     room = 1.5 * max(late_high - late_low, abs(late_low), abs(late_high))
-    wild = bool(room > 0 and high - low > 3 * room)
+    wild = bool(room > 0 and high - low > 2 * room)
     if wild and not whole:
         low, high = max(low, late_low - room / 2), min(high, late_high + room)
     return (low, high, wild) if high > low else (low - 0.5, high + 0.5, wild)
 
 
 def spell_ticks(plot: Plot, side: str, is_share: bool = False) -> None:
-    def spell(values: list[float], *_: Any) -> list[str]:
+    def spell(values: list[float], *others: float) -> list[str]:
         rounded = [round(value, 12) for value in values]
+        if side == "left" and 1e5 <= max(map(abs, rounded), default=0) < 1e9:  # too long for its margin
+            return Axis.tickStrings(axis, values, *others)
         return [
             f"{100 * value:g}%" if is_share else number(value, 4 if abs(value) < 1000 else 3)
             for value in rounded

@@ -10,6 +10,8 @@ from gui.lessons.question import QuestionBox
 from gui.widgets.basic import button, column, holding, label, row, say, scrolling
 from gui.widgets.theme import theme
 
+SMALLEST_TEXT = 12
+
 
 class PagePanel(QFrame):
     turned = pyqtSignal(int)  # by so many pages; by none to set this one up again
@@ -26,7 +28,8 @@ class PagePanel(QFrame):
         self.problem = label(tone="bad", wrap=True)
         self.hand_over = button("", "Take this page's set-up with you, to change it.", self.handed_over.emit)
         parts = self.title, self.text, self.box, self.explanation, self.problem, self.hand_over
-        self.area = scrolling(holding(column(*parts, None, margin=4, spacing=10)))
+        self._body = holding(column(*parts, None, margin=4, spacing=10))
+        self.area = scrolling(self._body)
         self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.area.setAccessibleName("The page's text")
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -45,6 +48,8 @@ class PagePanel(QFrame):
         self._settled = QTimer(self)  # the layout knows its new height only a moment later
         self._settled.setSingleShot(True)
         self._settled.timeout.connect(self._scroll_to_verdict)
+        if bar := self.area.verticalScrollBar():
+            bar.rangeChanged.connect(lambda _, overflow: self._fit_text() if overflow else None)
         self._dress()
         theme.changed.connect(self._dress)
 
@@ -54,8 +59,20 @@ class PagePanel(QFrame):
         self.all.setHidden(theme.presenting)
         set_size(self.title, 19, bold=True)
         set_size(self.lesson_title, 12)
-        for line in self.text, self.explanation:
-            set_size(line, TEXT_SIZE)
+        self._fit_text()
+
+    def _fit_text(self) -> None:
+        """A class should see the whole page at once. What is too long even so, the clicker scrolls."""
+        room = self.area.maximumViewportSize()
+        for size in range(TEXT_SIZE, SMALLEST_TEXT - 1, -1):
+            for line in self.text, self.explanation:
+                set_size(line, size)
+            if not theme.presenting or self._body.heightForWidth(room.width()) <= room.height():
+                return
+
+    def resizeEvent(self, event: object) -> None:
+        if theme.presenting:
+            self._fit_text()
 
     def begin(self, lesson: Lesson, page: Page) -> None:
         """All that can be shown before anything is computed."""
@@ -76,6 +93,7 @@ class PagePanel(QFrame):
         self.back.setEnabled(page.number > 1)
         self.again.setVisible(page.study is None)
         self.next.setDefault(not page.answer)
+        self._fit_text()
         self._scroll_to(0)
 
     def show_words(self, page: Page, figures: Figures) -> None:
@@ -87,6 +105,7 @@ class PagePanel(QFrame):
         write(self.explanation, page.settings.explanation or "", figures)
         self.hand_over.setVisible(self._is_last)
         self.next.setDefault(True)
+        self._fit_text()
         self._settled.start(30)
 
     def complain(self, text: str) -> None:

@@ -38,7 +38,7 @@ class Scene(ABC):
     def draw(self, surface: pygame.Surface, view: View) -> None:
         """Fill the whole surface, which has 32 bits a pixel, at its real size."""
         surface.fill(view.palette.panel)
-        stage = Stage(surface, view, self._memory)
+        stage = Stage(surface, view, self._memory, self.aspect_with(view.snapshot))
         if not self.zooms_itself:
             stage.magnify()
         with np.errstate(all="ignore"):  # values that diverge are to be seen, not warned of

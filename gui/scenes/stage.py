@@ -7,7 +7,7 @@ import pygame
 from engine.arrays import Floats
 from engine.step import Step
 from gui.scenes.drawing.lens import Viewport
-from gui.scenes.drawing.painter import Memory, Painter
+from gui.scenes.drawing.painter import Memory, Painter, unit_for
 from gui.scenes.drawing.palette import mix
 from gui.scenes.view import OF_VALUES, View
 
@@ -16,8 +16,8 @@ MOST_MAGNIFIED = 4
 
 
 class Stage(Painter):
-    def __init__(self, surface: pygame.Surface, view: View, memory: Memory) -> None:
-        super().__init__(surface, view.palette, view.scale, memory)
+    def __init__(self, surface: pygame.Surface, view: View, memory: Memory, aspect: float = 1.0) -> None:
+        super().__init__(surface, view.palette, view.scale, memory, unit_for(surface, view.scale, aspect))
         self.view, self.snapshot = view, view.snapshot
         self.step: Step | None = view.snapshot.step if view.phase and view.show_agent else None
         self.phase = view.phase if self.step else None

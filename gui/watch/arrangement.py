@@ -39,8 +39,9 @@ def _beside(room: Room, aspect: float, usual: float, plots: float) -> tuple[Arra
     return Arrangement(False, width / room.width, place), min(width, filled)
 
 
-def _stacked(room: Room, aspect: float) -> tuple[Arrangement, float]:
-    plots = PLOTS_HEIGHT + WRAPPED_KEYS * (room.width < 2.5 * PLOTS_WIDTH)
+def _stacked(room: Room, aspect: float, presenting: bool) -> tuple[Arrangement, float]:
+    """A class is shown one plot, whose key has the whole width."""
+    plots = PLOTS_HEIGHT + WRAPPED_KEYS * (room.width < 2.5 * PLOTS_WIDTH and not presenting)
     wanted, free = room.width / aspect, room.height - room.controls - plots
     if free - room.explanation < wanted / GAIN and room.width >= EQUATION_WIDTH + PLOTS_WIDTH:
         height = min(wanted, free)
@@ -57,5 +58,5 @@ def arrange(room: Room, aspect: float, presenting: bool, plots: Plots) -> Arrang
     has_internals = plots == "with internals"
     usual = PRESENTED_SHARE if presenting else USUAL_SHARE
     beside, size = _beside(room, aspect, usual, INTERNALS_WIDTH if has_internals else PLOTS_WIDTH)
-    stacked, stacked_size = _stacked(room, aspect)
+    stacked, stacked_size = _stacked(room, aspect, presenting)
     return stacked if stacked_size > GAIN * size and aspect > 1 and not has_internals else beside

@@ -5,6 +5,7 @@ from gui.widgets.canvas import Canvas
 # isort: split
 import pygame
 from PyQt6.QtCore import QSize
+from PyQt6.QtGui import QResizeEvent
 from PyQt6.QtWidgets import QSizePolicy
 
 from envs.spec import EnvSpec
@@ -12,6 +13,8 @@ from gui.scenes.internals.panel import draw_internals, height_of
 from gui.scenes.view import View
 from gui.widgets.theme import theme
 from playback.messages import Frame
+
+USUAL_HEIGHT = 720  # of the window
 
 
 class InternalsView(Canvas):
@@ -33,7 +36,15 @@ class InternalsView(Canvas):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, theme.pixels(self._height))
+        """It grows with a tall window, as the scene does."""
+        window = self.window()
+        return QSize(
+            0, round(self._height * max(theme.zoom, window.height() / USUAL_HEIGHT if window else 0))
+        )
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._refit()
+        super().resizeEvent(event)
 
     def show_frame(self, frame: Frame, spec: EnvSpec) -> None:
         inside = frame.snapshot.internals

@@ -138,9 +138,12 @@ class RunPlots(QWidget):
         """The reward stays if nothing else would."""
         if self._curves is None or not self.offers(name):
             return False
-        if name == "reward":
-            return self.chosen.get(name, True) or not any(map(self.is_shown, ("steps", "td_error", "error")))
         objective = self._curves.objective
+        if name == "reward":
+            is_tight = self._room < 2 or (theme.presenting and not self._is_column)
+            gives_way = is_tight and (objective.predicts or objective.measure == "steps")
+            has_others = any(map(self.is_shown, ("steps", "td_error", "error")))
+            return self.chosen.get(name, not gives_way) or not has_others
         if name == "exploration":
             others = sum(map(self.is_shown, ("reward", "steps", "td_error", "error")))
             has_room = others + (objective.measure == "discounted") < self._room

@@ -35,7 +35,7 @@ def test_one_seed_gives_what_train_gives_and_no_interval(tdlab):
 def test_the_summary_names_the_winner(tdlab):
     status, out, err = tdlab("compare", "sarsa-vs-q", "--seeds", "60", "--workers", "1")
     assert (status, err) == (0, "")
-    assert "Expected SARSA has the highest final reward, by more than noise." in out
+    assert "“Expected SARSA” has the highest final reward, by more than noise." in out
     assert out.count("behind by") == 2
     assert "\nSARSA: the greedy policy circles until the step limit on " in out
 

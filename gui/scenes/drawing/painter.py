@@ -17,6 +17,7 @@ T = TypeVar("T")
 Position = Vector2 | tuple[float, float]
 Memory = dict[Hashable, tuple[Any, Any]]
 USUAL_PANEL = 560, 430
+LEGEND_HEIGHT = 60  # with the margins
 LONG_PATH = 60  # points, beyond which a line is drawn in one go
 
 
@@ -53,15 +54,22 @@ def _disc(colour: str, radius: int) -> pygame.Surface:
     return disc
 
 
+def unit_for(surface: pygame.Surface, scale: float, aspect: float = 1.0) -> float:
+    """It grows with the surface, and with `scale` while there is room. A flat picture needs less height."""
+    width, height = USUAL_PANEL
+    needed = min(height, width / aspect + LEGEND_HEIGHT) if aspect > 2 else height
+    fit, room = (min(surface.width / width, surface.height / each) for each in (height, needed))
+    return min(max(scale, fit), 1.4 * room)
+
+
 class Painter:
-    """`unit` is one pixel of a usual panel: text and lines grow with the surface, and with `scale`."""
+    """`unit` is one pixel of a usual panel, by which text and lines are measured."""
 
     def __init__(
         self, surface: pygame.Surface, palette: Palette, scale: float, memory: Memory, unit: float = 0
     ) -> None:
         self.surface, self.palette, self.scale, self._memory = surface, palette, scale, memory
-        fit = min(surface.width / USUAL_PANEL[0], surface.height / USUAL_PANEL[1])
-        self.unit = unit or min(max(scale, fit), 1.4 * fit)
+        self.unit = unit or unit_for(surface, scale)
         self.small, self.normal = 12 * self.unit, 14 * self.unit  # sizes of text
         self.bounds = surface.get_rect()  # of the picture, which reaches past the surface under zoom
         self.area = inset(self.bounds, *[8 * self.unit] * 4)

@@ -28,7 +28,7 @@ class AcrobotScene(GenericScene):
     overlays = frozenset(OVERLAYS) - {"optimum"}
 
     def draw_world(self, stage: Stage, area: Rect) -> Rect:
-        place, rest = self.split(stage, area, wide=False)
+        place, rest = self.split(stage, area, aspect=1)
         stage.backdrop("world", place, _draw_sky)
         if stage.view.show_agent:
             self._draw_links(stage, place)

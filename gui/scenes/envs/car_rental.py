@@ -30,7 +30,7 @@ class CarRentalScene(Scene):
     def paint(self, stage: Stage) -> None:
         unit = stage.unit
         area, below = legend.make_room(stage)
-        if not stage.snapshot.has_backups:
+        if readouts.are_wanted(stage):
             strip = inset(area, top=area.height - readouts.HEIGHT * unit)
             readouts.draw_readouts(stage, strip, self.legal, self.spec.actions, self.spec.state_name)
             area = inset(area, bottom=(readouts.HEIGHT + 6) * unit)
@@ -41,11 +41,12 @@ class CarRentalScene(Scene):
             bool(table.measures) or not wants_arrows(table)
         )
         split = columns if area.width > area.height else rows
-        for kind, part in zip(kinds, split(area, (1.25, 1)[: len(kinds)], 8 * unit), strict=True):
+        parts = split(area, (1.25, 1)[: len(kinds)], 8 * unit)
+        spare = min(0, 1.15 * parts[0].width - parts[0].height)
+        for kind, part in zip(kinds, (part.inflate(0, spare) for part in parts), strict=True):
             title = (
                 "Cars moved to the second lot" if kind == "policy" else kind.capitalize() * stage.shows(kind)
             )
-            part = part.inflate(0, min(0, part.width - part.height))
             stage.text(title, part.midtop, stage.small, bold=True, anchor="midtop", width=part.width)
             part = inset(part, top=18 * unit)
             if kind == "values" and surface:

@@ -21,6 +21,7 @@ from gui.scenes.view import OVERLAYS
 
 POSITION, SPEED, ANGLE, SPIN = range(4)
 MOST_EDGES = 24  # more would be a blur
+PANELS, LEAST_WORLD = 136, 120  # heights in units: of the gauges, and of a cart above them with a pole to see
 
 
 @sprite
@@ -48,13 +49,16 @@ class CartPoleScene(Scene):
         area, below = legend.make_room(stage)
         strip = inset(area, top=area.height - readouts.HEIGHT * unit)
         area = inset(area, bottom=(readouts.HEIGHT + 4) * unit)
-        panels = max(136 * unit, area.height * 0.46)
-        world, middle = rows(area, (max(1, area.height - panels), panels), 8 * unit)
+        panels = max(PANELS * unit, area.height * 0.46)
+        if area.height - panels < LEAST_WORLD * unit and area.width > 520 * unit:
+            world, left, right = columns(area, (1.7, 1.9, 1.5), 8 * unit)
+        else:
+            world, middle = rows(area, (max(1, area.height - panels), panels), 8 * unit)
+            left, right = columns(middle, (1, 1), 6 * unit)
         has_bins = stage.snapshot.tabular
         stage.backdrop(f"world {has_bins}", world, partial(self._draw_track, has_bins=has_bins))
         if stage.view.show_agent:
             self._draw_cart(stage, world)
-        left, right = columns(middle, (1, 1), 6 * unit)
         draw_gauges(stage, left, variables)
         plane = Plane(variables, ANGLE, SPIN, stage.step.state if stage.step else stage.state)
         table = TableView(stage, self.legal, plane.states)
@@ -84,14 +88,16 @@ class CartPoleScene(Scene):
             at = _track(area, side * TRACK_LIMIT, unit)
             painter.dashes(palette.bad, [at, at - (0, area.height * 0.3)], 2 * unit)
             label = f"{side * TRACK_LIMIT:+} m".replace("-", "–")
-            painter.text(label, at + Vector2(0, 12 * unit), painter.small, palette.bad, True)
+            x = min(max(at.x, area.left + 28 * unit), area.right - 28 * unit)
+            painter.text(label, (x, at.y + 12 * unit), painter.small, palette.bad, True)
 
     def _draw_cart(self, stage: Stage, area: Rect) -> None:
         palette, unit, seen = stage.palette, stage.unit, stage.observation
-        size = max(2.0, min(area.height * 0.4, area.width * 0.14))
+        size = max(2.0, min(area.height * 0.4, max(area.width * 0.14, 46 * unit)))
         base = _track(area, seen[POSITION], unit) - (0, 0.285 * size)
         pivot = base - (0, 0.1 * size)
-        length = max(1.0, pivot.y - area.top - 20 * unit)
+        is_narrow = area.width < 340 * unit  # then the pole stays below the words in the corners
+        length = max(1.0, pivot.y - area.top - (54 if is_narrow else 20) * unit)
         if stage.snapshot.tabular:
             self._draw_fan(stage, pivot, length + 10 * unit)
         self._draw_limits(stage, pivot, length + 10 * unit)

@@ -37,8 +37,7 @@ class GamblerScene(Scene):
     def paint(self, stage: Stage) -> None:
         unit, target = stage.unit, len(self.legal) - 1
         area, below = legend.make_room(stage)
-        strip = readouts.HEIGHT * unit * (stage.view.show_agent or stage.view.selected is not None)
-        if strip := strip * (not stage.snapshot.has_backups):
+        if strip := readouts.HEIGHT * unit * readouts.are_wanted(stage):
             side = inset(area, top=area.height - strip)
             readouts.draw_readouts(stage, side, self.legal, self.spec.actions, self.spec.state_name)
         plots = inset(area, AXIS * unit, 16 * unit, 8 * unit, strip + 30 * unit)

@@ -59,14 +59,15 @@ class GenericScene(Scene):
         """Returns what it leaves of the area."""
         if (picture := stage.snapshot.picture) is None or not stage.view.show_agent:
             return area
-        place, rest = self.split(stage, area, wide=picture.shape[1] > 1.9 * picture.shape[0])
+        place, rest = self.split(stage, area, picture.shape[1] / picture.shape[0])
         self._draw_picture(stage, place, picture)
         return rest
 
     @staticmethod
-    def split(stage: Stage, area: Rect, wide: bool) -> list[Rect]:
-        """Into room for a picture of the world, and for the map."""
-        return (rows if wide else columns)(area, (1, 1.5), 6 * stage.unit)
+    def split(stage: Stage, area: Rect, aspect: float) -> list[Rect]:
+        """Into room for a picture of the world, and for the map: whichever way makes the picture larger."""
+        ways = (way(area, (1, 1.3), 6 * stage.unit) for way in (columns, rows))
+        return max(ways, key=lambda parts: min(parts[0].width, parts[0].height * aspect))
 
     @staticmethod
     def _draw_picture(stage: Stage, area: Rect, picture: Array) -> None:

@@ -153,7 +153,8 @@ class GridScene(Scene):
             shrink = 1 - 0.25 * stage.travelled**4
         stage.put(symbols.agent(size * round(shrink * 12) / 12, stage.palette, gaze), at)
         if step is not None:
-            perches.mark_reward(landing, numbers, word)
+            has_prize = landing in self.terrain.prizes and bool(self._is_floor[landing])
+            perches.mark_reward(landing, numbers, word, has_prize)
         if numbers == 1 and table.measure == "values":
             write_terms(stage, board, lambda state: state)
 

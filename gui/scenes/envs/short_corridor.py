@@ -51,11 +51,10 @@ class ShortCorridorScene(Scene):
             )
             if np.isfinite(right):
                 stage.disc(palette.agent, point(right), 6 * unit)
+                is_low = point(right).y > plot.bottom - 34 * unit  # below it is the axis
+                aside = Vector2(58 if right < 0.5 else -58, -10) if is_low else Vector2(0, 20)
                 stage.pill(
-                    f"agent: {percent(right)}",
-                    point(right) + Vector2(0, 20 * unit),
-                    palette.agent,
-                    stage.small,
+                    f"agent: {percent(right)}", point(right) + aside * unit, palette.agent, stage.small
                 )
 
     def _draw_corridor(self, stage: Stage, area: Rect) -> None:

@@ -56,7 +56,9 @@ def draw_internals(surface: pygame.Surface, view: View, spec: EnvSpec) -> None:
     surface.fill(view.palette.panel)
     if (inside := view.snapshot.internals) is None:
         return
-    unit = min(view.scale, surface.height / max(1, height_of(inside)) * 1.15, surface.width / 340)
+    unit = min(
+        max(view.scale, fit := surface.height / max(1, height_of(inside))), 1.15 * fit, surface.width / 340
+    )
     painter, learned = Painter(surface, view.palette, view.scale, {}, unit), view.phase in ("learn", None)
     parts: list[tuple[int, Callable[[Rect], None]]] = []
     if inside.arrived:

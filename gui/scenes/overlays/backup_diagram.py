@@ -76,7 +76,8 @@ def _draw_action(stage: Stage, area: Rect, root: Vector2, action: BackupAction, 
     stage.disc(colour, dot, 4 * unit)
     x, size = area.left + ACTION * width, min(stage.small, area.height * 0.42)
     name = f"{action.name} {probability_text(action.share)}" if weighed else action.name
-    stage.text(name, (x, dot.y - unit), size, "", bool(action.share), "midbottom", 0.27 * width)
+    lift = min(4 * unit, max(unit, area.height / 2 - 1.3 * size))  # clear of the dot
+    stage.text(name, (x, dot.y - lift), size, "", bool(action.share), "midbottom", 0.27 * width)
     stage.text(
         figure(action.value, 4), (x, dot.y + unit), size, "", bool(action.share), "midtop", 0.24 * width
     )

@@ -39,12 +39,14 @@ class Perches:
             )
         return centre + way * max(side / 2, 20 * self.stage.unit * (not numbers))
 
-    def mark_reward(self, cell: int, numbers: int, taken: Rect | None = None) -> None:
-        """Above the cell and within the board, unless another label has taken that place."""
+    def mark_reward(
+        self, cell: int, numbers: int, taken: Rect | None = None, has_prize: bool = False
+    ) -> None:
+        """Above the cell and within the board, unless a prize or another label has taken that place."""
         stage, board = self.stage, self.board
         size = min(max(stage.small, board.cell * (0.15 if numbers == 4 else 0.26)), stage.normal * 1.3)
         side = 1 if cell % board.width < board.width - 1 else -1
-        spot = self.corner(cell, Vector2(side, -1), numbers)
+        spot = self.corner(cell, Vector2(side, 1 if has_prize else -1), numbers)
         if taken and taken.inflate(3 * size, 2 * size).collidepoint(spot):
             spot = self.corner(cell, Vector2(-side, 1), numbers)
         mark_reward(stage, spot, size)

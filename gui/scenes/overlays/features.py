@@ -21,6 +21,7 @@ from gui.scenes.drawing.text import fitted
 from gui.scenes.stage import Stage
 
 SHARE = 0.27  # of the scene's width
+ZERO = 0.25  # of the height of a curve's frame, for an update can also move values the other way
 MOST_PATCHES, MOST_COSINES = 64, 100_000  # to a side of a map, and in all of it
 MOST_GRIDS, MOST_LINES, MOST_OUTLINES = 3, 40, 16  # more would be a blur
 Span = tuple[Floats, Floats]  # a map's lowest and highest value of each variable
@@ -79,7 +80,7 @@ class FeaturePanel:
 
     def _pixel(self, rect: Rect, span: Span, point: Floats) -> tuple[float, float]:
         shares = ((point - span[0]) / (span[1] - span[0])).clip(0, 1)
-        up = shares[self.axes[1]] if len(self.axes) > 1 else 0.0
+        up = shares[self.axes[1]] if len(self.axes) > 1 else ZERO
         return rect.left + shares[self.axes[0]] * rect.width, self._level(rect, up)
 
     def _level(self, rect: Rect, share: Any) -> Any:
@@ -147,8 +148,8 @@ class FeaturePanel:
             affordable = MOST_COSINES / (basis.order + 1) ** len(basis.low)
             side = max(8, min(side, math.floor(affordable ** (1 / len(self.axes)))))
         if len(self.axes) == 1:
-            heights = rect.bottom - (0.25 + 0.7 * self._reach(span, side)[0]).clip(0, 1) * rect.height
-            xs, zero = np.linspace(rect.left, rect.right, side), rect.bottom - 0.25 * rect.height
+            heights = rect.bottom - (ZERO + 0.7 * self._reach(span, side)[0]).clip(0, 1) * rect.height
+            xs, zero = np.linspace(rect.left, rect.right, side), rect.bottom - ZERO * rect.height
             self.stage.line(self.stage.palette.line, [(rect.left, zero), (rect.right, zero)], 1)
             self.stage.line(self.colour, np.stack([xs, heights], axis=1).tolist(), 2 * self.stage.unit)
         else:

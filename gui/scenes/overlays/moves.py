@@ -36,9 +36,9 @@ def draw_move(perches: Perches, cell: int, chosen: str, real: str, word: str = "
         stage.arrow(colour, origin + way * span * start, origin + way * span * end, width, dashed)
 
     if stage.phase == "choose":
-        arrow(colour, meant, 0.48, 0.62 + 0.12 * stage.progress)
+        arrow(colour, meant, 0.54, 0.68 + 0.12 * stage.progress)
         return None
-    start, end = (0.48, 0.82) if numbers == 4 else (0.0, 0.7)  # clear of the cell's own numbers
+    start, end = (0.54, 0.86) if numbers == 4 else (0.0, 0.7)  # clear of the cell's own numbers
     if chosen != real:
         arrow(stage.palette.ink, meant, start, end, dashed=True)
     arrow(colour, taken, start, end)

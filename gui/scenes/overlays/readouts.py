@@ -29,6 +29,11 @@ NARROWEST, WIDEST = 120, 300  # in units: of readouts beside a picture
 LEAST_NAME, LEAST_BOX, TALLEST_BOX = 9, 32, 78  # in units
 
 
+def are_wanted(stage: Stage) -> bool:
+    """Whether there is a state to read out, which no backup diagram shows."""
+    return (stage.view.show_agent or stage.view.selected is not None) and not stage.snapshot.has_backups
+
+
 def _told_states(stage: Stage) -> list[tuple[str, int]]:
     """Each with its label: a step's state and next state, or else the present and the selected."""
     step, explanation, states = stage.step, stage.snapshot.explanation, []

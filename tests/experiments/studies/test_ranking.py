@@ -50,6 +50,11 @@ def test_a_small_steady_lead_counts_although_the_intervals_overlap(ranked):
     assert ranking.verdict.startswith("B has the highest average reward, by more than noise.")
 
 
+def test_a_name_of_several_words_does_not_pass_for_part_of_the_verdict(ranked):
+    ranking = ranked(**{"DQN": [0.0, 10, 20, 30], "No replay": [1.0, 11.1, 20.9, 31]})
+    assert ranking.verdict.startswith("“No replay” has the highest average reward")
+
+
 def test_an_unsteady_lead_is_within_noise(ranked):
     ranking = ranked(A=[1.0, 2, 3], B=[3.0, 1, 5], C=[-9.0, -11.5, -7])
     assert ranking.winners == [1, 0]

@@ -55,7 +55,7 @@ def test_ranking_by_another_score_changes_the_verdict_the_bars_and_the_table(tab
     tab.setup.form.seeds.setValue(60)
     run()
     view = tab.page.view
-    assert view.verdict.text().startswith("Expected SARSA has")
+    assert view.verdict.text().startswith("“Expected SARSA” has")
     assert view.note.isVisible() and view.note.text().startswith("SARSA: the greedy policy circles")
     view.score.setCurrentText("Greedy score")
     assert view.verdict.text().startswith("Q-learning has the highest greedy score")

@@ -91,6 +91,17 @@ def test_a_clicker_reveals_an_answer_turns_the_page_and_skips_no_words(user, tmp
     assert tab.page is tab.lesson.pages[-1]
 
 
+def test_a_page_that_is_a_little_too_long_shrinks_to_fit(user, tmp_path):
+    present_on_a_projector(user)
+    (tmp_path / "lesson.toml").write_text(LESSON.replace('"b"', "'''{}'''".format("A line.\n\n" * 15)))
+    user.open(tmp_path / "lesson.toml")
+    panel = user.window.tabs.lessons.panel
+    user.until(panel.box.entry.isVisible)
+    user.qtbot.wait(60)
+    assert panel.text.font().pixelSize() < theme.pixels(15)
+    assert panel.area.verticalScrollBar().maximum() == 0
+
+
 def test_a_clicker_runs_a_study_whose_curves_then_fill_the_screen(user, tmp_path):
     variants = [{"name": "slow", "agent": {"alpha": 0.1}}, {"name": "quick", "agent": {"alpha": 0.5}}]
     draft = {"env": {"id": "FrozenLake-v1"}, "episodes": 10, "seeds": 2, "variant": variants}
