@@ -79,10 +79,10 @@ def _check_one(file: Path, rubric: "Rubric", as_json: bool) -> None:
 
 
 def _mark(paths: list[Path], rubric: "Rubric", csv: Path | None, as_json: bool) -> None:
+    from engine.tasks.job import cores
     from experiments.files.access import check_format
     from experiments.marking.batch import VERDICTS, Marking, remark
     from experiments.marking.submissions import Submissions
-    from experiments.studies.workers import cores
 
     if csv:
         check_format(csv, [".csv"])

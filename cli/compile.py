@@ -9,8 +9,9 @@ from engine.errors import InputError
 def compile_all() -> None:
     """Compile all built-in content now, so that no first use has to wait."""
     from engine.jit import cache
+    from engine.tasks.job import cores
     from experiments.precompiling.targets import Target, everything
-    from experiments.studies.workers import LocalWorkers, cores
+    from experiments.studies.workers import LocalWorkers
 
     targets, workers = [target for target in everything() if not target.is_compiled], LocalWorkers(cores())
     try:

@@ -137,7 +137,7 @@ class BackgroundEvaluator:
                     evaluator.performance(q, None, progress, gamma),
                     evaluator.objective(gamma, progress),
                 ),
-                lambda found: self._take_performance(*found, gamma) if jumps == self._jumps else None,
+                lambda found: self._take_performance(found[0], found[1], gamma, jumps),
             )
         elif unscored:
             self._score(unscored[0], racing)
@@ -167,7 +167,11 @@ class BackgroundEvaluator:
         self._start(work, then)
         return True
 
-    def _take_performance(self, performance: Performance, objective: Objective, gamma: float) -> None:
+    def _take_performance(
+        self, performance: Performance, objective: Objective, gamma: float, jumps: int
+    ) -> None:
+        if jumps != self._jumps:
+            return
         self._scored_at = time.perf_counter()
         # Otherwise the diagnosis would solve the model on the worker's own thread.
         if gamma == self.run.gamma and self._walls == self.run.trainer.flipped:

@@ -1,5 +1,6 @@
 """Work on a thread of its own, which can be cancelled."""
 
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -10,6 +11,10 @@ from engine.tasks.progress import Cancelled, ProgressCallback
 R = TypeVar("R")
 POLL = 0.02  # seconds between looks at whether to stop waiting
 _current = threading.local()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cancel_on(flag: threading.Event) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from engine.errors import InputError
 from engine.log import make_log
 from engine.protocols import TIMED_OUT
 from engine.rng import seeded_rngs
+from engine.tasks.job import POLL, Job, cores
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import EnvSpec, Flipped
 from experiments.analysis.objective import Objective, find_objective
@@ -32,6 +33,7 @@ SCORE, SAMPLE, TEST = range(3)
 EXACT_CURVE = 1_000_000  # states times steps
 FADED, LONGEST_HORIZON = 1e-8, 20_000_000
 KEPT_WORLDS = 4
+MOST_SCORERS = 4  # threads, each with arrays as large as the model
 ROLLOUTS = {SCORE: (1000, 100), SAMPLE: (20, 3)}  # episodes: where steps are quick, and where they are slow
 MANY_WEIGHTS = 10_000  # for each step to read
 ROLLOUT_STEPS, FEWEST_ROLLOUTS = 500_000, 20
@@ -226,11 +228,28 @@ class Evaluator:
         return evaluator.performance(history.parameters[sample], episodes, progress)
 
     def score_samples(self, branch: Branch, progress: ProgressCallback = ignore_progress) -> None:
-        """Give each of its kept tables a greedy score."""
+        """Give each of its kept tables a greedy score. Exact scores are shared out among the cores."""
         if self.spec.lacking or self.spec.drifts:
             return
-        for sample in range(len(branch.scores), branch.samples):
-            branch.scores.append(self.score(branch, sample, progress))
+        missing = np.arange(len(branch.scores), branch.samples)
+        count = min(cores(), MOST_SCORERS, len(missing)) if has_exact_curve(self.spec) else 1
+        own, *shares = (share.tolist() for share in np.array_split(missing, max(1, count)))
+
+        def score_share(samples: list[int], progress: ProgressCallback) -> list[Performance]:
+            evaluator = Evaluator(self.experiment, self.engine, self.wait_for_compile)
+            return [evaluator.score(branch, sample, progress) for sample in samples]
+
+        jobs = [Job(partial(score_share, share), "scorer") for share in shares]
+        try:
+            for sample in own:
+                branch.scores.append(self.score(branch, sample, progress))
+            for job in jobs:
+                while not job.wait(POLL):
+                    progress()
+                branch.scores.extend(job.result())
+        finally:
+            for job in jobs:
+                job.cancel()
 
     def best_reward(self, progress: ProgressCallback = ignore_progress) -> float | None:
         """The most that any policy can expect within the step limit, if the model is known."""

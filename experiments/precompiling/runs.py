@@ -6,7 +6,7 @@ from experiments.config.settings import Experiment
 from experiments.runs.trainer import Engine, Trainer
 
 
-def _loop(trainer: Trainer) -> None:
+def compile_loop(trainer: Trainer) -> None:
     trainer.loop.prepare(make_log(1), trainer.new_history())
 
 
@@ -14,7 +14,7 @@ def compile_scores(experiment: Experiment) -> None:
     """All that a summary needs, beyond the loop that trains."""
     evaluator = Evaluator(experiment)
     if evaluator.spec.model is None:
-        _loop(evaluator.greedy_trainer())
+        compile_loop(evaluator.greedy_trainer())
     elif experiment.predicts:
         evaluator.performance(evaluator.blank)
     else:
@@ -23,5 +23,5 @@ def compile_scores(experiment: Experiment) -> None:
 
 def compile_loops(experiment: Experiment, engine: Engine = "auto") -> None:
     """The one that trains, and the one that tests."""
-    _loop(Trainer(experiment, engine))
-    _loop(Evaluator(experiment, engine).greedy_trainer())
+    compile_loop(Trainer(experiment, engine))
+    compile_loop(Evaluator(experiment, engine).greedy_trainer())

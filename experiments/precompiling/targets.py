@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from agents.registry import ALGORITHMS
@@ -15,10 +16,14 @@ from experiments.config.env_specs import spec_of
 from experiments.config.reading import check, load, shipped
 from experiments.config.settings import Experiment
 from experiments.lessons.reading import read_lesson
-from experiments.precompiling.runs import compile_loops, compile_scores
+from experiments.precompiling.runs import compile_loop, compile_loops, compile_scores
 from experiments.runs.planning import sweeps_on
 from experiments.runs.run import Run
 from experiments.runs.trainer import Engine
+from experiments.scripts.layout import ScriptLayout
+from experiments.scripts.recording import Recording
+from experiments.scripts.stretches import Stretch
+from experiments.scripts.trainer import ReplayTrainer, TapeReader
 from experiments.studies.measures import MEASURES
 from experiments.studies.reading import load_study
 from experiments.studies.runner import run_study
@@ -76,6 +81,13 @@ def _measures_and_sweeps() -> None:
     list(sweeps_on(Run(check(lake)), "value-iteration", 0.5, in_place=True))
 
 
+def _replay() -> None:
+    """The one loop that plays every script's recording."""
+    env = {"id": "FrozenLake-v1"}
+    nothing = Recording(Path(), {}), Stretch(0, 0, 0), ScriptLayout(env, None, 0, True)
+    compile_loop(ReplayTrainer(TapeReader(*nothing, spec_of(check({"env": env}).env)), 1.0, "auto", True))
+
+
 def _choices(env: Draft, kind: str, approximator: str, engine: Engine) -> Iterator[Target]:
     """What one change in the form leads to: another algorithm, or another approximator."""
     agents = [
@@ -102,6 +114,7 @@ def content() -> list[Target]:
     works = {"lessons": _lesson, "presets": _preset, "studies": _study}
     return [
         Target("measures and sweeps", _measures_and_sweeps),
+        Target("scripts", _replay),
         Target("gymnasium", _draft, ({"env": STAND_IN}, "gymnasium")),
     ] + [Target(f"{kind} {name}", work, (name,)) for kind, work in works.items() for name in shipped(kind)]
 

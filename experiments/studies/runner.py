@@ -6,14 +6,14 @@ from concurrent.futures import Future, wait
 from itertools import islice
 
 from engine.tasks.child_process import ChildFailed
-from engine.tasks.job import POLL, Job, check_cancelled
+from engine.tasks.job import POLL, Job, check_cancelled, cores
 from engine.tasks.progress import Cancelled, ProgressCallback
 from experiments.studies.batch import Batch, failed_batch, run_batch
 from experiments.studies.cluster import ClusterWorkers
 from experiments.studies.plans import VariantPlan, batches, make_plans
 from experiments.studies.results import Ledger, Results
 from experiments.studies.study import Study
-from experiments.studies.workers import LocalWorkers, Workers, cores
+from experiments.studies.workers import LocalWorkers, Workers
 
 _Task = tuple[int, range, Future[Batch]]  # a variant's number, its seeds, and their results to come
 

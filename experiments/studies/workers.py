@@ -1,6 +1,5 @@
 """This machine's workers: threads for compiled code, which frees the GIL, and processes for the rest."""
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,10 +25,6 @@ class Workers(Protocol):
 
     def close(self) -> None:
         """Stop all work. Afterwards no future changes."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalWorkers:

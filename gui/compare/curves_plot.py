@@ -23,8 +23,8 @@ NAMED_HIDDEN = 2  # of the variants without a curve; the rest are counted
 
 def _usual_band(curve: Curve) -> tuple[Floats, Floats]:
     """Without the widest points: where only two seeds have an episode, a margin is a dozen times the rest."""
-    margins = (curve.high - curve.mean)[np.abs(curve.mean) < HUGE]
-    margins = margins[np.isfinite(margins)]
+    known = np.isfinite(curve.high)
+    margins = curve.high[known] - curve.mean[known]
     most = np.quantile(margins, 0.97, method="higher") if len(margins) else 0.0
     return np.maximum(curve.low, curve.mean - most), np.minimum(curve.high, curve.mean + most)
 

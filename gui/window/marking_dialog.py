@@ -9,12 +9,11 @@ from PyQt6.QtWidgets import QDialog, QPlainTextEdit, QTreeWidget, QTreeWidgetIte
 
 from agents.registry import ALGORITHMS
 from engine.errors import InputError
-from engine.tasks.job import Job
+from engine.tasks.job import Job, cores
 from experiments.checking.check import CHECKED, Checked
 from experiments.files.backups import back_up, backup_note
 from experiments.marking.batch import VERDICTS, Marking, Rubric, remark
 from experiments.marking.submissions import Submissions
-from experiments.studies.workers import cores
 from gui.exports.marks_csv import write_marks
 from gui.widgets.basic import button, chooser, column, label, named, offer, row, size_for_text
 from gui.widgets.theme import theme

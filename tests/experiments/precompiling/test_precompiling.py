@@ -44,6 +44,17 @@ def test_what_was_compiled_ahead_serves_training_and_test(cache):
     assert len(ahead) == 2 and set(cache.rglob("*.nbc")) == ahead
 
 
+def test_a_scripts_run_needs_no_compiling_after_the_content(cache, tmp_path):
+    ahead = "from experiments.precompiling.targets import *\n"
+    ahead += "next(target for target in content() if target.name == 'scripts').compile()"
+    subprocess.run([sys.executable, "-c", ahead], cwd=ROOT, check=True)
+    compiled = set(cache.rglob("*.nbc"))
+    script = tmp_path / "script.py"
+    script.write_text("import gymnasium\nenv = gymnasium.make('CartPole-v1')\nenv.reset()\nenv.step(0)")
+    subprocess.run([sys.executable, "-m", "main", "train", script], cwd=ROOT, check=True)
+    assert len(compiled) == 1 and set(cache.rglob("*.nbc")) == compiled
+
+
 def test_everything_covers_the_content_and_each_algorithm():
     names = {target.name for target in everything()}
     assert {f"{kind} {name}" for kind in ("lessons", "presets", "studies") for name in shipped(kind)} <= names

@@ -58,6 +58,16 @@ def test_sampled_scores_do_not_depend_on_how_the_run_was_played(make_run):
     assert len(set(whole.branch.scores)) > 50
 
 
+def test_exact_scores_keep_their_order_however_many_cores_share_them(make_run, monkeypatch):
+    monkeypatch.setattr("experiments.analysis.evaluation.cores", lambda: 3)
+    run = make_run("FrozenLake-v1", "episodes=2000")
+    run.advance()
+    evaluator, tables = Evaluator(run.experiment), run.branch.history.parameters
+    evaluator.score_samples(run.branch)
+    assert run.branch.scores == [evaluator.performance(table) for table in tables]
+    assert len(set(run.branch.scores)) > 10
+
+
 def test_extending_keeps_the_scores_with_their_episodes(make_run):
     run = make_run("FrozenLake-v1", "episodes=1000")
     run.advance()
