@@ -27,6 +27,17 @@ INPUTS = Path(__file__).parents[1] / "tests/inputs"
 SCORING = 20  # seconds that a preset's greedy curve is waited for
 PLANNED = "frozen-lake", "cliff", "gambler", "car-rental"
 PAIRED = "sarsa-vs-q", "bins", "bandits"
+OWN = (  # what people bring
+    *(f"scripts/{name}.py" for name in ("epsilon_stuck", "binned_sarsa", "with_class")),
+    *(f"worlds/{name}" for name in ("square.py", "dict_obs.py", "number_grid.py", "machine.npz")),
+    "agents/right_in_another_form.py",
+)
+HEAT_MAP: Draft = {
+    "env": {"id": "CliffWalking-v1"},
+    "episodes": 100,
+    "seeds": 20,
+    "vary": {"agent.alpha": [0.05, 0.1, 0.2, 0.4, 0.8], "exploration.epsilon": [0.01, 0.03, 0.1, 0.3]},
+}
 EDITED = {"map": "cliff", "graph": "recycling-robot", "bins": "cart-pole"}
 
 
@@ -40,7 +51,8 @@ class Screens:
         for kind, names, show in (
             ("preset", ["start", *shipped("presets")], self._preset),
             ("plan", PLANNED, self._plan),
-            ("study", ["welcome", *shipped("studies")], self._study),
+            ("own", OWN, self._own),
+            ("study", ["welcome", *shipped("studies"), "heat-map"], self._study),
             ("lesson", ["list", *shipped("lessons")], self._lesson),
             ("dialog", [*EDITED, "help", "table", "marking", "trust", "fault"], self._dialog),
         ):
@@ -80,6 +92,14 @@ class Screens:
             self.driver.do(Player.step)
         yield "", None
 
+    def _own(self, name: str) -> Iterator[Screen]:
+        self._watch("frozen-lake")
+        self.driver.open(INPUTS / name, warm=False)
+        self.driver.watch.notice.withdraw("new")
+        self.driver.do(Player.go_to, 40, 2)
+        self.driver.wait(2)  # for its diagnosis and scores
+        yield "", None
+
     def _fewer_seeds(self, draft: Draft) -> Draft:
         seeds = draft.get("seeds")
         return draft | {"seeds": min(seeds, self.most_seeds)} if isinstance(seeds, int) else draft
@@ -88,7 +108,8 @@ class Screens:
         self.tabs.show_tab(COMPARE)
         compare = self.tabs.compare
         if name != "welcome":
-            compare.open_draft(self._fewer_seeds(read_study_draft(name)), name)
+            draft = HEAT_MAP if name == "heat-map" else read_study_draft(name)
+            compare.open_draft(self._fewer_seeds(draft), name)
             compare.start()
             self.driver.until(lambda: not compare.is_running)
         yield "", None

@@ -22,7 +22,7 @@ class ScriptEvaluator(BackgroundEvaluator):
         steps, table = len(run.recording), run.layout.table
         # Beyond what a diagnosis reads, more steps seldom change it.
         subject = table, steps if steps < 2 * MOST_STEPS or not run.is_live else -steps.bit_length()
-        is_stale = subject != run.diagnosed
+        is_stale = steps > 0 and subject != run.diagnosed
 
         def take(diagnosis: Diagnosis) -> None:
             run.diagnosis, run.diagnosed = diagnosis, subject

@@ -73,6 +73,10 @@ class Mdp(EnvSpec):
         name = self.table.states[state]
         return f"state {name}" if name.lstrip("-").isdecimal() else name
 
+    def action_name(self, state: int, action: int) -> str:
+        name = self.actions[action]
+        return f"action {name}" if name.lstrip("-").isdecimal() else name
+
     def _chance(self, step: Step | Transition) -> float:
         rows, table = self.table.outcomes(step.state, step.action), self.table
         fits = (table.successor[rows] == step.next_state) & (table.reward[rows] == step.reward)

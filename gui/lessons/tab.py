@@ -26,7 +26,7 @@ NARROWEST, WIDEST = 310, 390  # of the page's panel, at the usual text size
 STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results need it
 PANEL_SHARE = 0.38  # of the tab, at most
 EXERCISE = "**Try this"  # begins the words that are taken along to Watch or Compare
-PAGE_PANEL, PLOTS_PANEL = 0, 2  # counted from the left, as in Watch
+PAGE_PANEL = 0  # counted from the left, as in Watch
 
 
 class LessonsTab(QWidget):

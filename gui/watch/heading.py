@@ -6,8 +6,11 @@ from playback.messages import Frame, Opened, Subject
 
 
 def description_at(opened: Opened, frame: Frame) -> Description:
+    if frame.plan is None and frame.script:
+        subject = f"{opened.experiment.title} · {environment_title(opened.experiment)}"
+        return Description(subject, frame.script.rule)
     if frame.plan is None:
-        return description_of(opened.experiment, frame.place.parameters, opened.is_script)
+        return description_of(opened.experiment, frame.place.parameters)
     method = frame.plan.method.replace("-", " ").capitalize()
     settings = f"γ = {number(frame.place.parameters['gamma'], 4)}" + ", in place" * frame.plan.in_place
     return Description(f"{method} · {environment_title(opened.experiment)}", settings)

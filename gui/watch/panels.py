@@ -99,12 +99,10 @@ class Panels(QWidget):
         if layout.indexOf(told) < 0:
             for other in self.stage.column, self._right, self._lower, self._column:
                 other.removeWidget(told)
-            layout.insertWidget(place, told)
-        if layout is self._lower:
-            told.setFixedWidth(theme.pixels(max(EQUATION_WIDTH, 0.55 * room.width)))
-        else:
-            told.setMinimumWidth(0)
-            told.setMaximumWidth(WHOLE)
+            layout.insertWidget(place, told, WHOLE * (layout is self._lower))
+        # A fixed width would keep the window from ever getting narrower.
+        beside_plots = theme.pixels(max(EQUATION_WIDTH, 0.55 * room.width))
+        told.setMaximumWidth(beside_plots if layout is self._lower else WHOLE)
         share = self.dragged.get(self._shape, now.share) if now.share < 1 else 1.0
         self.divider.setSizes([round(WHOLE * share), round(WHOLE * (1 - share))])
 

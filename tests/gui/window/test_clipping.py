@@ -6,7 +6,8 @@ from PyQt6.QtWidgets import QCheckBox, QLabel, QWidget
 
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 SCREENS = (
-    "preset/(start|cliff|gridworld)$|plan/cliff|study/(welcome|sarsa)|lesson/(list|08)|dialog/(map|help)"
+    "preset/(start|cliff|gridworld)$|plan/cliff|own/scripts/with|"
+    "study/(welcome|sarsa)|lesson/(list|08)|dialog/(map|help)"
 )
 
 
@@ -15,7 +16,7 @@ def test_no_label_is_clipped_on_a_projector(tmp_path):
     command = [sys.executable, BENCHMARKS / "contact_sheets.py", SCREENS, *options]
     result = subprocess.run(command, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr[-3000:]
-    assert "18 screens in 3 looks: 0 clipped" in result.stdout and len(list(tmp_path.glob("*.png"))) == 12
+    assert "19 screens in 3 looks: 0 clipped" in result.stdout and len(list(tmp_path.glob("*.png"))) == 15
 
 
 def test_the_check_finds_words_that_are_cut_or_stick_out(qtbot, monkeypatch):
