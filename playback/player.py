@@ -44,6 +44,7 @@ class Player:
         self._planning = False, False  # by state, and in place
         self._revealing = -1  # a step that was computed only to be told phase by phase
         self._driven = -1  # the last step that the user drove
+        self._diagnosis: object = None
         self._unread = {each.name for each in run.parameters if why_unread(run.experiment, each.key)}
 
     def opened(self) -> Opened:
@@ -65,6 +66,9 @@ class Player:
             self.keeper, self.evaluator = CurveKeeper(run), evaluator_for(run)
             self.evaluator.wants_solution = wanted
             self.pacer.cue(self.pacer.phase, told=self.pacer.told)
+        if isinstance(run, ScriptRun) and run.diagnosis is not self._diagnosis:
+            self._diagnosis = run.diagnosis  # which may now know the step's equation
+            self.training.recorder.retake()
 
     # Time passing
 

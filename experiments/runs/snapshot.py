@@ -133,6 +133,10 @@ class Recorder:
                 told = replace(told, updated=None)
         return replace(snapshot, generalisation=seen, explanation=told)
 
+    def retake(self) -> None:
+        """Call when there is more to tell of the same step."""
+        self._taken = None
+
     def take(self, ahead: bool = False) -> Snapshot:
         """With `ahead`, an episode that has just ended gives way to the start of the next."""
         when = self.trainer.steps, ahead and not self.trainer.episode_step, self.trainer.flipped

@@ -1,7 +1,10 @@
 import threading
+from pathlib import Path
 
 import pytest
 
+from experiments.scripts.run import ScriptRun
+from experiments.scripts.session import Launch
 from playback.player import Player
 from playback.task import Task
 
@@ -38,3 +41,15 @@ def test_the_critics_step_size_is_offered_only_with_a_baseline(make_run, baselin
     )
     parameters = Player(run, Task(lambda progress: None, threading.Event())).frame(0).place.parameters
     assert "alpha" in parameters and ("critic_alpha" in parameters) is baseline
+
+
+def test_a_scripts_step_gets_its_equation_once_the_rule_is_known():
+    run = ScriptRun.launched(Launch(Path(__file__).parents[1] / "inputs/scripts/with_class.py"))
+    player = Player(run, Task(lambda progress: None, threading.Event()))
+    player.go_to(3, 2)
+    player.keep_up()
+    assert "max" not in "".join(term.text for term in player.frame(0).snapshot.explanation.rule)
+    scored(player)
+    player.keep_up()
+    assert "max Q(s′,·)" in "".join(term.text for term in player.frame(0).snapshot.explanation.rule)
+    run.session.stop()
