@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from types import FrameType, ModuleType
 from typing import Any
@@ -68,8 +69,6 @@ def _is_pair_of_tables(value: Any) -> bool:
 
 
 def _attributes(value: Any, is_theirs: Callable[[str], bool]) -> Any:
-    import sys
-
     kind = type(value)
     if issubclass(kind, tuple):
         return value._asdict() if hasattr(kind, "_asdict") else None
