@@ -89,11 +89,12 @@ def _write_mp4(frames: Iterable[VideoFrame], path: Path, progress: ProgressCallb
     try:
         with av.open(str(path), "w", "mp4", options={"movflags": "+faststart"}) as video:
             stream = video.add_stream("libx264", round(1 / BEAT), options={"crf": "20", "preset": "veryfast"})
-            stream.pix_fmt = "yuv420p"  # the only kind that every player takes
+            codec = stream.codec_context
+            codec.pix_fmt = "yuv420p"  # the only kind that every player takes
             shown = 0
             for frame in frames:
                 if not shown:
-                    stream.height, stream.width = frame.pixels.shape
+                    codec.height, codec.width = frame.pixels.shape
                 channels = frame.pixels[..., None].view(np.uint8)
                 picture = av.VideoFrame.from_ndarray(channels, "bgra").reformat(format="yuv420p")
                 for _ in range(frame.beats):
