@@ -15,6 +15,7 @@ def counters(frame: Frame, with_outcomes: bool = True) -> str:
         done = "Planning" if frame.sweep is None else f"Planning: sweep {frame.sweep.number:,}"
         scored = frame.at_end and found.plan_text and frame.sweep and frame.sweep.kind != "evaluate"
         return f"{done}      Its policy {found.plan_text}" if scored else done
+    with_outcomes &= frame.curves.word == "episode"  # a pull ends in only one way
     parts = [
         f"Step {place.steps:,} of {place.total_steps:,}"
         if place.total_steps

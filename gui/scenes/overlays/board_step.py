@@ -12,7 +12,7 @@ from gui.scenes.overlays.board_table import ARROW_LIFT, NUMBER_DROP, number_size
 from gui.scenes.overlays.marks import mark_reward
 from gui.scenes.stage import Stage
 
-AGENT_SHARES = {0: 0.62, 1: 0.56, 4: 0.33}  # of a cell, by the numbers in it
+AGENT_SHARES = {0: 0.62, 1: 0.56, 4: 0.29}  # of a cell, by the numbers in it
 
 
 @dataclass(frozen=True)
