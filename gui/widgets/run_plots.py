@@ -312,16 +312,17 @@ class RunPlots(QWidget):
     def _mark_changes(self, curves: Curves) -> None:
         latest = curves.branches[curves.current].changes[-MARKED_CHANGES:]
         changes = [(float(along(curves, episode)), text) for episode, text in latest]
-        if self._marked == (changes, theme.palette, theme.zoom):
+        labelled = next(plot for plot in (self.reward, *self._all) if not plot.isHidden())
+        if self._marked == (changes, labelled, theme.palette, theme.zoom):
             return
-        self._marked = changes, theme.palette, theme.zoom
+        self._marked = changes, labelled, theme.palette, theme.zoom
         for plot, line in self._marks:
             plot.item.removeItem(line)
         self._marks = []
         for age, (x, text) in enumerate(reversed(changes)):
             for plot in self._all:
                 line = Rule(x, pen=pen(theme.palette.muted, 1, Qt.PenStyle.DashDotLine))
-                if plot is self.reward and age < LABELLED_CHANGES:
+                if plot is labelled and age < LABELLED_CHANGES:
                     look = {
                         "color": theme.palette.ink,
                         "fill": theme.palette.panel,
