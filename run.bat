@@ -3,8 +3,6 @@ rem Windows: double-click this to start tdlab. It sets up what is missing, and t
 setlocal
 set "UV_PROJECT_ENVIRONMENT=%~dp0.venv"
 set "SCRIPTS=%~dp0.venv\Scripts"
-rem Newer Pythons lack wheels, as do older ones on ARM. Before 3.12.4, a folder with an accent hides tdlab.
-if not defined UV_PYTHON set "UV_PYTHON=>=3.12.4,<3.15"
 set "WANTED=--no-dev"
 if "%~1"=="test-suite" set "WANTED=--all-extras"
 

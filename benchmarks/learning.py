@@ -85,7 +85,7 @@ def played_on_gymnasium(run: Run) -> float:
     for seed in range(PLAYED):
         seen, terminated, truncated = env.reset(seed=seed)[0], False, False
         while not (terminated or truncated):
-            box = tuple(map(bisect_right, edges, seen.tolist()))
+            box = tuple(map(bisect_right, edges, seen.tolist(), strict=True))
             seen, reward, terminated, truncated, _ = env.step(int(policy[box]))
             total += float(reward)
         arrivals += terminated

@@ -6,14 +6,9 @@ It is kept compressed, and unpacked into memory, in about 0.3 s, by a process th
 import ctypes
 import os
 import shutil
-import sys
+from compression import zstd
 from pathlib import Path
 from typing import Any
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 LIBRARY = "libllvmlite.so"
 _PACKED = f"{LIBRARY}.zst"

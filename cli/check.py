@@ -57,7 +57,7 @@ def check(
         _check_one(files[0], rubric, as_json)
 
 
-def _check_one(file: Path, rubric: "Rubric", as_json: bool) -> None:
+def _check_one(file: Path, rubric: Rubric, as_json: bool) -> None:
     from engine.tasks.progress import ignore_progress
     from experiments.checking.check import check_agent
     from experiments.files.access import read_text
@@ -78,7 +78,7 @@ def _check_one(file: Path, rubric: "Rubric", as_json: bool) -> None:
         raise typer.Exit(1)
 
 
-def _mark(paths: list[Path], rubric: "Rubric", csv: Path | None, as_json: bool) -> None:
+def _mark(paths: list[Path], rubric: Rubric, csv: Path | None, as_json: bool) -> None:
     from engine.tasks.job import cores
     from experiments.files.access import check_format
     from experiments.marking.batch import VERDICTS, Marking, remark

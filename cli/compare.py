@@ -95,7 +95,7 @@ def _check_options(
         raise InputError(reason)
 
 
-def _ranked_by(results: "Results", score: str | None) -> "Results":
+def _ranked_by(results: Results, score: str | None) -> Results:
     if score is None:
         return results
     if score not in (held := results.held_scores):
@@ -103,12 +103,12 @@ def _ranked_by(results: "Results", score: str | None) -> "Results":
     return replace(results, study=replace(results.study, score=score))
 
 
-def _scores_only(study: "Study") -> "Study":
+def _scores_only(study: Study) -> Study:
     """The terminal shows no curve, and this is the only one that costs much and adds no score."""
     return replace(study, measures=tuple(name for name in study.measures if name != "greedy"))
 
 
-def _report_unreached(study: "Study", settings: list[str], vary: list[str]) -> None:
+def _report_unreached(study: Study, settings: list[str], vary: list[str]) -> None:
     from cli.settings import typed_keys
     from experiments.studies.notation import parse_sweep
     from experiments.studies.study import settings_of, sweeps
@@ -125,7 +125,7 @@ def _say(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def _follow(runner: "StudyRunner", interrupted: Callable[[], bool]) -> None:
+def _follow(runner: StudyRunner, interrupted: Callable[[], bool]) -> None:
     delay = ""
     with progress_bar("Runs", runner.study.runs) as report:
         while not runner.wait(0.1):
@@ -139,13 +139,13 @@ def _follow(runner: "StudyRunner", interrupted: Callable[[], bool]) -> None:
 
 
 def _run(
-    study: "Study",
+    study: Study,
     workers: int | None,
     cluster: str | None,
     save: Path | None,
     csv: Path | None,
     plot: Path | None,
-) -> "Results":
+) -> Results:
     """Whatever stops the study, its finished runs are written first."""
     from experiments.studies.runner import StudyRunner
 
@@ -177,7 +177,7 @@ def _run(
     return results
 
 
-def _write(results: "Results", save: Path | None, csv: Path | None, plot: Path | None) -> None:
+def _write(results: Results, save: Path | None, csv: Path | None, plot: Path | None) -> None:
     from experiments.files.backups import back_up, backup_note
     from experiments.studies.results_file import save_results
     from gui.exports.study_csv import write_csv
@@ -190,13 +190,13 @@ def _write(results: "Results", save: Path | None, csv: Path | None, plot: Path |
                 _say(f"{path}: {backup_note(kept)}")
 
 
-def _draw(results: "Results", path: Path) -> None:
+def _draw(results: Results, path: Path) -> None:
     from gui.exports.study_figure import save_study_figure
 
     save_study_figure(results, path)
 
 
-def _as_json(results: "Results") -> dict[str, Any]:
+def _as_json(results: Results) -> dict[str, Any]:
     from experiments.studies.ranking import rank
 
     ranking, variants = rank(results), []
@@ -218,7 +218,7 @@ def _as_json(results: "Results") -> dict[str, Any]:
     }
 
 
-def _print_summary(results: "Results", written: list[Path]) -> None:
+def _print_summary(results: Results, written: list[Path]) -> None:
     from experiments.studies.ranking import rank
     from experiments.studies.summary import LEGEND, notes, summary_headings, summary_row
 

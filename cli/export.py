@@ -129,14 +129,14 @@ def _progress(path: Path) -> Iterator[ProgressCallback]:
         yield lambda share=None: None if share is None else report(round(100 * share))
 
 
-def _go_to(run: "Run", episode: int | None) -> None:
+def _go_to(run: Run, episode: int | None) -> None:
     from gui.exports.shots import episode_span
 
     run.seek(run.branch.steps if episode is None else episode_span(run, episode)[1])
 
 
 def _export_scene(
-    run: "Run", path: Path, episode: int | None, overlays: frozenset[str], palette: "Palette"
+    run: Run, path: Path, episode: int | None, overlays: frozenset[str], palette: Palette
 ) -> None:
     from experiments.runs.snapshot import recorder_for, travel
     from gui.exports.picture import export_scene, optimum_for
@@ -150,7 +150,7 @@ def _export_scene(
 
 
 def _export_video(
-    run: "Run", path: Path, episode: int | None, overlays: frozenset[str], palette: "Palette"
+    run: Run, path: Path, episode: int | None, overlays: frozenset[str], palette: Palette
 ) -> None:
     from gui.exports.video import export_episode, export_time_lapse
 
@@ -161,7 +161,7 @@ def _export_video(
             export_episode(run, path, episode, overlays, palette, progress=progress)
 
 
-def _export_plots(run: "Run", plot: Path | None, report: Path | None, palette: "Palette") -> None:
+def _export_plots(run: Run, plot: Path | None, report: Path | None, palette: Palette) -> None:
     from experiments.analysis.curves import curves_of
     from experiments.analysis.evaluation import Evaluator
     from experiments.config.description import description_of

@@ -33,7 +33,7 @@ def is_recording(source: str) -> bool:
         return SCRIPT in archive.manifest
 
 
-def _reopen(path: Path) -> "ScriptRun":
+def _reopen(path: Path) -> ScriptRun:
     from experiments.scripts.run import ScriptRun
     from experiments.storage.run_file import open_run
 
@@ -48,7 +48,7 @@ def train_script(
     arguments: list[str],
     steps: int | None,
     python: str | None,
-    save: Callable[["ScriptRun"], object] | None,
+    save: Callable[[ScriptRun], object] | None,
     as_json: bool,
 ) -> None:
     """It works in the current folder, as `python SCRIPT` would. A saved recording is only summed up."""
@@ -92,7 +92,7 @@ def train_script(
     report(run, as_json)
 
 
-def report(run: "ScriptRun", as_json: bool) -> None:
+def report(run: ScriptRun, as_json: bool) -> None:
     from experiments.analysis.evaluation import Evaluator
     from experiments.analysis.summary import summarise, summary_rows
     from experiments.scripts.status import notes_on

@@ -46,15 +46,13 @@ def solve(
         _of_policy(evaluator, policy, as_json)
 
 
-def _notes(evaluator: "Evaluator", settled: bool) -> list[str]:
+def _notes(evaluator: Evaluator, settled: bool) -> list[str]:
     gamma = evaluator.experiment.agent.gamma
     unsettled = f"With γ = {gamma:g} some values never settle, so they are not exact. Lower γ."
     return evaluator.spec.notes + [unsettled] * (not settled)
 
 
-def _print_json(
-    spec: "EnvSpec", first: dict[str, float], values: "Floats", q: "Floats", notes: list[str]
-) -> None:
+def _print_json(spec: EnvSpec, first: dict[str, float], values: Floats, q: Floats, notes: list[str]) -> None:
     import numpy as np
 
     states = spec.state_names or [spec.state_name(state) for state in range(len(q))]
@@ -62,9 +60,7 @@ def _print_json(
     print_json({**first, **exact, "states": states, "actions": spec.actions, "notes": notes})
 
 
-def _print_states(
-    spec: "EnvSpec", values: "Floats", heading: str, actions: "Array", notes: list[str]
-) -> None:
+def _print_states(spec: EnvSpec, values: Floats, heading: str, actions: Array, notes: list[str]) -> None:
     import numpy as np
 
     from agents.planning.optimum import reachable
@@ -88,7 +84,7 @@ def _print_states(
         print(f"\n{printable(note)}")
 
 
-def _optimum(evaluator: "Evaluator", as_json: bool) -> None:
+def _optimum(evaluator: Evaluator, as_json: bool) -> None:
     from experiments.analysis.diagnosis import out_of_reach
     from experiments.wording import number, plural
 
@@ -117,7 +113,7 @@ def _optimum(evaluator: "Evaluator", as_json: bool) -> None:
     _print_states(spec, solution.values, "best actions", solution.best, notes)
 
 
-def _of_policy(evaluator: "Evaluator", name: str | None, as_json: bool) -> None:
+def _of_policy(evaluator: Evaluator, name: str | None, as_json: bool) -> None:
     from agents.planning.optimum import TIED, best_actions
     from agents.planning.policy_evaluation import ExactEvaluator
     from cli.policy_values import exact_values, policy_for

@@ -24,8 +24,8 @@ class TableChoice:
             raise InputError("--first-fastest and --last-row-missing describe a --table, so give one.")
 
     def read(
-        self, experiment: "Experiment", quiet: bool, draft: "Draft | None" = None
-    ) -> tuple["Experiment", "Floats | None"]:
+        self, experiment: Experiment, quiet: bool, draft: Draft | None = None
+    ) -> tuple[Experiment, Floats | None]:
         """The experiment with what the table's file says of its environment, and the table.
 
         Without its `draft` the experiment stays as it is. `quiet` hides what was assumed of the layout.

@@ -143,7 +143,7 @@ def train(
 
 def _reopen(
     path: Path, settings: list[str], trust: bool, engine: Literal["auto", "python", "gymnasium"]
-) -> tuple["Run", int]:
+) -> tuple[Run, int]:
     """The run at its end with the settings applied, and the number of episodes or steps to reach."""
     from experiments.config.reading import parse_setting
     from experiments.storage.run_file import open_run
@@ -170,7 +170,7 @@ def _reopen(
     return run, length
 
 
-def _score(run: "Run", evaluator: "Evaluator", interrupted: Callable[[], bool]) -> None:
+def _score(run: Run, evaluator: Evaluator, interrupted: Callable[[], bool]) -> None:
     """Ctrl-C cuts this short. Whoever opens the run works out the scores that it lacks."""
 
     def progress(_: float | None = None) -> None:
@@ -181,7 +181,7 @@ def _score(run: "Run", evaluator: "Evaluator", interrupted: Callable[[], bool]) 
     evaluator.score_samples(run.branch, progress)
 
 
-def _save(run: "Run", path: Path) -> bool:
+def _save(run: Run, path: Path) -> bool:
     """Ctrl-C waits until the file is whole, however often it is pressed. Returns whether it was."""
     pressed = []
     before = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
@@ -198,14 +198,14 @@ def _save(run: "Run", path: Path) -> bool:
     return bool(pressed)
 
 
-def _race(run: "Run", length: int, interrupted: Callable[[], bool]) -> None:
+def _race(run: Run, length: int, interrupted: Callable[[], bool]) -> None:
     with progress_bar("Training", length) as report:
         while run.done < length and not run.finished and not interrupted():
             run.advance_to(length, seconds=0.05)
             report(run.done)
 
 
-def _show(run: "Run", length: int, delay: float, interrupted: Callable[[], bool]) -> None:
+def _show(run: Run, length: int, delay: float, interrupted: Callable[[], bool]) -> None:
     from experiments.runs.explanation import plain_text
     from experiments.runs.snapshot import recorder_for
 
@@ -224,7 +224,7 @@ def _show(run: "Run", length: int, delay: float, interrupted: Callable[[], bool]
         time.sleep(delay * (3 if snapshot.step.ending else 1))
 
 
-def _print_summary(run: "Run", summary: "Summary", saved: Path | None) -> None:
+def _print_summary(run: Run, summary: Summary, saved: Path | None) -> None:
     from experiments.analysis.summary import summary_rows
     from experiments.wording import number
 

@@ -1,6 +1,6 @@
 """Array types."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
-A = TypeVar("A", bound=Array)
 # Masking with this changes no index. It shows the compiler that none is negative, which saves tests.
 INDEX = 2**32 - 1
 
 
-def constant(array: A) -> A:
+def constant[A: Array](array: A) -> A:
     """Mark an array as never changing, which keeps it out of checkpoints."""
     array.flags.writeable = False
     return array

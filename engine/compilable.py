@@ -6,11 +6,9 @@ loop over indices, and keep whatever changes in arrays that the tuple holds.
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 Function = Callable[..., Any]
-C = TypeVar("C", bound=type)
-F = TypeVar("F", bound=Function)
 
 LOADED_AT = time.time()  # a source file that is newer than this may not be the code in memory
 CLASSES: dict[str, type] = {}
@@ -18,7 +16,7 @@ FUNCTIONS: list[Function] = []
 OUT_OF_LINE: set[Function] = set()
 
 
-def compilable(cls: C) -> C:
+def compilable[C: type](cls: C) -> C:
     """Let compiled code call this NamedTuple's methods.
 
     numba tells tuples apart by name and fields alone, so a namesake would run the wrong code.
@@ -29,13 +27,13 @@ def compilable(cls: C) -> C:
     return cls
 
 
-def compilable_function(function: F) -> F:
+def compilable_function[F: Function](function: F) -> F:
     """Let compiled code call this plain function."""
     FUNCTIONS.append(function)
     return function
 
 
-def out_of_line(method: F) -> F:
+def out_of_line[F: Function](method: F) -> F:
     """For a long method with several callers. All others are copied into each, which is slow to compile."""
     OUT_OF_LINE.add(method)
     return method

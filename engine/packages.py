@@ -2,9 +2,11 @@
 
 import importlib
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,9 +45,10 @@ def _installer() -> list[str]:
     return [sys.executable, "-m", "pip", "install"]
 
 
-def install(packages: Sequence[str]) -> None:
+def _run_installer(packages: Sequence[str], *options: str) -> None:
     done = subprocess.run(
-        [*_installer(), "--", *packages],
+        [*_installer(), *options, "--", *packages],
+        env=os.environ | {"PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -54,4 +57,21 @@ def install(packages: Sequence[str]) -> None:
     )
     if done.returncode:
         raise InputError(f"{' and '.join(packages)} could not be installed:\n{done.stderr.strip()[-600:]}")
+
+
+def _build_box2d() -> None:
+    """It has no wheels, so it is built from the source that Gymnasium's own extra names."""
+    _run_installer(["swig==4.*", "setuptools"])
+    try:
+        _run_installer(["box2d-py==2.3.8"], "--no-build-isolation")
+    except InputError as error:
+        raise InputError(f"Box2D is built on this computer, which needs a C++ compiler. {error}") from None
+
+
+def install(packages: Sequence[str]) -> None:
+    others = [name for name in packages if name.lower() not in ("box2d", "box2d-py")]
+    if others:
+        _run_installer(others)
+    if len(others) < len(packages):
+        _build_box2d()
     importlib.invalidate_caches()

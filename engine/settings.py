@@ -43,7 +43,7 @@ class Schedule(Section):
             raise ValueError(f"a geometric rate is a factor of at most 1, not {self.rate:g}")
         return self
 
-    def with_rate(self, length: int, in_steps: bool = False) -> "Schedule":
+    def with_rate(self, length: int, in_steps: bool = False) -> Schedule:
         """The same schedule with `over` turned into a rate, for a run of so many episodes or steps."""
         if self.over is None:
             return self

@@ -168,7 +168,7 @@ class EnvSpec:
             advice = " Use fewer bins." if self.binned else ""
             raise InputError(f"{size} is past the limit of {limits.TABLE_VALUES:,} values.{advice}", "env")
 
-    def drawn(self, builder: Rng) -> "EnvSpec":
+    def drawn(self, builder: Rng) -> EnvSpec:
         """This environment for one seed. Only one that is itself random, like a bandit, differs."""
         return self
 
@@ -178,7 +178,7 @@ class EnvSpec:
     def check_flippable(self, state: int) -> None:
         raise InputError("Walls can be painted only on tdlab's own grids and mazes.")
 
-    def with_flipped(self, flipped: Flipped) -> "EnvSpec":
+    def with_flipped(self, flipped: Flipped) -> EnvSpec:
         return self
 
     def own_env(self, rng: Rng) -> Env | None:

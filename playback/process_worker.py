@@ -55,7 +55,7 @@ class _PipeEnd:
             raise queue.Empty
         try:
             return Command(*self.connection.recv())
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return Command(None)
 
 
@@ -99,7 +99,7 @@ class ProcessWorker(Worker):
                 if (message := pipe.recv()) is not None:
                     refused = isinstance(message, Failed) and message.fatal
                     self._receive(message)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             cause = "ended its process"
         self._child.close()
         if not self._closing and not refused:

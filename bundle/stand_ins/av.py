@@ -14,7 +14,6 @@ _packed = next(Path(__file__).parent.glob("av-*.tar.xz"))
 _folder = cache.root().with_name("video") / _packed.name.removesuffix(".tar.xz")
 if not cache.is_sound(_folder):
     with cache.filling(_folder) as _draft, tarfile.open(_packed, "r|xz") as _archive:
-        _archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it from 3.11.4
         _archive.extractall(_draft)
     if not cache.is_sound(_folder):
         raise OSError(f"the MP4 encoder could not be unpacked into {_folder}")

@@ -51,7 +51,7 @@ class ChildProcess:
         self.connection, self._theirs = context.Pipe()
         self._process = context.Process(target=main, args=(self._theirs, *arguments), daemon=True)
 
-    def start(self) -> "ChildProcess":
+    def start(self) -> ChildProcess:
         """This waits until the child has read its arguments."""
         self._process.start()
         self._theirs.close()
@@ -71,7 +71,7 @@ class ChildProcess:
             while not self.connection.poll(POLL):
                 check_cancelled()
             answer = self.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.close()
             raise ChildFailed(f"its process ended suddenly, with status {self._process.exitcode}.") from None
         if isinstance(answer, InputError):

@@ -4,11 +4,9 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Generic, TypeVar
 
 from engine.tasks.progress import Cancelled, ProgressCallback
 
-R = TypeVar("R")
 POLL = 0.02  # seconds between looks at whether to stop waiting
 _current = threading.local()
 
@@ -28,7 +26,7 @@ def check_cancelled(share: float | None = None, /) -> None:
         raise Cancelled
 
 
-class Job(Generic[R]):
+class Job[R]:
     def __init__(self, work: Callable[[ProgressCallback], R], name: str) -> None:
         """It starts at once. `name` is its thread's."""
         self.cancelled = threading.Event()

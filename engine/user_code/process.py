@@ -155,7 +155,7 @@ class UserProcess:
                 name, arguments = decode(answer[1:])
                 message = RESULT + encode((callbacks.get(name) or getattr(console, name))(*arguments))
                 self._calls += name == "read_line"  # time at a prompt does not count
-        except (EOFError, OSError):
+        except EOFError, OSError:
             assert child is not None
             raise self._death(child) from None
         except BaseException:

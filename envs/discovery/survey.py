@@ -139,7 +139,7 @@ def _grid(config: EnvConfig, facts: Mapping[str, Any], trial: RandomTrial) -> tu
 def _published(stepper: AnyStepper) -> Any:
     try:
         return stepper.published_model()
-    except (UserCodeError, TypeError, ValueError):  # it is some other P
+    except UserCodeError, TypeError, ValueError:  # it is some other P
         return None
 
 

@@ -56,13 +56,13 @@ def _literals(text: str) -> list[Any]:
         with warnings.catch_warnings(action="ignore"):
             nodes = ast.walk(ast.parse(textwrap.dedent(text)))
         nested = [n for n in nodes if isinstance(n, ast.List) and n.elts and isinstance(n.elts[0], ast.List)]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return []
     found = []
     for node in nested:
         try:
             found.append(ast.literal_eval(node))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             continue
     return found
 

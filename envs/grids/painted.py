@@ -111,7 +111,7 @@ class Painted(GridSpec):
         if not 0 <= state < self.cells.size or self.cells.flat[state] not in (FLOOR, WALL) or state in linked:
             raise InputError("Only plain floor can become a wall.")
 
-    def with_flipped(self, flipped: Flipped) -> "Painted":
+    def with_flipped(self, flipped: Flipped) -> Painted:
         other, cells = copy(self), self.cells.copy()
         for state in flipped:
             cells.flat[state] = FLOOR if self.is_wall(state) else WALL

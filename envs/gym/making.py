@@ -4,7 +4,7 @@ import re
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import InputError, suggest
 from engine.packages import missing_package
@@ -15,7 +15,7 @@ from envs.gym.users_env import UsersEnv
 if TYPE_CHECKING:  # the others are imported late, since they import Gymnasium
     from engine.user_code.child.worlds.stepper import Stepper
 
-AnyStepper: TypeAlias = "Stepper | UsersEnv"
+type AnyStepper = Stepper | UsersEnv
 
 
 def make_gymnasium(env_id: str, options: Mapping[str, Any]) -> Any:
@@ -26,7 +26,7 @@ def make_gymnasium(env_id: str, options: Mapping[str, Any]) -> Any:
         return making.make(finding.by_id(env_id), options, False)
 
 
-def stepper_of(env: Any, levels: int | None = None) -> "Stepper":
+def stepper_of(env: Any, levels: int | None = None) -> Stepper:
     from engine.user_code.child.worlds.stepper import Stepper
 
     stepper = Stepper(env, levels)

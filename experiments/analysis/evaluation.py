@@ -78,7 +78,7 @@ class Evaluator:
         self._of_given: dict[float, Performance] = {}
         self._exact_evaluator: ExactEvaluator | None = None
 
-    def with_walls(self, flipped: Flipped) -> "Evaluator":
+    def with_walls(self, flipped: Flipped) -> Evaluator:
         """The one for the world as it is after these changes."""
         if flipped == self.flipped:
             return self

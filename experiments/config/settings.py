@@ -279,7 +279,7 @@ class Experiment(Section):
     def length(self) -> int:
         return self.steps or self.episodes
 
-    def with_length(self, length: int) -> "Experiment":
+    def with_length(self, length: int) -> Experiment:
         return self.model_copy(update={"episodes": min(length, limits.EPISODES), self.unit: length})
 
     def to_dict(self) -> dict[str, Any]:
@@ -331,7 +331,7 @@ class Experiment(Section):
             *(parameter("agent", name) for name, field in own.items() if takes_schedule(field)),
         ]
 
-    def with_rates(self) -> "Experiment":
+    def with_rates(self) -> Experiment:
         """With each `over` turned into a rate, so that more episodes do not stretch a schedule."""
 
         def fixed(section: Section) -> Section:

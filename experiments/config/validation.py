@@ -1,14 +1,13 @@
 """Turns pydantic's findings into one message that names the setting and what is wrong with it."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import InputError, suggest
 from engine.settings import fields_of
 
-M = TypeVar("M", bound=BaseModel)
 _WANTED = {
     "int_type": "a whole number",
     "float_type": "a number",
@@ -46,7 +45,7 @@ def _unknown(model: type[BaseModel], path: list[str]) -> str:
     return f"unknown setting. {suggest(key, fields_of(model))}"
 
 
-def validate(model: type[M], data: Any, prefix: str = "") -> M:
+def validate[M: BaseModel](model: type[M], data: Any, prefix: str = "") -> M:
     try:
         return model.model_validate(data)
     except ValidationError as failure:

@@ -113,7 +113,7 @@ def _worth(path: Path) -> str | None:
             by_hand = tomli_w.dumps(settings) != text or settings.keys() == {"env"}  # as the map editor saves
         else:
             by_hand = path.suffix.lower() in (".py", ".txt")
-    except (InputError, ValueError, RecursionError):  # tdlab did not write it
+    except InputError, ValueError, RecursionError:  # tdlab did not write it
         by_hand = True
     return "hand-made" if by_hand else None
 

@@ -30,7 +30,7 @@ def read_header(file: IO[bytes]) -> Header:
     try:
         with warnings.catch_warnings(action="ignore"):
             header = Header(*read(file))
-    except (SyntaxError, TypeError, LookupError, RecursionError, tokenize.TokenError, ValueError):
+    except SyntaxError, TypeError, LookupError, RecursionError, tokenize.TokenError, ValueError:
         raise ValueError("an array's header is unreadable") from None
     if min(header.shape, default=0) < 0 or header.dtype.shape or not header.dtype.itemsize:
         raise ValueError("an array's header is unreadable")

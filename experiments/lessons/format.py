@@ -75,7 +75,7 @@ class Position(Section):
     def place(self) -> tuple[str, int, str, bool]:
         return self.at, self.nth, self.method, self.in_place
 
-    def changed_by(self, other: "Position") -> "Position":
+    def changed_by(self, other: Position) -> Position:
         """With what the other one says itself. A new `at` counts from the first again."""
         said = {key: getattr(other, key) for key in other.model_fields_set}
         return self.model_copy(update={"phase": "learn"} | ({"nth": 1} if "at" in said else {}) | said)

@@ -27,7 +27,7 @@ def read_number(text: str) -> float:
     top, slash, bottom = typed.removesuffix("%").partition("/")
     try:
         value = _decimal(top) / (_decimal(bottom) if slash else 1) / (100 if typed.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         value = math.nan
     if not math.isfinite(value):
         raise InputError("Type one number, such as 0.25, 1/4 or 25%.")

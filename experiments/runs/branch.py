@@ -102,7 +102,7 @@ class Branch:
         )
         return log, history
 
-    def forked(self, name: str, here: Checkpoint) -> "Branch":
+    def forked(self, name: str, here: Checkpoint) -> Branch:
         steps, episodes = here.steps, here.episodes
         log, history = self.copied(episodes, len(self.log.reward), self.history.after)
         child = replace(self, name=name, log=log, history=history, tip=here, fork=steps)

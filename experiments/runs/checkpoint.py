@@ -40,7 +40,7 @@ class Checkpoint:
     def size(self) -> int:
         return self.own_size + sum(block.size for block in self.blocks)
 
-    def matches(self, other: "Checkpoint") -> bool:
+    def matches(self, other: Checkpoint) -> bool:
         """Whether both took the same steps. Their values may still differ by another system's rounding."""
         names = "cursor.place", "cursor.endings", "env.rng.words", "agent.policy.rng.words", "agent.q.visits"
         return all(np.array_equal(self.arrays[name], other.arrays[name]) for name in names)

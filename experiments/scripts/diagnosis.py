@@ -274,7 +274,7 @@ def _diagnose_table(
         (_placed(recording, each, update) for each in findings), key=lambda f: (not f.wrong, f.step)
     )
     wrong = findings[0] if findings and findings[0].wrong else None
-    has_evidence = one_step.has_evidence or (t.changes > 0).sum() > 500
+    has_evidence = one_step.has_evidence or int((t.changes > 0).sum()) > 500
     known = bool(verdict.rules or wrong)
     return Diagnosis(
         _summary(verdict, facts.name, has_evidence, wrong),

@@ -46,7 +46,7 @@ def kind_of_source(source: str) -> CodeKind:
     """An agent defines `learn(q, step)`. An environment defines such a class and trains nothing."""
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # running it will say what is wrong
+    except SyntaxError, ValueError, RecursionError, MemoryError:  # running it will say what is wrong
         return "agent" if "def learn(" in source and ".step(" not in source else "script"
     calls = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
     resets = any(isinstance(call, ast.Attribute) and call.attr == "reset" for call in calls)

@@ -52,7 +52,7 @@ class Batch:
         """By more than a long sum of float32s may."""
         return np.asarray(~(np.abs(self.used - values) <= 2e-5 * np.abs(values).max()))
 
-    def reversed(self) -> "Batch":
+    def reversed(self) -> Batch:
         return replace(self, used=self.used[::-1], before=self.before[::-1])
 
 

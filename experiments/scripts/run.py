@@ -82,7 +82,7 @@ class ScriptRun(Run):
         self._make(self._layout())
 
     @staticmethod
-    def launched(launch: Launch) -> "ScriptRun":
+    def launched(launch: Launch) -> ScriptRun:
         """For the window: the script waits before its first step."""
         session = ScriptSession(launch)
         session.advance(0)

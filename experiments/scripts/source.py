@@ -37,7 +37,7 @@ def read_script(path: Path) -> str:
         cells = [
             "".join(cell["source"]) for cell in orjson.loads(text)["cells"] if cell["cell_type"] == "code"
         ]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{path.name} is not a Jupyter notebook. Save it again from Jupyter.") from None
     return "".join(
         "\n".join([f"# Cell {number}", *_cell_lines(cell), "", ""]) for number, cell in enumerate(cells, 1)

@@ -109,7 +109,7 @@ class TapeReader:
             moves[-1, ENDING] = TIMED_OUT
         ended = np.flatnonzero(steps["flags"] & TERMINATED)
         facts = moves[ended, TO].tolist(), steps["reward"][ended].tolist(), seen[ended]
-        endings = np.array(list(map(self.spec.ending_of, *facts)), np.int64)
+        endings = np.array(list(map(self.spec.ending_of, *facts, strict=True)), np.int64)
         moves[ended, ENDING] = np.where(
             np.isin(endings, list(self.spec.endings)), endings, max(self.spec.endings)
         )

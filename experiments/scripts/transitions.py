@@ -89,7 +89,7 @@ class Transitions:
     def __len__(self) -> int:
         return len(self.step)
 
-    def __getitem__(self, chosen: Any) -> "Transitions":
+    def __getitem__(self, chosen: Any) -> Transitions:
         return Transitions(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     @property

@@ -37,7 +37,7 @@ class Origin(StrEnum):
         return ".toml" if self in (Origin.MAP, Origin.GRAPH, Origin.BINS, Origin.SETTINGS) else SUFFIX
 
     @staticmethod
-    def of(path: Path) -> "Origin":
+    def of(path: Path) -> Origin:
         word = path.stem.rpartition("-")[2]
         return Origin(word) if word in list(Origin) else Origin.RUN
 

@@ -10,7 +10,6 @@ from typing import Any
 from engine.errors import InputError
 from engine.tasks.child_process import ChildFailed
 from engine.tasks.job import Job
-from experiments.studies.workers import R
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
 RETURN_WAIT = 60  # seconds for a worker to join, once the last is lost
@@ -53,7 +52,7 @@ class ClusterWorkers:
             raise InputError(f"{lost}, and none came back within {RETURN_WAIT} s.")
         return f"{lost}. Waiting up to {RETURN_WAIT} s for one to join." if self._empty_counts else ""
 
-    def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
+    def submit[R](self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         from distributed import KilledWorker
 
         future: Future[R] = Future()

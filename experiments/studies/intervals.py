@@ -69,7 +69,7 @@ class Moments(NamedTuple):
         pairs = np.maximum(self.seeds * (self.seeds - 1), 1)
         return students_t(self.seeds - 1) * np.sqrt(self.scatter / pairs)
 
-    def joined(self, later: "Moments") -> "Moments":
+    def joined(self, later: Moments) -> Moments:
         """Rounding depends on the order, so seeds are always joined in theirs."""
         with np.errstate(all="ignore"):
             seeds, gap = self.seeds + later.seeds, later.centre - self.centre

@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from engine.tasks.child_process import ChildFailed, ChildProcess
 from engine.tasks.job import POLL, cancel_on, check_cancelled
 from engine.tasks.progress import Cancelled
-
-R = TypeVar("R")
 
 
 class Workers(Protocol):
@@ -17,7 +15,7 @@ class Workers(Protocol):
     def ahead(self) -> int:
         """How many tasks to keep submitted, so that no worker waits."""
 
-    def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
+    def submit[R](self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         """The function takes a `progress` after its arguments, which it may be called without."""
 
     def delay(self) -> str:
@@ -45,7 +43,7 @@ class LocalWorkers:
                 raise Cancelled from None
             raise
 
-    def submit(self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
+    def submit[R](self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
         if compiles:
             return self._threads.submit(function, *arguments, check_cancelled)
         return self._threads.submit(self._in_child, function, arguments)

@@ -34,7 +34,7 @@ def _is_list(data: Any) -> bool:
 def _number(cell: Any) -> float:
     try:
         return math.nan if isinstance(cell, bool | bytes) else float(cell)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return math.nan
 
 

@@ -63,7 +63,7 @@ class AgentCode:
         try:
             tree = ast.parse(source)
             self.remembers, self.observes = _may_remember(tree), _may_observe(source, tree)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):  # loading will say what is wrong
+        except SyntaxError, ValueError, RecursionError, MemoryError:  # loading will say what is wrong
             self.remembers = self.observes = True
 
     def load(self) -> None:

@@ -20,7 +20,7 @@ class _Constant(NamedTuple):
 def _literal(node: ast.expr) -> Any:
     try:
         return ast.literal_eval(node)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 
@@ -49,7 +49,7 @@ def _find(tree: ast.Module) -> dict[str, _Constant]:
 def _parse(source: str) -> ast.Module | None:
     try:
         return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):  # loading will say what is wrong
+    except SyntaxError, ValueError, RecursionError, MemoryError:  # loading will say what is wrong
         return None
 
 

@@ -25,7 +25,7 @@ class _LastStep:
             self._step, self._deadline = min(self._step, steps + RECORDED), math.inf
         return self._step > steps
 
-    def __sub__(self, steps: int) -> "_Before":
+    def __sub__(self, steps: int) -> _Before:
         return _Before(self, steps)
 
 

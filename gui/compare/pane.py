@@ -31,7 +31,7 @@ class _Stage(Canvas):
         self.replay: EpisodeReplay | None = None
         self.position = 0.0  # steps shown, with the share of the one under way
 
-    def draw(self, surface: "pygame.Surface") -> None:
+    def draw(self, surface: pygame.Surface) -> None:
         if self.scene is None or self.replay is None:
             surface.fill(theme.palette.panel)
             return

@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Hashable
-from typing import Generic, TypeVar
 
-T = TypeVar("T")
 DEPTH = 200
 
 
-class UndoStack(Generic[T]):
+class UndoStack[T]:
     def __init__(self, first: T) -> None:
         self.first = self.now = first
         self.past: deque[T] = deque(maxlen=DEPTH)

@@ -36,7 +36,7 @@ def spreadsheet_name(name: str) -> str:
 
 
 @contextmanager
-def kept_in_place(run: "Run") -> Iterator[None]:
+def kept_in_place(run: Run) -> Iterator[None]:
     """Wherever the run is taken meanwhile, it stands where it was afterwards."""
     run.settle()
     here = run.trainer.checkpoint()
@@ -59,7 +59,7 @@ def _csv_lines(*columns: list[bytes]) -> bytes:
     return b"\n".join(map(b",".join, zip(*columns, strict=True))) + b"\n"
 
 
-def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+def export_table(run: Run, path: Path, progress: ProgressCallback = ignore_progress) -> None:
     """The table where the run stands."""
     if not run.has_values:
         raise InputError("tdlab found no table in this script, so there is none to export.")
@@ -85,7 +85,7 @@ def export_table(run: "Run", path: Path, progress: ProgressCallback = ignore_pro
             file.write(_csv_lines(*columns))
 
 
-def export_states(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+def export_states(run: Run, path: Path, progress: ProgressCallback = ignore_progress) -> None:
     """What each row of the table stands for. A file of its own, so that the table stays all numbers."""
     check_export(path, "states")
     spec = run.spec
@@ -101,7 +101,7 @@ def export_states(run: "Run", path: Path, progress: ProgressCallback = ignore_pr
             file.write(write_rows(part).encode())
 
 
-def export_log(run: "Run", path: Path, progress: ProgressCallback = ignore_progress) -> None:
+def export_log(run: Run, path: Path, progress: ProgressCallback = ignore_progress) -> None:
     """A line for each finished episode of the run's branch."""
     check_export(path, "log")
     branch, log, endings = run.branch, run.branch.log, run.spec.endings

@@ -86,7 +86,7 @@ class Recovery:
 
         self._keep(write, path)
 
-    def keep_study(self, results: "Results", ended: bool = True, origin: Origin = Origin.STUDY) -> None:
+    def keep_study(self, results: Results, ended: bool = True, origin: Origin = Origin.STUDY) -> None:
         from experiments.studies.results_file import save_results
 
         if not results.finished or not (ended or time.perf_counter() > self._study_due):

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtGui import QKeySequence, QShortcut
@@ -24,8 +24,6 @@ from PyQt6.QtWidgets import (
 from gui.widgets.theme import theme
 from gui.widgets.wrapping_box import WrappingBox
 
-W = TypeVar("W", bound=QWidget)
-B = TypeVar("B", bound=QBoxLayout)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # with its stretch; None is empty space
 
 
@@ -34,7 +32,7 @@ def tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
 
 
-def named(widget: W, name: str, sentence: str) -> W:
+def named[W: QWidget](widget: W, name: str, sentence: str) -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(tip(sentence))
     return widget
@@ -105,7 +103,7 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         style.polish(widget)
 
 
-def _filled(layout: B, parts: Iterable[Part], margin: int, spacing: int) -> B:
+def _filled[B: QBoxLayout](layout: B, parts: Iterable[Part], margin: int, spacing: int) -> B:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:

@@ -73,7 +73,7 @@ class Editing:
         editor.change(plan)
         self._open(editor, Origin.MAP, {})
 
-    def _open(self, editor: "EditorDialog", origin: Origin, base: Draft) -> None:
+    def _open(self, editor: EditorDialog, origin: Origin, base: Draft) -> None:
         """What is in the editor is kept as it changes, whether or not it is then used."""
         untitled = {key: value for key, value in base.items() if key != "title"}
         copy = self.recovery.new_copy(origin)
@@ -82,7 +82,7 @@ class Editing:
         editor.finished.connect(editor.deleteLater)
         editor.open()
 
-    def _keep(self, editor: "EditorDialog", base: Draft, copy: Path) -> None:
+    def _keep(self, editor: EditorDialog, base: Draft, copy: Path) -> None:
         if editor.history.now != editor.history.first:
             self.recovery.keep_draft(editor.applied_to(base), copy)
 

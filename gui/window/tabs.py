@@ -52,7 +52,7 @@ class Tabs(QStackedWidget):
         self.addWidget(self.watch)
 
     @cached_property
-    def compare(self) -> "CompareTab":
+    def compare(self) -> CompareTab:
         from gui.compare.tab import CompareTab
 
         tab, recovery = CompareTab(), self.recovery
@@ -65,7 +65,7 @@ class Tabs(QStackedWidget):
         return tab
 
     @cached_property
-    def lessons(self) -> "LessonsTab":
+    def lessons(self) -> LessonsTab:
         from gui.lessons.tab import LessonsTab
 
         tab = LessonsTab()

@@ -19,6 +19,7 @@ import numpy as np
 from . import old_gym
 from .headless import after_import
 from .script_buffer import WIDEST
+from .signatures import signature
 
 _ACTIONS = re.compile(r"(n|num|possible|all)?_?actions|action_?(space|size)|na", re.I)
 
@@ -105,7 +106,7 @@ class WatchedEnv:
         found = layers(env)
         if self.id is None or len(found) != len(self.attributes):
             return []
-        arguments = set(inspect.signature(type(found[-1]).__init__).parameters) - {"render_mode"}
+        arguments = set(signature(type(found[-1]).__init__).parameters) - {"render_mode"}
         added = {name for at, layer in enumerate(found) for name in set(vars(layer)) - self.attributes[at]}
         return sorted(added & arguments)
 
@@ -285,7 +286,7 @@ def _is_env_class(kind: Any) -> bool:
     step = getattr(kind, "step", None) if isinstance(kind, type) else None
     if not inspect.isfunction(step) or not inspect.isfunction(getattr(kind, "reset", None)):
         return False
-    parameters = list(inspect.signature(step).parameters.values())[1:]
+    parameters = list(signature(step).parameters.values())[1:]
     needed = [each.name for each in parameters if each.default is each.empty]
     is_agent = any(word in kind.__name__.lower() for word in ("agent", "learner", "noise", "policy"))
     return len(needed) == 1 and not (is_agent and "env" not in kind.__name__.lower())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import pygame
 from pygame import Rect, Vector2
@@ -13,7 +13,6 @@ from pygame import Rect, Vector2
 from gui.scenes.drawing.palette import Palette
 from gui.scenes.drawing.text import fitted
 
-T = TypeVar("T")
 Position = Vector2 | tuple[float, float]
 Memory = dict[Hashable, tuple[Any, Any]]
 USUAL_PANEL = 560, 430
@@ -112,14 +111,14 @@ class Painter:
         scale = pygame.transform.smoothscale if smooth else pygame.transform.scale
         return scale(picture.subsurface(part), place.size), place
 
-    def keep(self, name: Hashable, key: Any, build: Callable[[], T]) -> T:
+    def keep[T](self, name: Hashable, key: Any, build: Callable[[], T]) -> T:
         """What `build` made last time under this name, unless the key, palette or zoom has changed."""
         key = key, self.palette, self.unit, self._corner
         if name not in self._memory or self._memory[name][0] != key:
             self._memory[name] = key, build()
         return self._memory[name][1]
 
-    def backdrop(self, name: str, rect: Rect, draw: Callable[["Painter", Rect], None]) -> None:
+    def backdrop(self, name: str, rect: Rect, draw: Callable[[Painter, Rect], None]) -> None:
         """Scenery with rounded corners. It is drawn only once, so at twice the size for smoothness."""
         if not (seen := self.seen(rect)):
             return

@@ -26,7 +26,7 @@ class LongWalkScene(Scene):
         entries = []
         if stage.shows("visits"):
             visits = stage.snapshot.visits.sum(axis=1)
-            tops = np.stack([xs, plot.bottom - 0.5 * plot.height * visits / max(1, visits.max())], axis=1)
+            tops = np.stack([xs, plot.bottom - 0.5 * plot.height * visits / visits.max(initial=1)], axis=1)
             colour = mix(palette.panel, palette.muted, 0.25)
             stage.shape(colour, [plot.bottomleft, *tops.tolist(), plot.bottomright])
             entries.append((colour, "visits"))

@@ -36,7 +36,7 @@ def fits_whole(table: Transitions) -> bool:
 def whole(table: Transitions) -> Excerpt:
     cells, dots = np.unique(table.cell, return_inverse=True)
     columns = dots, table.successor, table.probability, table.reward
-    links = tuple(map(Link, *(column.tolist() for column in columns)))
+    links = tuple(map(Link, *(column.tolist() for column in columns), strict=True))
     actions = tuple(divmod(cell, len(table.actions)) for cell in cells.tolist())
     return Excerpt(tuple(range(len(table.states))), actions, links)
 

@@ -25,7 +25,7 @@ class Board:
     cell: float  # in pixels; whole, if the board is detailed
 
     @classmethod
-    def fit(cls, area: Rect, height: int, width: int, unit: float) -> "Board":
+    def fit(cls, area: Rect, height: int, width: int, unit: float) -> Board:
         cell = min(area.width / width, area.height / height, LARGEST * unit)
         cell = int(cell) if cell >= DETAILED else cell
         return cls(
@@ -37,7 +37,7 @@ class Board:
         whole = FRect(self.left, self.top, self.width * self.cell, self.height * self.cell)
         return Viewport(area, whole, max(1.0, LARGEST * unit / self.cell), self.cell)
 
-    def zoomed(self, viewport: Viewport, lens: Lens) -> "Board":
+    def zoomed(self, viewport: Viewport, lens: Lens) -> Board:
         if (place := viewport.place(lens)).width <= viewport.whole.width:
             return self
         cell = round(place.width / self.width) if self.cell >= 1 else place.width / self.width
@@ -52,7 +52,7 @@ class Board:
             max(0, left), min(self.width, right + 1)
         )
 
-    def part(self, rows: range, columns: range) -> "Board":
+    def part(self, rows: range, columns: range) -> Board:
         """These cells as a board of their own, in the same place."""
         left, top = round(self.left + columns.start * self.cell), round(self.top + rows.start * self.cell)
         return Board(left, top, len(rows), len(columns), self.cell)

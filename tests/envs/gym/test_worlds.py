@@ -108,6 +108,11 @@ def answer(tdlab):
     return answer
 
 
+def test_an_annotation_may_name_what_only_a_type_checker_imports(answer, write):
+    file = write(corridor().replace("__init__(self)", "__init__(self, shape: Unimported = None)"))
+    assert answer("train", file, "--set", "episodes=300")["greedy_reward"] == -4
+
+
 @pytest.mark.parametrize(
     ("name", "reward", "margin"),
     [

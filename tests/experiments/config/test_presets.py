@@ -46,7 +46,7 @@ def test_a_table_of_bins_plays_as_well_on_plain_gymnasium(name):
         seen, terminated, truncated = env.reset(seed=seed)[0], False, False
         while not (terminated or truncated):
             seen, reward, terminated, truncated, _ = env.step(
-                int(q[tuple(map(np.digitize, seen, edges))].argmax())
+                int(q[tuple(map(np.digitize, seen, edges, strict=True))].argmax())
             )
             total += reward
         assert terminated or name == "cart-pole"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import io
 import os
 import sys
@@ -11,6 +10,8 @@ from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
+
+from ..signatures import signature
 
 
 class _ClockThatNeverWaits:
@@ -47,7 +48,7 @@ def render_options(creator: Any) -> Mapping[str, Any]:
     """The arguments with which it draws into memory, and only when asked."""
     if _piles_up_exhaust(creator):
         return {}
-    parameters = inspect.signature(creator).parameters
+    parameters = signature(creator).parameters
     has_keywords = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     is_current = "rgb_array" in (getattr(creator, "metadata", None) or {}).get("render_modes", ())
     if is_current and ("render_mode" in parameters or has_keywords):
@@ -67,7 +68,7 @@ def picture_of(env: Any) -> Any:
         finally:
             env.render_mode = mode
     if _gives_arrays(env):
-        takes_mode = "mode" in inspect.signature(env.render).parameters
+        takes_mode = "mode" in signature(env.render).parameters
         return np.array(env.render(mode="rgb_array") if takes_mode else env.render(), np.uint8)[:, :, :3]
     window = pygame and pygame.display.get_init() and pygame.display.get_surface()
     if not pygame or not window:

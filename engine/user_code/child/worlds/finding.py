@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-import inspect
 import sys
 import warnings
 from collections.abc import Mapping
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
+from ..signatures import signature
 from .spaces import Unsupported
 
 UNNAMED = "users_environment"
@@ -48,7 +48,7 @@ def by_id(env_id: str) -> Found:
 
 def _takes(creator: Any, arguments: Mapping[str, Any]) -> bool:
     try:
-        inspect.signature(creator).bind(**arguments)
+        signature(creator).bind(**arguments)
     except TypeError:
         return False
     return True
