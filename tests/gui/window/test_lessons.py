@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from experiments.config.reading import shipped
 from experiments.lessons.text import UNKNOWN
-from gui.lessons.tab import PAGE_PANEL, PLOTS_PANEL
+from gui.lessons.tab import PAGE_PANEL
 from gui.window.tabs import COMPARE, LESSONS, WATCH
 
 # Each is worked by hand, solved exactly, or known from an independent implementation. A guess, marked ~,
@@ -175,7 +175,7 @@ def test_a_pages_panels_fold_and_the_next_page_is_readable_again(student):
     assert not student.panel.isVisible() and not tab.is_shown(PAGE_PANEL)
     for shown in True, False:
         student.press("Shift+F9")
-        assert tab.is_shown(PLOTS_PANEL) == shown
+        assert student.watch.panels.shows_plots == shown
     student.press("Alt+Right")
     assert student.box.entry.isVisible() and student.box.entry.hasFocus() and scene.width() == width
 
