@@ -4,7 +4,6 @@ It is kept compressed, and unpacked into memory, in about 0.3 s, by a process th
 """
 
 import ctypes
-import os
 import shutil
 from compression import zstd
 from pathlib import Path
@@ -14,6 +13,7 @@ LIBRARY = "libllvmlite.so"
 _PACKED = f"{LIBRARY}.zst"
 _LEVEL = 9  # higher ones take minutes to save a few megabytes
 _CHUNK = 1 << 20
+_CLOSE_ON_EXEC = 1
 
 
 def pack(folder: Path) -> None:
@@ -24,7 +24,8 @@ def pack(folder: Path) -> None:
 
 def _unpacked(library: Path) -> str:
     """The file stays open for good: the loader would mistake another of the same number for this one."""
-    memory = os.memfd_create(LIBRARY)
+    # Pythons that are built to run on any Linux may lack os.memfd_create.
+    memory = ctypes.CDLL(None).memfd_create(LIBRARY.encode(), _CLOSE_ON_EXEC)
     with zstd.open(library.with_name(_PACKED)) as packed, open(memory, "wb", closefd=False) as target:
         shutil.copyfileobj(packed, target, _CHUNK)
     return f"/proc/self/fd/{memory}"
