@@ -27,6 +27,7 @@ STAGE_WIDTH = 710  # that the panel leaves if it can, since a study's results ne
 PANEL_SHARE = 0.38  # of the tab, at most
 EXERCISE = "**Try this"  # begins the words that are taken along to Watch or Compare
 PAGE_PANEL = 0  # counted from the left, as in Watch
+type Predictions = dict[int, str | None]  # by page number
 
 
 class LessonsTab(QWidget):
@@ -38,9 +39,9 @@ class LessonsTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lesson: Lesson | None = None
-        self._finished: Lesson | None = None  # just now, so that a clicker can go back into it
+        self._finished: tuple[Lesson, Predictions] | None = None  # just now, so that a clicker can go back
         self.page: Page | None = None
-        self._predictions: dict[int, str | None] = {}  # by page number
+        self._predictions: Predictions = {}
         self._figures: Figures = {}  # of the page's words
         self._ticket = 0  # of the newest visit
         self._wants_plots = self._visiting = False
@@ -92,7 +93,7 @@ class LessonsTab(QWidget):
         number = self.page.number + pages
         if number > len(self.lesson.pages):
             self.lesson_list.tick_off(self.lesson.name)
-            finished = self.lesson
+            finished = self.lesson, self._predictions
             self.show_list()
             self._finished = finished
         elif number > 0:
@@ -112,14 +113,21 @@ class LessonsTab(QWidget):
     def go_back(self) -> None:
         """An answer that was only shown is hidden again."""
         if self.page is None:
-            if finished := self._finished:
-                self.lesson = finished
-                self._show_page(finished.pages[-1])
+            self._reopen_finished()
         elif self._predictions.get(self.page.number, "") is None:
             del self._predictions[self.page.number]
             self._show_page(self.page)
-        elif not self.panel.scroll_page(-1):
+        elif self.panel.scroll_page(-1):
+            return
+        elif self.page.number > 1:
             self.turn(-1)
+        else:
+            self._reopen_finished()
+
+    def _reopen_finished(self) -> None:
+        if self._finished:
+            (self.lesson, self._predictions), self._finished = self._finished, None
+            self._show_page(self.lesson.pages[-1])
 
     def show_list(self) -> None:
         self._leave_page()

@@ -90,6 +90,14 @@ def test_a_clicker_reveals_an_answer_turns_the_page_and_skips_no_words(user, tmp
     click("PgUp")
     assert tab.page is tab.lesson.pages[-1]
 
+    last = tab.page
+    for _ in range(10):
+        if tab.page in (last, None):
+            click("PgDown")
+    assert tab.page.number == 1
+    click("PgUp")
+    assert tab.page is last
+
 
 def test_a_page_that_is_a_little_too_long_shrinks_to_fit(user, tmp_path):
     present_on_a_projector(user)
