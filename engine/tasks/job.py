@@ -12,7 +12,7 @@ _current = threading.local()
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def cancel_on(flag: threading.Event) -> None:
