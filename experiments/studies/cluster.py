@@ -13,6 +13,7 @@ from engine.tasks.job import Job
 
 PATIENCE = 10  # seconds for the scheduler to answer, and again for its first worker
 RETURN_WAIT = 60  # seconds for a worker to join, once the last is lost
+FETCH_WAIT = 15  # seconds for a finished task's result to arrive, at the first try
 COUNT_EVERY = 1  # seconds between counts of the workers
 
 
@@ -63,9 +64,19 @@ class ClusterWorkers:
             function, arguments = pickle.loads(pickled)
             return pickle.dumps(function(*arguments))
 
-        def fetch(task: Any) -> None:
+        def hand_out(wait: float) -> None:
+            task = self._client.submit(call, pickle.dumps((function, arguments)), pure=False)
+            # All of Dask's callbacks share one thread, which a lost worker's result would hold for good.
+            task.add_done_callback(lambda done: Job(lambda _: fetch(done, wait), "cluster"))
+
+        def fetch(task: Any, wait: float) -> None:
             try:
-                future.set_result(pickle.loads(task.result()))
+                try:
+                    future.set_result(pickle.loads(task.result(wait)))
+                except TimeoutError:
+                    if task.status == "error":
+                        raise
+                    hand_out(2 * wait)  # Dask can wait for ever for a result that went with its worker
             except KilledWorker:
                 future.set_exception(ChildFailed("it ended every worker that tried to run it."))
             except BaseException as error:  # a cancelled task raises outside Exception
@@ -74,9 +85,7 @@ class ClusterWorkers:
                 future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
 
         try:
-            task = self._client.submit(call, pickle.dumps((function, arguments)), pure=False)
-            # All of Dask's callbacks share one thread, which a lost worker's result would hold for good.
-            task.add_done_callback(lambda done: Job(lambda _: fetch(done), "cluster"))
+            hand_out(FETCH_WAIT)
         except Exception as error:  # Dask has no narrower one for a closed connection
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None
         return future

@@ -75,6 +75,22 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(
     assert bits(run_study(long_study, cluster=scheduler.scheduler_address)) == bits(run_study(long_study))
 
 
+def test_a_result_that_never_arrives_is_worked_out_again(study, bits, scheduler, start_worker, monkeypatch):
+    start_worker()
+    result, lost = distributed.Future.result, []
+
+    def lose_the_first(task, timeout):
+        if not lost:
+            lost.append(task.key)
+        if task.key in lost:
+            raise TimeoutError
+        return result(task, timeout)
+
+    monkeypatch.setattr(distributed.Future, "result", lose_the_first)
+    small = study(episodes=100, seeds=4, vary={"agent.gamma": [0.9, 0.99]})
+    assert bits(run_study(small, cluster=scheduler.scheduler_address)) == bits(run_study(small)) and lost
+
+
 def test_a_study_without_workers_says_so_and_goes_on_when_one_joins(
     long_study, scheduler, start_worker, lose_after_first_batch, monkeypatch
 ):
