@@ -90,8 +90,9 @@ def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) 
     left, and otherwise naming only some of the actions, or one twice, is an error.
     """
     actions = spec.actions
-    exact = [heading.removeprefix("'") for heading in headings]
-    if spec.state_names and exact == ["state", *actions, "name"]:  # as exported, whatever users call them
+    exact = [heading.removeprefix("'").strip().casefold() for heading in headings]
+    exported = ["state", *(action.strip().casefold() for action in actions)]
+    if exact in (exported, [*exported, "name"]):  # whatever the actions are called, even by numbers
         return list(range(1, len(actions) + 1))
     readings = list(_readings(headings, actions))
     for reading in readings:

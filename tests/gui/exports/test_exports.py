@@ -28,7 +28,7 @@ IDS = "FrozenLake-v1", "Taxi-v4", "CartPole-v1", "MountainCar-v0", "Blackjack-v1
 OWN_IDS = "tdlab/Bandit-v0", "tdlab/RandomWalk-v0", "tdlab/MaximisationBias-v0", "tdlab/CarRental-v0"
 
 
-@pytest.mark.parametrize("env_id", IDS + OWN_IDS)
+@pytest.mark.parametrize("env_id", [*IDS, *OWN_IDS, "Pendulum-v1"])  # whose actions are called by numbers
 def test_a_table_and_an_experiment_read_back_equal(env_id, tmp_path):
     (tmp_path / "in.toml").write_text(f'episodes = 2\nenv.id = "{env_id}"')
     run, rng = Run(load(tmp_path / "in.toml"), "python"), np.random.default_rng(0)
