@@ -11,7 +11,7 @@ from engine.errors import InputError
 
 _BLANKS = {"", "_", "__", "."}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?")
-_WORD = re.compile(r"(?![SFHGWCE]+\b)\b[^\W\d_]{3,}", re.IGNORECASE)
+_WORD = re.compile(r"\b(?![SFHGWCE]+\b)[^\W\d_]{3,}", re.IGNORECASE)
 
 
 class NumberGrid(NamedTuple):
