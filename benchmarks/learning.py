@@ -71,7 +71,8 @@ def train(draft: Draft, seed: int) -> Trained:
     run = Run(check(draft | {"seed": FIRST_SEED + seed}))
     began = time.process_time()
     run.advance()
-    return Trained(run, Evaluator(run.experiment), time.process_time() - began)
+    seconds = time.process_time() - began
+    return Trained(run, Evaluator(run.experiment).with_walls(run.trainer.flipped), seconds)
 
 
 def draft_of(env_id: str, *settings: str) -> Draft:
