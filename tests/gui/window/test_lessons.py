@@ -175,7 +175,7 @@ def test_a_pages_panels_fold_and_the_next_page_is_readable_again(student):
     assert not student.panel.isVisible() and not tab.is_shown(PAGE_PANEL)
     for shown in True, False:
         student.press("Shift+F9")
-        assert student.watch.panels.shows_plots == shown
+        assert tab.is_shown(2) == shown  # the plots, counted from the left
     student.press("Alt+Right")
     assert student.box.entry.isVisible() and student.box.entry.hasFocus() and scene.width() == width
 
