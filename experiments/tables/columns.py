@@ -18,7 +18,9 @@ class Columns:
 
 
 def is_numbered_header(cells: list[str], actions: int, spare_line: bool) -> bool:
-    """Whether this line, though it is mostly numbers, heads the columns: `,0,1,2,3` or `state,1,2,3,4`."""
+    """Whether this line, though it is mostly numbers, heads the columns: `,0,1,2,3` or `state,-2,0,2`."""
+    if plain(cells[0]) == "state":
+        return True
     lead, numbers = cells[:-actions], cells[-actions:]
     counts = ([str(first + action) for action in range(actions)] for first in (0, 1))
     if sorted(numbers, key=lambda cell: (len(cell), cell)) not in counts:

@@ -83,6 +83,17 @@ def _spare_columns(headings: Sequence[str], reading: list[int | None], spec: Env
     return spare
 
 
+def exported_columns(headings: Sequence[str], actions: Sequence[str]) -> list[int] | None:
+    """Each action's place, if these are tdlab's own headings: "state", then the actions' very names."""
+    first, *names = (heading.removeprefix("'").strip().replace("−", "-") for heading in headings or [""])
+    for spelled in (str, str.casefold) if first.casefold() == "state" else ():
+        places = {spelled(name): place for place, name in enumerate(names[: len(actions)], 1)}
+        wanted = [spelled(action.strip().replace("−", "-")) for action in actions]
+        if sorted(places) == sorted(wanted):
+            return [places[name] for name in wanted]
+    return None
+
+
 def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) -> list[int] | None:
     """The place of each action among the headings, or None if they do not name the actions.
 
@@ -90,10 +101,8 @@ def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) 
     left, and otherwise naming only some of the actions, or one twice, is an error.
     """
     actions = spec.actions
-    exact = [heading.removeprefix("'").strip().casefold() for heading in headings]
-    exported = ["state", *(action.strip().casefold() for action in actions)]
-    if exact in (exported, [*exported, "name"]):  # whatever the actions are called, even by numbers
-        return list(range(1, len(actions) + 1))
+    if exported := exported_columns(headings, actions):
+        return exported
     readings = list(_readings(headings, actions))
     for reading in readings:
         found = sorted((action, place) for place, action in enumerate(reading) if action is not None)
@@ -114,7 +123,7 @@ def action_columns(headings: Sequence[str], spec: EnvSpec, strict: bool = True) 
 def by_elimination(headings: Sequence[str], order: list[int], actions: Sequence[str]) -> list[str]:
     """The note for a column that was taken for an action only because no other was left."""
     names = [headings[place] for place in order]
-    if [name.removeprefix("'") for name in names] == list(actions):
+    if exported_columns(headings, actions):
         return []
     if any(reading == list(range(len(actions))) for reading in _readings(names, actions)):
         return []

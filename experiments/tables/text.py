@@ -130,10 +130,7 @@ def read_text_table(text: str, spec: EnvSpec, numbering: Numbering) -> RawTable:
     opening = find_opening(lines, separator)
     check_count((len(lines) // 2, min(actions, len(opening.rows[0]))), spec, numbering)
     body = _body(lines, len(opening.preamble), separator, len(opening.rows[0]))
-    exported = opening.rows[0][0].lower() == "state"  # its actions may be called by numbers
-    if len(body.lines) > 1 and (
-        exported or is_numbered_header(opening.rows[0], actions, len(body.lines) != rows)
-    ):
+    if len(body.lines) > 1 and is_numbered_header(opening.rows[0], actions, len(body.lines) != rows):
         opening = Opening([*opening.preamble, body.lines[0]], opening.rows[1:] or opening.rows)
         body = replace(body, lines=body.lines[1:], numbers=body.numbers[1:], width=len(opening.rows[0]))
     if not body.lines:

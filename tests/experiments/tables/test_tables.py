@@ -198,6 +198,15 @@ def test_an_action_that_is_found_by_elimination_is_named(tdlab):
     assert status == 0 and "'stay' is taken for 'coast'" in err
 
 
+@pytest.mark.parametrize("actions", [("a", "A"), ("-1", "1.5")])
+def test_columns_go_by_an_mdps_own_names_in_any_order(actions, tmp_path):
+    rows = "".join(f"{state},{action},x,1,0\n" for state in "xy" for action in actions)
+    spec = describe(EnvConfig("tdlab/MDP-v0", model="state,action,next_state,probability,reward\n" + rows))
+    (tmp_path / "q.csv").write_text(f"State,{actions[1]},{actions[0]}\n0,2,1\n1,4,3\n")
+    table = read_table(tmp_path / "q.csv", spec, Numbering())
+    assert table.q.tolist() == [[1, 2], [3, 4]] and not table.notes
+
+
 def test_a_pickle_runs_no_code(read, tmp_path):
     class MakesFolder:
         def __reduce__(self):
