@@ -83,7 +83,7 @@ class LessonsTab(QWidget):
 
     def open(self, source: str | Path, trust: bool = False) -> None:
         """A bad file changes nothing."""
-        self.lesson, self._predictions = read_lesson(source, trust), {}
+        self.lesson, self._predictions, self._finished = read_lesson(source, trust), {}, None
         self._show_page(self.lesson.pages[0])
 
     def turn(self, pages: int) -> None:
@@ -102,7 +102,9 @@ class LessonsTab(QWidget):
     def go_on(self) -> None:
         """For a clicker: the rest of the page's words, its answer, and then the next page."""
         if self.page is None:
+            finished = self._finished  # since this click may be one too many
             self.open(self.lesson_list.current)
+            self._finished = finished
         elif self._visiting or self.study.is_running or self.panel.scroll_page(1):
             return  # a hasty second press must not skip what is still being worked out
         elif self.is_asking and self.panel.problem.isHidden():

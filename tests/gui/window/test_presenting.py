@@ -98,6 +98,11 @@ def test_a_clicker_reveals_an_answer_turns_the_page_and_skips_no_words(user, tmp
     click("PgUp")
     assert tab.page is last
 
+    tab.turn(1)
+    tab.lesson_list.chosen.emit(tab.lesson_list.current)
+    click("PgUp")
+    assert tab.page.number == 1
+
 
 def test_a_page_that_is_a_little_too_long_shrinks_to_fit(user, tmp_path):
     present_on_a_projector(user)
