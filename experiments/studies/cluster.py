@@ -17,6 +17,46 @@ FETCH_WAIT = 15  # seconds for a finished task's result to arrive, at the first 
 COUNT_EVERY = 1  # seconds between counts of the workers
 
 
+class _Task[R]:
+    """One pickled call, until its result or its failure is in `future`."""
+
+    def __init__(self, client: Any, address: str, pickled: bytes) -> None:
+        self._client, self._address, self._pickled = client, address, pickled
+        self.future = Future[R]()
+
+    def hand_out(self, wait: float) -> None:
+        def call(pickled: bytes) -> bytes:
+            """Dask sends a local function whole. Our packages can be imported only after the entry point."""
+            __import__("tdlab.main")
+            function, arguments = pickle.loads(pickled)
+            return pickle.dumps(function(*arguments))
+
+        remote = self._client.submit(call, self._pickled, pure=False)
+        # All of Dask's callbacks share one thread, which a lost worker's result would hold for good.
+        remote.add_done_callback(lambda done: Job(lambda _: self._settle(done, wait), "cluster"))
+
+    def _fetch(self, remote: Any, wait: float) -> None:
+        try:
+            self.future.set_result(pickle.loads(remote.result(wait)))
+        except TimeoutError:
+            if remote.status == "error":
+                raise
+            self.hand_out(2 * wait)  # Dask can wait for ever for a result that went with its worker
+
+    def _settle(self, remote: Any, wait: float) -> None:
+        from distributed import KilledWorker
+
+        try:
+            self._fetch(remote, wait)
+        except KilledWorker:
+            self.future.set_exception(ChildFailed("it ended every worker that tried to run it."))
+        except BaseException as error:  # a cancelled task raises outside Exception
+            advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            failure = InputError(f"the cluster at {self._address} failed ({cause}). {advice}")
+            self.future.set_exception(failure)
+
+
 class ClusterWorkers:
     def __init__(self, address: str) -> None:
         try:
@@ -54,41 +94,12 @@ class ClusterWorkers:
         return f"{lost}. Waiting up to {RETURN_WAIT} s for one to join." if self._empty_counts else ""
 
     def submit[R](self, function: Callable[..., R], *arguments: Any, compiles: bool) -> Future[R]:
-        from distributed import KilledWorker
-
-        future: Future[R] = Future()
-
-        def call(pickled: bytes) -> bytes:
-            """Dask sends a local function whole. Our packages can be imported only after the entry point."""
-            __import__("tdlab.main")
-            function, arguments = pickle.loads(pickled)
-            return pickle.dumps(function(*arguments))
-
-        def hand_out(wait: float) -> None:
-            task = self._client.submit(call, pickle.dumps((function, arguments)), pure=False)
-            # All of Dask's callbacks share one thread, which a lost worker's result would hold for good.
-            task.add_done_callback(lambda done: Job(lambda _: fetch(done, wait), "cluster"))
-
-        def fetch(task: Any, wait: float) -> None:
-            try:
-                try:
-                    future.set_result(pickle.loads(task.result(wait)))
-                except TimeoutError:
-                    if task.status == "error":
-                        raise
-                    hand_out(2 * wait)  # Dask can wait for ever for a result that went with its worker
-            except KilledWorker:
-                future.set_exception(ChildFailed("it ended every worker that tried to run it."))
-            except BaseException as error:  # a cancelled task raises outside Exception
-                advice = "Is it still up, with this release of tdlab on the scheduler and every worker?"
-                cause = " ".join(f"{type(error).__name__}: {error}".split())
-                future.set_exception(InputError(f"the cluster at {self._address} failed ({cause}). {advice}"))
-
+        task = _Task[R](self._client, self._address, pickle.dumps((function, arguments)))
         try:
-            hand_out(FETCH_WAIT)
+            task.hand_out(FETCH_WAIT)
         except Exception as error:  # Dask has no narrower one for a closed connection
             raise InputError(f"the cluster at {self._address} was lost: {error}") from None
-        return future
+        return task.future
 
     def close(self) -> None:
         self._client.close()
