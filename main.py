@@ -1,5 +1,7 @@
 """tdlab's entry point: no arguments or a file opens the window, and anything else is a command."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import sys
@@ -22,6 +24,7 @@ def _prepare_child_processes() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a quarter of a short command on its last collections
     _prepare_child_processes()
     from cli.app import run
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 MAIN = Path(__file__).parent.parent / "main.py"
+TRIES = 5
 PAIRS = (
     "frozen-lake frozen-lake:double-q cliff:q-lambda taxi:dyna-q taxi:prioritized-sweeping "
     "blackjack:monte-carlo blackjack-prediction cart-pole mountain-car:n-step-sarsa "
@@ -32,11 +33,16 @@ def seconds(pair: str, cache: str) -> float:
     return time.perf_counter() - began
 
 
+def first_and_second(pair: str) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as cache:
+        return seconds(pair, cache), seconds(pair, cache)
+
+
 def commands(pairs: list[str]) -> None:
+    """The quickest of several tries, since other work on the machine only ever adds time."""
     print("| | first, s | second, s | ratio |\n|---|---|---|---|")
     for pair in pairs:
-        with tempfile.TemporaryDirectory() as cache:
-            first, second = seconds(pair, cache), seconds(pair, cache)
+        first, second = map(min, zip(*(first_and_second(pair) for _ in range(TRIES)), strict=True))
         print(f"| {pair} | {first:.2f} | {second:.2f} | {first / second:.1f} |", flush=True)
 
 

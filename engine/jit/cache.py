@@ -18,7 +18,8 @@ from platformdirs import user_cache_path
 from engine.compilable import LOADED_AT
 
 SEAL = "seal"
-GLUE = tuple(f"engine.jit.{name}" for name in ("numba_glue", "calls", "code_files", "linking", "references"))
+_GLUE = "numba_glue", "basics", "calls", "code_files", "linking", "overloads", "references"
+GLUE = tuple(f"engine.jit.{name}" for name in _GLUE)
 TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
 PACKAGES = "agents", "engine", "envs"  # which hold the code that compiles

@@ -17,24 +17,9 @@ from numba.core.typing.templates import (
 from numba.extending import lower_builtin
 
 from engine.compilable import OUT_OF_LINE, Function
+from engine.jit.basics import call_compiled
 from engine.jit.linking import FragmentCompiler
 from engine.jit.references import Reference
-
-
-def _remember_call_types(typing: Any) -> None:
-    """numba searches all overloads of an operator anew at each use, which is much of its time."""
-    resolve = typing.resolve_function_type
-    known = cache(lambda callee, kinds, keywords: resolve(callee, kinds, dict(keywords)))
-
-    def remembered(callee: Any, kinds: Any, keywords: Any) -> Any:
-        if isinstance(callee, str):  # such as "static_getitem", which may be given a slice
-            return resolve(callee, kinds, keywords)
-        return known(callee, tuple(kinds), tuple(dict(keywords).items()))
-
-    typing.resolve_function_type = remembered
-
-
-_remember_call_types(cpu_target.typing_context)
 
 
 @cache
@@ -70,7 +55,7 @@ def _template(function: Function, body: Function, inline: bool) -> type:
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = _fragment(body, signature.args, inline)
         context.add_linking_libs([callee.library])
-        return context.call_internal(builder, callee.fndesc, callee.signature, arguments)
+        return call_compiled(context, builder, callee, arguments)
 
     return Call
 
