@@ -93,22 +93,26 @@ class Policy(NamedTuple):
 
     def choose(self, q: ActionValues, state: int) -> int:
         draw, epsilon = self.rng.random(), float(q.schedules.now[EXPLORATION])
-        if self.strategy != EPSILON_GREEDY:
+        if self.strategy != EPSILON_GREEDY or self.record.is_on():
             self.weigh(q, state)
-            probabilities, action = self.record.choice[LATEST, PROBABILITIES:], 0
+        if self.strategy != EPSILON_GREEDY:
+            action = 0
             for candidate in range(q.actions()):
                 if q.allows(state, candidate) and draw >= 0:
-                    draw, action = draw - probabilities[candidate], candidate
+                    draw, action = draw - self.record.choice[LATEST, PROBABILITIES + candidate], candidate
             reason = why.SOFTMAX if self.strategy == SOFTMAX else why.UCB
         elif draw < epsilon:  # where the draw falls within its range is as good as a second draw
             action, reason = q.random_action(state, draw / epsilon), why.EXPLORED
         else:
             action, reason = q.best_action(state, (draw - epsilon) / (1.0 - epsilon)), why.EXPLOITED
         if self.record.is_on():
-            if self.strategy == EPSILON_GREEDY:
-                self.weigh(q, state)
-            if reason == why.EXPLOITED and q.best_action(state, 0.0) != q.best_action(state, 0.999999):
-                reason = why.TIE
+            for other in range(q.actions() if reason == why.EXPLOITED else 0):
+                if (
+                    other != action
+                    and q.allows(state, other)
+                    and q.value(state, other) == q.value(state, action)
+                ):
+                    reason = why.TIE
             self.record.choice[LATEST, WHY], self.record.choice[LATEST, EXPLORATION_VALUE] = reason, epsilon
         return action
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.compilable import compilable
-from engine.record import copy_into
 from engine.saved_state import Saved
 
 
@@ -39,7 +38,8 @@ class History(NamedTuple):
 
     def keep(self, sample: int, parameters: Floats, visits: Ints) -> None:
         for row in range(len(parameters)):
-            copy_into(self.parameters[sample, row], parameters[row])
+            for column in range(parameters.shape[1]):
+                self.parameters[sample, row, column] = parameters[row, column]
         for state in range(len(visits)):
             for action in range(visits.shape[1]):
                 self.visits[sample, state, action] = visits[state, action]

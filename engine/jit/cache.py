@@ -18,7 +18,7 @@ from platformdirs import user_cache_path
 from engine.compilable import LOADED_AT
 
 SEAL = "seal"
-_GLUE = "numba_glue", "basics", "calls", "code_files", "linking", "overloads", "references"
+_GLUE = "numba_glue", "basics", "calls", "code_files", "linking", "shortcuts", "references"
 GLUE = tuple(f"engine.jit.{name}" for name in _GLUE)
 TWINS = {"engine.dense": "engine.jit.dense_kernels"}  # which compiled code runs in a module's place
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)

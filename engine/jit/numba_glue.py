@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from engine import compilable, env_callback, rng
 from engine.compilable import Function
-from engine.jit import cache, dense_kernels, overloads
+from engine.jit import cache, dense_kernels, shortcuts
 from engine.jit.calls import teach
 from engine.jit.code_files import cache_in
 from engine.jit.linking import WholeCompiler
@@ -22,7 +22,7 @@ from engine.jit.references import by_reference
 OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": WholeCompiler}
 _dispatchers: list[Any] = []  # which own the machine code
 _one_at_a_time = threading.Lock()
-overloads.hasten()
+shortcuts.take_all()
 
 
 @intrinsic

@@ -1,12 +1,16 @@
-"""Shortens numba's search for the overload that a call or an operator means."""
+"""Spares numba searches and analyses that take much of its time, and change nothing in tdlab's code."""
 
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from numba import types
+from numba.core import transforms
 from numba.core.errors import NumbaError
+from numba.core.postproc import PostProcessor, VariableLifetime
 from numba.core.registry import cpu_target
+
+_post_process = PostProcessor.run
 
 
 def _remember_call_types(typing: Any) -> None:
@@ -33,6 +37,17 @@ def _try_plain_templates_first(function: Any, typing: Any, kinds: Any, keywords:
     return types.functions.BaseFunction.get_call_type(function, typing, kinds, keywords)
 
 
-def hasten() -> None:
+def _tidy_up(processor: Any, emit_dels: bool = False, extend_lifetimes: bool = False) -> None:
+    """After most passes, numba works out which variables are alive where. Few of the next ones ask."""
+    function = processor.func_ir
+    if emit_dels or function.is_generator:
+        _post_process(processor, emit_dels, extend_lifetimes)
+    else:
+        function.blocks = transforms.canonicalize_cfg(function.blocks)
+        function.variable_lifetime, function.generator_info = VariableLifetime(function.blocks), None
+
+
+def take_all() -> None:
+    PostProcessor.run = _tidy_up  # type: ignore[method-assign,assignment]
     _remember_call_types(cpu_target.typing_context)
     types.Function.get_call_type = _try_plain_templates_first
