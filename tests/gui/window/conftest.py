@@ -128,10 +128,12 @@ class User:
 @pytest.fixture
 def new_user(qtbot, monkeypatch):
     users = []
+    gc.freeze()  # so that the collection below visits only what this test has made
     yield lambda *arguments: users.append(User(qtbot, monkeypatch, *arguments)) or users[-1]
     for user in users:
         user.leave()
     gc.collect()
+    gc.unfreeze()
     theme.apply(LIGHT, 1.0)
     ours = ("worker", "evaluator", "autosave")
     qtbot.waitUntil(lambda: not any(t.name in ours for t in threading.enumerate()), timeout=PATIENCE)
