@@ -49,7 +49,8 @@ def kept_in_place(run: Run) -> Iterator[None]:
 def _spelled(numbers: Array) -> list[bytes]:
     """Each row, in the fewest digits that read back equal. orjson is many times as quick at it as numpy."""
     rows = np.ascontiguousarray(numbers).reshape(len(numbers), -1)
-    spelled = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].split(b"],[")
+    text = orjson.dumps(rows if numbers.ndim > 1 else rows[:, 0], option=orjson.OPT_SERIALIZE_NUMPY)
+    spelled = text[2:-2].split(b"],[") if numbers.ndim > 1 else text[1:-1].split(b",")
     for row in np.flatnonzero(~np.isfinite(rows).all(axis=1)):  # JSON has no words for these
         spelled[row] = ",".join(map(str, rows[row])).encode()
     return spelled
