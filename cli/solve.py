@@ -89,14 +89,14 @@ def _optimum(evaluator: Evaluator, as_json: bool) -> None:
     from experiments.wording import number, plural
 
     experiment, spec, gamma = evaluator.experiment, evaluator.spec, evaluator.experiment.agent.gamma
-    solution, best = evaluator.solution(gamma), evaluator.best_reward()
+    objective, best = evaluator.optimum()
+    solution = evaluator.solution(gamma)
     assert solution is not None and best is not None
     notes = [finding.text] if (finding := out_of_reach(evaluator)) else []
     notes += _notes(evaluator, solution.settled)
     if as_json:
         _print_json(spec, {"optimal_reward": best}, solution.values, solution.q, notes)
         return
-    objective = evaluator.objective()
     assert objective.optimal is not None
     ideal = objective.optimal.reward
     limit = plural(spec.max_steps, "step")

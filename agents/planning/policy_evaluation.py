@@ -1,6 +1,7 @@
 """What to expect of a table that is played greedily, worked out exactly from the model."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,11 @@ from engine.tasks.progress import ProgressCallback, ignore_progress
 
 NEGLIGIBLE = 1e-18  # a probability that cannot show in a score
 CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
-MERGED = 64  # links back that one to the same state is looked for, or many outcomes would take for ever
-SLICE = 500_000  # states to visit between looks at `progress`
+SLICE = 500_000  # links to follow between looks at `progress`
+SETTLED = 1e-8  # the most by which skipping steps may change a result, as a share of what goes into it
+type Stretch = tuple[
+    float, float, float, bool
+]  # some steps' reward, count and return; whether more may follow
 
 
 class Performance(NamedTuple):
@@ -38,6 +42,7 @@ class Chain(NamedTuple):
     ends_at: Array  # a state's links lie between the end of the last state's and its own
     leads_to: Array  # of each link
     probability: Floats
+    last_link: Array  # to each state, of those made so far
 
     def link_up(self, model: Model, table: Floats, greedy: bool) -> None:
         """`table` holds each action's probability, or if `greedy` its value, with ties split evenly."""
@@ -63,11 +68,15 @@ class Chain(NamedTuple):
 
     def add_link(self, first: int, links: int, successor: int, probability: float) -> int:
         """Outcomes that lead to the same state share one. Returns how many links there are now."""
-        for link in range(max(first, links - MERGED), links):
-            if self.leads_to[link] == successor:
-                self.probability[link] += probability
-                return links
-        self.leads_to[links], self.probability[links] = successor, probability
+        link = self.last_link[successor]
+        if first <= link < links and self.leads_to[link] == successor:
+            self.probability[link] += probability
+            return links
+        self.leads_to[links], self.probability[links], self.last_link[successor] = (
+            successor,
+            probability,
+            links,
+        )
         return links + 1
 
     def advance(self, here: Floats, ahead: Floats) -> tuple[float, float]:
@@ -91,8 +100,8 @@ def follow(
     probabilities: Floats,
     first: int,
     last: int,
-) -> tuple[float, float, float, bool]:
-    """Of the episode's steps from `first` up to `last`: reward, steps, return, and whether it may go on.
+) -> Stretch:
+    """The episode's steps from `first` up to `last`.
 
     The two rows of `probabilities` take turns at being the present and the next step.
     """
@@ -116,8 +125,10 @@ class ExactEvaluator:
     def __init__(self, like: Model) -> None:
         states, most = len(like.start), like.probability.size
         ends_at, leads_to = np.zeros(states + 1, np.uint32), np.zeros(most, np.uint32)
-        self._chain = Chain(np.zeros(states), ends_at, leads_to, np.zeros(most))
+        self._chain = Chain(np.zeros(states), ends_at, leads_to, np.zeros(most), np.zeros(states, np.uint32))
         self._probabilities = np.zeros((2, states))
+        # Even, so that it ends in the row it began in, and holds whole rounds of a walk to and fro.
+        self._slice = 2 * max(2, SLICE * like.probability.shape[1] // (2 * most))
         self._follow: Callable[..., Any] | None = None
 
     def performance(
@@ -134,18 +145,49 @@ class ExactEvaluator:
         table = np.ascontiguousarray(q, np.float64)
         arguments = model, table, greedy, float(gamma), self._chain, self._probabilities
         self._follow = self._follow or compiled(follow, *arguments, 0, 0)
-        reward, steps, discounted, batch = 0.0, 0.0, 0.0, max(1, SLICE // len(model.start))
-        for first in range(0, max_steps, batch):
-            progress()
-            earned, taken, worth, going_on = self._follow(*arguments, first, min(first + batch, max_steps))
-            reward, steps, discounted = reward + earned, steps + taken, discounted + worth
-            if not going_on:
-                return Performance(reward, 0.0, steps, discounted)
+        walk = partial(self._walk, partial(self._follow, *arguments), gamma, progress)
+        reward, steps, discounted, going_on = walk(0, max_steps)
+        if not going_on:
+            return Performance(reward, 0.0, steps, discounted)
         timed_out = float(self._probabilities[max_steps % 2].sum())
-        for first in range(max_steps, horizon, batch):
+        return Performance(reward, timed_out, steps, discounted + walk(max_steps, horizon)[2])
+
+    def _walk(
+        self,
+        follow: Callable[[int, int], Stretch],
+        gamma: float,
+        progress: ProgressCallback,
+        step: int,
+        last: int,
+    ) -> Stretch:
+        """Slice by slice. Once a slice only scales the distribution, the next ones are a geometric series."""
+        reward, steps, discounted, next_look = 0.0, 0.0, 0.0, 1
+        tolerance = SETTLED / max(gamma**step, 1e-4)  # of steps past the limit, only the faded return is used
+        while step < last:
             progress()
-            _, _, worth, going_on = self._follow(*arguments, first, min(first + batch, horizon))
-            discounted += worth
+            end = min(step + self._slice, last)
+            now, repeats = self._probabilities[end % 2], (last - end) // self._slice
+            before = now.copy() if repeats and step >= next_look else None
+            earned, taken, worth, going_on = follow(step, end)
+            if before is not None:
+                next_look = step + step // 4
+                if scale := _scaling(before, now, tolerance / repeats):
+                    again, faded = (_series(s, repeats) for s in (scale, scale * gamma**self._slice))
+                    earned, taken, worth = earned * again, taken * again, worth * faded
+                    now *= scale**repeats
+                    end += repeats * self._slice
+            reward, steps, discounted, step = reward + earned, steps + taken, discounted + worth, end
             if not going_on:
-                break
-        return Performance(reward, timed_out, steps, discounted)
+                return reward, steps, discounted, False
+        return reward, steps, discounted, True
+
+
+def _scaling(before: Floats, after: Floats, tolerance: float) -> float:
+    """The one factor by which every state's probability has changed, or 0 if there is none."""
+    scale = float(after.sum() / max(before.sum(), NEGLIGIBLE))
+    return scale if np.all(np.abs(after - scale * before) <= tolerance * after + NEGLIGIBLE) else 0.0
+
+
+def _series(ratio: float, last: int) -> float:
+    """1 + ratio + ratio² + … up to this power."""
+    return float(np.sum(ratio ** np.arange(last + 1.0)))

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 
 from engine.tasks.progress import Cancelled, ProgressCallback
 
@@ -64,3 +65,20 @@ class Job[R]:
             check_cancelled()
             wait([self._future], POLL)
         return self._future.result()
+
+
+@contextmanager
+def alongside[R](
+    works: Iterable[Callable[[ProgressCallback], R]], name: str, progress: ProgressCallback
+) -> Iterator[list[R]]:
+    """Each is a job while the block runs. After the block, the list holds their results."""
+    jobs, results = [Job(work, name) for work in works], list[R]()
+    try:
+        yield results
+        for job in jobs:
+            while not job.wait(POLL):
+                progress()
+            results.append(job.result())
+    finally:
+        for job in jobs:
+            job.cancel()

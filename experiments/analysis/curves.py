@@ -267,4 +267,5 @@ def curves_of(
         for sample in range(branch.samples):
             keeper.td_errors.known(branch).update(keeper.td_errors.measure(copy, sample, progress))
     keeper.measure_against(evaluator.solution(run.gamma, progress) if errors else None)
-    return keeper.curves(evaluator.best_reward(progress), evaluator.objective(progress=progress))
+    objective, best_reward = evaluator.optimum(progress=progress)
+    return keeper.curves(best_reward, objective)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from engine.errors import InputError
 from engine.log import make_log
 from engine.protocols import TIMED_OUT
 from engine.rng import seeded_rngs
-from engine.tasks.job import POLL, Job, cores
+from engine.tasks.job import alongside, cores
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.spec import EnvSpec, Flipped
 from experiments.analysis.objective import Objective, find_objective
@@ -239,17 +240,18 @@ class Evaluator:
             evaluator = Evaluator(self.experiment, self.engine, self.wait_for_compile)
             return [evaluator.score(branch, sample, progress) for sample in samples]
 
-        jobs = [Job(partial(score_share, share), "scorer") for share in shares]
-        try:
+        with alongside((partial(score_share, share) for share in shares), "scorer", progress) as others:
             for sample in own:
                 branch.scores.append(self.score(branch, sample, progress))
-            for job in jobs:
-                while not job.wait(POLL):
-                    progress()
-                branch.scores.extend(job.result())
-        finally:
-            for job in jobs:
-                job.cancel()
+        branch.scores.extend(chain.from_iterable(others))
+
+    def optimum(
+        self, gamma: float | None = None, progress: ProgressCallback = ignore_progress
+    ) -> tuple[Objective, float | None]:
+        """The objective and the best reward. On a large model each takes a core for seconds."""
+        with alongside([self.best_reward], "solver", progress) as best:
+            objective = self.objective(gamma, progress)
+        return objective, best[0]
 
     def best_reward(self, progress: ProgressCallback = ignore_progress) -> float | None:
         """The most that any policy can expect within the step limit, if the model is known."""

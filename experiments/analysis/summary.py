@@ -48,7 +48,8 @@ def stored_score(run: Run) -> tuple[Performance, str] | None:
 def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignore_progress) -> Summary:
     rewards, gamma = run.branch.log.reward[: run.episodes], run.gamma
     evaluator = evaluator.with_walls(run.trainer.flipped)
-    objective, performance = evaluator.objective(gamma, progress), Performance(nan, nan, nan, nan)
+    objective, best_reward = evaluator.optimum(gamma, progress)
+    performance = Performance(nan, nan, nan, nan)
     if stored := stored_score(run):
         performance = stored[0]
     elif run.can_be_scored:
@@ -66,7 +67,7 @@ def summarise(run: Run, evaluator: Evaluator, progress: ProgressCallback = ignor
         means[1],
         performance.reward,
         performance.steps,
-        evaluator.best_reward(progress),
+        best_reward,
         objective.deciding(performance),
         objective.describe(performance, None) + (stored[1] if stored else "") if run.can_be_scored else "",
         outcomes(run),

@@ -10,6 +10,7 @@ from agents.planning.policy_evaluation import Performance
 from engine.arrays import Floats
 from engine.protocols import TIMED_OUT
 from engine.settings import fields_of
+from engine.tasks.job import alongside
 from engine.tasks.progress import ProgressCallback, ignore_progress
 from envs.gym.ids import short_id
 from envs.spec import EnvSpec
@@ -104,8 +105,9 @@ def _rule(
             mark,
             _against("The greedy policy scores {}", performance.reward, mark),
         )
-    objective, probability = evaluator.objective(gamma, progress), evaluator.goal_probability(progress)
-    if probability is not None and probability < HOPELESS:
+    with alongside([evaluator.goal_probability], "solver", progress) as probabilities:
+        objective = evaluator.objective(gamma, progress)
+    if probabilities[0] is not None and probabilities[0] < HOPELESS:
         return _Ruling(None, None, "No goal is within reach, so there is nothing to pass.")
     if objective.optimal is not None:
         return _by_exact_values(objective, performance, evaluator.spec.by_discounted_value)

@@ -2,6 +2,9 @@ import gymnasium
 import numpy as np
 import pytest
 
+from agents.planning import policy_evaluation
+from engine.model import make_model
+from engine.protocols import FIRST_ENDING
 from experiments.analysis.evaluation import TEST, Evaluator
 
 
@@ -69,3 +72,33 @@ def test_nothing_exact_is_claimed_without_a_model(make_experiment):
         None,
         None,
     )
+
+
+@pytest.mark.parametrize("limit", [3, 101, 5000])
+@pytest.mark.parametrize("shape", ["mixing", "leaking", "to and fro", "a ring of seven", "two rooms"])
+def test_skipping_the_steps_of_a_settled_chain_changes_no_score(shape, limit, monkeypatch):
+    monkeypatch.setattr(policy_evaluation, "SLICE", 1)
+    rng, states, gamma, horizon = np.random.default_rng(0), 14, 0.99, 6000
+    moves = rng.dirichlet(np.ones(states), states)
+    if shape in ("to and fro", "a ring of seven"):
+        moves = np.roll(np.eye(states), 7 if shape == "to and fro" else 2, axis=1)
+    if shape == "two rooms":  # with a door so narrow that a few steps change nothing visible
+        moves = np.kron([[1 - 1e-7, 1e-7], [0, 1]], np.full((7, 7), 1 / 7))
+    ends = np.zeros((states, states), bool)
+    ends[0, 1] = shape == "leaking"
+    pay, start = rng.random((states, states)) + 100 * (np.arange(states) > 6), np.eye(states)[0]
+    successor = np.tile(np.arange(states), (states, 1))
+    model = make_model(start, *(part[:, None] for part in (moves, successor, pay, ends * FIRST_ENDING)))
+
+    here = [start]
+    for _ in range(horizon):
+        here.append(here[-1] @ (moves * ~ends))
+    earned, alive = np.array(here[:-1]) @ (moves * pay).sum(axis=1), np.sum(here, axis=1)
+    wanted = earned[:limit].sum(), alive[limit], alive[:limit].sum(), earned @ gamma ** np.arange(horizon)
+
+    slices = []
+    found = policy_evaluation.ExactEvaluator(model).performance(
+        model, np.zeros((states, 1)), limit, gamma, lambda: slices.append(1), horizon=horizon
+    )
+    assert found[:4] == pytest.approx(wanted, rel=1e-8, abs=1e-15)
+    assert len(slices) < 30 or shape in ("a ring of seven", "two rooms")
