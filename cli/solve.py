@@ -85,18 +85,21 @@ def _print_states(spec: EnvSpec, values: Floats, heading: str, actions: Array, n
 
 
 def _optimum(evaluator: Evaluator, as_json: bool) -> None:
+    from engine.tasks.job import alongside
     from experiments.analysis.diagnosis import out_of_reach
     from experiments.wording import number, plural
 
     experiment, spec, gamma = evaluator.experiment, evaluator.spec, evaluator.experiment.agent.gamma
-    objective, best = evaluator.optimum()
-    solution = evaluator.solution(gamma)
+    with alongside([evaluator.best_reward], "solver") as answers:
+        solution = evaluator.solution(gamma)
+    (best,) = answers
     assert solution is not None and best is not None
     notes = [finding.text] if (finding := out_of_reach(evaluator)) else []
     notes += _notes(evaluator, solution.settled)
     if as_json:
         _print_json(spec, {"optimal_reward": best}, solution.values, solution.q, notes)
         return
+    objective = evaluator.objective()
     assert objective.optimal is not None
     ideal = objective.optimal.reward
     limit = plural(spec.max_steps, "step")

@@ -72,11 +72,8 @@ class Chain(NamedTuple):
         if first <= link < links and self.leads_to[link] == successor:
             self.probability[link] += probability
             return links
-        self.leads_to[links], self.probability[links], self.last_link[successor] = (
-            successor,
-            probability,
-            links,
-        )
+        self.leads_to[links], self.probability[links] = successor, probability
+        self.last_link[successor] = links
         return links + 1
 
     def advance(self, here: Floats, ahead: Floats) -> tuple[float, float]:

@@ -48,6 +48,6 @@ def _tidy_up(processor: Any, emit_dels: bool = False, extend_lifetimes: bool = F
 
 
 def take_all() -> None:
-    PostProcessor.run = _tidy_up  # type: ignore[method-assign,assignment]
+    PostProcessor.run = _tidy_up
     _remember_call_types(cpu_target.typing_context)
     types.Function.get_call_type = _try_plain_templates_first

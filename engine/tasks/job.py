@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 
-from engine.tasks.progress import Cancelled, ProgressCallback
+from engine.tasks.progress import Cancelled, ProgressCallback, ignore_progress
 
 POLL = 0.02  # seconds between looks at whether to stop waiting
 _current = threading.local()
@@ -69,7 +69,7 @@ class Job[R]:
 
 @contextmanager
 def alongside[R](
-    works: Iterable[Callable[[ProgressCallback], R]], name: str, progress: ProgressCallback
+    works: Iterable[Callable[[ProgressCallback], R]], name: str, progress: ProgressCallback = ignore_progress
 ) -> Iterator[list[R]]:
     """Each is a job while the block runs. After the block, the list holds their results."""
     jobs, results = [Job(work, name) for work in works], list[R]()
