@@ -112,6 +112,7 @@ class Plot(QWidget):
         self.view.setMinimumSize(120, 60)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.item = self.view.getPlotItem()
+        self.item.ctrlMenu.setParent(self, Qt.WindowType.Popup)  # never shown, but it would outlive the plot
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
         layout = QGridLayout(self)
