@@ -86,7 +86,11 @@ class WatchTab(QWidget):
     def _lay_out(self, side: QWidget | None) -> None:
         self.plots.column.addWidget(self.state_plot, 4)
         self.state_plot.hide()
-        self.side = side or holding(column(self.form, self.script_panel))
+        settings = holding(column(self.form, self.script_panel))
+        if side:  # the form still keeps the draft, and ends with the tab
+            settings.setParent(self)
+            settings.hide()
+        self.side = side or settings
         self.script_panel.hide()
         self.plot_panel = panel(column(self.plots, self.internals, self.diagnosis, margin=4, spacing=2))
         self.panels = Panels(self.side, self.stage, self.plot_panel, self.notice)
