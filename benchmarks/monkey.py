@@ -182,6 +182,7 @@ class Monkey:
         """Random presses seldom get as far as a stroke, a bookmark or a study."""
         self.window.tabs.show_tab(WATCH)
         self.window.editing.edit()
+        self.driver.wait(0.05)  # a map takes no click before it is drawn
         for editor in self.window.findChildren(GridEditor):
             for _ in range(3 * editor.isVisible()):
                 self._click(editor.canvas)
@@ -196,6 +197,13 @@ class Monkey:
         self._trigger(
             [entry for entry in self.window.menus.recent.actions() if entry.text() and not entry.menu()]
         )
+
+    def make_something(self) -> None:
+        """Which presses follow depends on timing, and a short run of them may leave nothing to find."""
+        self.window.controls.bookmark.trigger()
+        self.driver.settle()
+        self._paint()
+        self.restart()
 
     def restart(self) -> None:
         self.window.close()
@@ -233,6 +241,7 @@ class Monkey:
 def main(presses: int = 20_000, seed: int = 0) -> None:
     faulthandler.enable()
     monkey = Monkey(seed)
+    monkey.make_something()
     for number in range(presses):
         faulthandler.dump_traceback_later(2 * HANG, exit=True)
         monkey.press()
