@@ -12,11 +12,12 @@ from pathlib import Path
 from statistics import median
 
 MAIN = Path(__file__).parent.parent / "main.py"
-TRIES = 5
+TRIES = 3
 PAIRS = (
-    "frozen-lake frozen-lake:double-q cliff:q-lambda taxi:dyna-q taxi:prioritized-sweeping "
-    "blackjack:monte-carlo blackjack-prediction cart-pole mountain-car:n-step-sarsa "
-    "mountain-car-tiles acrobot-tiles short-corridor cart-pole-actor-critic cart-pole-dqn"
+    "frozen-lake frozen-lake:double-q cliff:q-lambda cliff:prioritized-sweeping taxi:dyna-q "
+    "taxi:prioritized-sweeping blackjack:monte-carlo blackjack-prediction cart-pole "
+    "mountain-car:n-step-sarsa mountain-car-tiles acrobot-tiles short-corridor cart-pole-actor-critic "
+    "cart-pole-dqn"
 )
 
 

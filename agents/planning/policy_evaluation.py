@@ -17,9 +17,7 @@ NEGLIGIBLE = 1e-18  # a probability that cannot show in a score
 CIRCLES = 0.5  # a greedy policy does so if more of its episodes than this run out of time
 SLICE = 500_000  # links to follow between looks at `progress`
 SETTLED = 1e-8  # the most by which skipping steps may change a result, as a share of what goes into it
-type Stretch = tuple[
-    float, float, float, bool
-]  # some steps' reward, count and return; whether more may follow
+type Stretch = tuple[float, float, float, bool]  # of some steps: reward, count, return, and if more follow
 
 
 class Performance(NamedTuple):

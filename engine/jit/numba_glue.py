@@ -71,7 +71,8 @@ def _compile(function: Function, kinds: tuple[Any, ...], folder: Path | None) ->
     try:
         return dispatcher.compile(kinds), bool(dispatcher.stats.cache_hits)
     finally:
-        if not gc.get_freeze_count():  # the new objects count as old, or the next pass would visit them all
+        # A command may need no other function. Its new objects then count as old, which spares a long pass.
+        if len(_dispatchers) == 1 and not gc.get_freeze_count():
             gc.freeze()
             gc.unfreeze()
         gc.enable()
