@@ -5,6 +5,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.cpython import rangeobj  # noqa: F401 - what is registered later takes its place
 from numba.cpython.builtins import do_minmax
 from numba.extending import lower_builtin, type_callable
@@ -82,7 +83,12 @@ def _next(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @type_callable(int)
 def _type_int(typing: Any) -> Any:
-    return lambda value: value if isinstance(value, types.Integer) else types.intp
+    def kind_of(value: Any) -> Any:
+        if isinstance(value, types.Float | types.Boolean):
+            return types.intp
+        return value if isinstance(value, types.Integer) else None
+
+    return kind_of
 
 
 @lower_builtin(int, types.Boolean)
@@ -92,7 +98,11 @@ def _int(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _teach_extreme(function: Any, beats: Any) -> None:
-    type_callable(function)(lambda typing: lambda first, second: typing.unify_types(first, second))
+    def kind_of(first: Any, second: Any) -> Any:
+        numbers = isinstance(first, types.Number) and isinstance(second, types.Number)
+        return cpu_target.typing_context.unify_types(first, second) if numbers else None
+
+    type_callable(function)(lambda _: kind_of)
     lower_builtin(function, types.Number, types.Number)(
         lambda context, builder, signature, pair: do_minmax(context, builder, signature.args, pair, beats)
     )
@@ -103,8 +113,11 @@ _teach_extreme(max, operator.gt)
 
 
 def call_compiled(context: Any, builder: Any, callee: Any, arguments: Any) -> Any:
-    """An exception goes straight on to the caller's caller, since compiled code catches none."""
-    function, signature = context.declare_function(builder.module, callee.fndesc), callee.signature
+    """An exception goes straight on to the caller's caller."""
+    signature, may_catch = callee.signature, hasattr(builder, "_CPUCallConv__eh_try_state")
+    if may_catch or isinstance(signature.return_type, types.Optional):
+        return context.call_internal(builder, callee.fndesc, signature, arguments)
+    function = context.declare_function(builder.module, callee.fndesc)
     result = cgutils.alloca_once(builder, context.call_conv.get_return_type(signature.return_type).pointee)
     packed = context.get_arg_packer(signature.args).as_arguments(builder, arguments)
     status = builder.call(function, [result, builder.function.args[1], *packed])  # the place for an exception

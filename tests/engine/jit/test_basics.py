@@ -72,3 +72,26 @@ def test_an_exception_passes_through_every_caller():
     with pytest.raises(ValueError, match="below zero"):
         kernel(-1, out)
     assert out[0] == 8
+
+
+@compilable_function
+def unless_negative(x):
+    return None if x < 0 else x
+
+
+def rarer_forms(x):
+    try:
+        doubled = double(x)
+    except Exception:
+        doubled = 99
+    return doubled, max(x > 1, x > 5), max(0.5, x > 1), min(1, x, 0.5), min((x, 2)), is_missing(x)
+
+
+@compilable_function
+def is_missing(x):
+    return unless_negative(x) is None
+
+
+@given(SMALL)
+def test_what_has_no_short_form_is_left_to_numba(x):
+    assert compiled(rarer_forms, 0)(x) == rarer_forms(x)
