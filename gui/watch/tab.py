@@ -242,8 +242,14 @@ class WatchTab(QWidget):
             self._predict(greedy_policy(self.runs.frame.snapshot.q, self.spec.legal))
 
     def _turn_arrow(self, state: int) -> None:
-        if self.spec and (experiment := check(self.form.draft)).predicts:
-            self._predict(turned(given_policy(experiment, self.spec), state, self.spec))
+        """The run's own policy is the one on show, even if its file has changed since."""
+        run, draft = self.runs.current, self.form.draft
+        try:
+            experiment = run.opened.experiment if run and run.opened and run.draft == draft else check(draft)
+            if self.spec and experiment.predicts:
+                self._predict(turned(given_policy(experiment, self.spec), state, self.spec))
+        except InputError as error:
+            self.notice.complain(error)
 
     def train_longer(self) -> None:
         if (run := self.runs.current) and run.opened:

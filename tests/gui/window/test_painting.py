@@ -40,3 +40,14 @@ def test_the_greedy_policy_is_predicted_and_its_arrows_are_painted(user):
     click_cell(user, 0)
     user.until(lambda: user.frame and user.frame.snapshot.policy[0, 3])
     user.until(user.watch.plots.error.isVisible)
+
+
+def test_an_arrow_turns_on_the_policy_in_view_when_its_file_has_changed(user, tmp_path):
+    np.save(file := tmp_path / "q.npy", np.tile([2.0, 0, 0, 0], (16, 1)))
+    user.open("frozen-lake", settings=["agent.algorithm=td", f"agent.policy={file.as_posix()}"])
+    user.until(lambda: user.frame and user.frame.snapshot.predicted)
+    np.save(file, np.ones((30, 4)))
+    user.tick(user.watch.stage.brushes.arrows)
+    click_cell(user, 0)
+    user.until(lambda: user.frame and user.frame.snapshot.policy[0, 3])
+    assert user.frame.snapshot.policy[1].tolist() == [True, False, False, False]
