@@ -65,6 +65,13 @@ def _range(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return cgutils.pack_struct(builder, [stop.type(0), stop, stop.type(1)])
 
 
+@lower_builtin(range, types.int64, types.int64, types.int64)
+def _range_with_step(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    with builder.if_then(cgutils.is_scalar_zero(builder, arguments[2]), likely=False):
+        context.call_conv.return_user_exc(builder, ValueError, ("range() arg 3 must not be zero",))
+    return cgutils.pack_struct(builder, arguments)
+
+
 @lower_builtin("getiter", types.range_state64_type)
 def _begin(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     start, stop, step = cgutils.unpack_tuple(builder, arguments[0], 3)

@@ -26,6 +26,11 @@ def test_loops_count_as_pythons_do(start, stop, step):
     assert compiled(count, 0, 0, 1)(start, stop, step) == count(start, stop, step)
 
 
+def test_a_step_of_zero_is_refused():
+    with pytest.raises(ValueError, match="must not be zero"):
+        compiled(count, 0, 0, 1)(1, 2, 0)
+
+
 def shuffle(box, i, j, k):
     box[i, j, k] += len(box) + box[-1, np.uint32(1), k]
     box[i][j, k] *= 2
